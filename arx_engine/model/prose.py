@@ -7,7 +7,7 @@ import re
 from arx_engine.model.text import without_data_uris
 
 _STATUS = "status|state|statut|état|estado|ステータス|状態|状态"
-_LABEL = (
+LABEL = (
     rf"(?:{_STATUS}|date|datum|fecha|data|日付|日期|created|(?:last )?updated|authors?|owners?|deciders"
     r"|decision.makers|reviewers|consulted|informed|tags|tickets?|technical story|super[sc]ede[sd](?: by)?)"
 )
@@ -19,8 +19,8 @@ _HEADER_PARTS = (
     r"(?:#{1,6}|=+) .*",
     r".+\n[-=~]{3,}$",
     r"[-=*_~]{3,}$",
-    rf"[-*> ]*[*_:]*{_LABEL}[*_ ]*[:：].*",
-    rf"(?:\|.*\n){{0,8}}?\|(?:[^|\n]*\|){{0,4}}[* ]*{_LABEL}[*: ]*\|.*(?:\n\|.*)*",
+    rf"[-*> ]*[*_:]*{LABEL}[*_ ]*[:：].*",
+    rf"(?:\|.*\n){{0,8}}?\|(?:[^|\n]*\|){{0,4}}[* ]*{LABEL}[*: ]*\|.*(?:\n\|.*)*",
     r"(?:\[?!\[[^\]\n]*\]\([^)\n]*\)(?:\]\([^)\n]*\))? *)+$",
 )
 _HEADER = rf"(?im)(?:(?>{'|'.join(_HEADER_PARTS)})\s*)*+"

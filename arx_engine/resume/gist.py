@@ -1,26 +1,144 @@
-"""The gist of an entry's reasons."""
+"""The gist of an entry's reasons: what it decided, on one line. Whatever is cut from it leaves a mark."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import dropwhile
+from typing import NamedTuple
 
+from arx_engine.model.prose import LABEL
 from arx_engine.model.text import clip, without_data_uris
 
-# An ADR gives its reasons under one of these, after a page of status and context.
-_OUTCOME = r"(?im)^#{1,4} *(?:decision(?: outcome)?|outcome|what|why|rationale)\W*$"
-_NOT_PROSE = (
-    r"(?ms)\A---\n.*?^---$|^ *(```|~~~).*?^ *\1|<!--.*?-->"
-    r"|^ *(?:#{1,6} |\||[-=*_]{3,} *$|[-*] *(?i:status|date|deciders|tags):)[^\n]*"
+CUT = "…"
+
+# A record says what it decided under one of these headings, the likeliest first, after a page of status and context.
+_OUTCOMES = (
+    r"(?:the |our |final |architectur\w+ )?(?:d[eé]cisi[oó]n|decisão|entscheidung|[決决][定策])s?"
+    r"(?: (?:outcome|made|summary|(?:and|&) \w+))?|outcome|chosen \w+|resolution|conclusion",
+    r"what|summary|tl;dr|abstract|proposal|(?:proposed )?solution|why|rationale",
 )
+# Under these stands only what a header holds.
+_HEADER_SECTIONS = (
+    r"status|state|(?:last )?\w*date\w*|change ?log|(?:revision |version )?history|(?:table of )?contents|meta ?data"
+    r"|authors?|deciders|decision.makers|reviewers|stakeholders|owners?"
+)
+_BLOCK = r"""(?mx)
+    ^[ \t]* (?P<fence>`{3,}+|~{3,}+) .*+\n (?P<code>(?s:.*?)) (?:^[ \t]*(?P=fence).*|\Z)
+  | ^ (?P<marks>\#{1,6}|={1,6}) [ ]+ (?P<heading>.+)
+  | ^ (?P<underlined>\w.*) \n (?P<line>[-=~^#*+"]){3,}+[ ]*$
+  | ^[ ]* (?:(?:[-=*_#][ ]*+){3,}+ | (?:</?(?:hr|br|div|p|img|a)\b[^<>\n]*+>[ ]*+)++)$
+  | ^[ ]* (?P<table>\|.*(?:\n[ ]*\|.*)*+)
+  | (?<=\n\n) [ ]{4} (?![ ]*(?:[-*+]|\d+[.)])[ ]) (?P<indented>.+(?:\n[ ]{4}.*)*+)
+  | ^[ \t>]* (?P<bullet>(?:[-*+]|\d+[.)])[ ]+)?
+    (?P<text>\S.*(?:\n(?![ \t>]*(?:$|[-*+][ ]|\d+[.)][ ]|\#|\||```|~~~)).*)*+)
+"""
+_HIDDEN = r"(?s)\A(---|\+\+\+)\n.*?\n\1(?=\n|\Z)|<!--.*?(?:-->|\Z)"
+_FIELD = r"[*_:]*\w[\w ./()-]{0,30}[*_]*[:：][*_]* .{0,100}(?<![.!?。:])"
+_KNOWN_FIELD = rf"(?im)(?:^|\|)[-*+> _:]*(?:decision )?{LABEL}[*_ ]*[:：|]"
+_READ_CHARS = 200_000
+_SHORT_CHARS = 100
+
+
+class _Block(NamedTuple):
+    text: str
+    level: int = 0
+    """That of a heading, from 1."""
+    is_field: bool = False
+    """Whether it has the shape of a header's field."""
+    is_header: bool = False
+    """Whether it holds a field that only a header has, such as "Deciders: ..."."""
+    is_item: bool = False
 
 
 def gist(body: str, width: int) -> str:
-    """The opening prose of `body` on one line, ending at a sentence where one ends late enough."""
-    body = without_data_uris(body)
-    if outcome := re.search(_OUTCOME, body):
-        body = body[outcome.end() :]
-    body = body[:6000]
-    prose = re.sub(r"(?m)^ *(?:[-*+>] +)+", "", re.sub(_NOT_PROSE, "", body))
-    text = clip(" ".join((prose.strip() or body).split()).replace("**", ""), width)
-    sentence_end = max((end.start() for end in re.finditer(r"(?<!\b\d)\.[ …]", text)), default=0)
-    return text[: sentence_end + 1] if text.endswith("…") and sentence_end > width // 2 else text
+    """Return at most `width` characters, which end at a sentence where one ends late enough."""
+    body = without_data_uris(body)[:_READ_CHARS]
+    if "\n" not in body and body[:1].isalpha():
+        # Most bodies are one paragraph, and a hook is spared compiling the patterns.
+        text = _inline(body)
+    else:
+        blocks = list(_blocks(body))
+        text = _joined(_outcome(blocks) or _without_header(blocks) or blocks, width)
+    if len(text) <= width:
+        return text
+    text = clip(text, width)
+    sentence_end = max(
+        (end.end() for end in re.finditer(r"(?<!\b\w)(?<!\b(?:ie|eg|vs))\. (?![a-z])|。", text[:-1])), default=0
+    )
+    return text[:sentence_end] + CUT if sentence_end > width // 2 else text
+
+
+def _blocks(body: str) -> Iterator[_Block]:
+    underlines: dict[str, int] = {}
+    for found in re.finditer(_BLOCK, re.sub(_HIDDEN, "", body)):
+        if heading := found["heading"] or found["underlined"]:
+            level = len(found["marks"] or "") or underlines.setdefault(found["line"], len(underlines) + 1)
+            yield _Block(_inline(heading).strip("#=: "), level)
+        elif code := " ".join((found["code"] or found["indented"] or "").split()):
+            yield _Block(code if len(code) <= _SHORT_CHARS else f"[{CUT}]")
+        elif found["table"]:
+            yield _Block(f"[{CUT}]", is_header=bool(re.search(_KNOWN_FIELD, found["table"][:1000])))
+        elif text := _inline(found["text"] or ""):
+            is_field = all(re.fullmatch(_FIELD, _inline(line)) for line in found["text"].split("\n"))
+            is_header = bool(re.match(_KNOWN_FIELD, text))
+            yield _Block(text, 0, is_field, is_header, is_item=bool(found["bullet"]))
+
+
+def _inline(text: str) -> str:
+    """Keep the words of a text, and of its markup only that of code."""
+    if not set("[>*~").isdisjoint(text):
+        text = re.sub(r"!\[[^\[\]]*+\]\([^()]*+\)|^\[[xX]\] |(?m:^[ \t]*>+)|\*\*", "", text)
+        text = re.sub(r"\[([^\[\]]*+)\]\([^()]*+\)", r"\1", text)
+        text = re.sub(r"~~[^~]++~~", f"[{CUT}]", text)
+    return " ".join(text.split())
+
+
+def _is_heading(block: _Block, pattern: str) -> bool:
+    return bool(block.level and re.fullmatch(rf"(?i)[\W\d]*(?:{pattern})\W*", block.text[:100]))
+
+
+def _section(blocks: list[_Block], at: int) -> list[_Block]:
+    end = next((end for end in range(at + 1, len(blocks)) if 0 < blocks[end].level <= blocks[at].level), None)
+    return blocks[at + 1 : end]
+
+
+def _outcome(blocks: list[_Block]) -> list[_Block]:
+    """Return the section that says what was decided, if there is one."""
+    places = (at for pattern in _OUTCOMES for at, block in enumerate(blocks) if _is_heading(block, pattern))
+    return next(filter(None, (_without_header(_section(blocks, at)) for at in places)), [])
+
+
+def _without_header(blocks: list[_Block]) -> list[_Block]:
+    """Return the blocks from the first that says something."""
+    start = at = 0
+    in_header = False
+    while at < len(blocks):
+        block = blocks[at]
+        # A list of names may follow its label.
+        is_listed = in_header and block.is_item and len(block.text) < _SHORT_CHARS
+        if not (block.level or block.is_header or block.is_field or is_listed):
+            break
+        if block.level and at > start:
+            break
+        at += 1 + (len(_section(blocks, at)) if _is_heading(block, _HEADER_SECTIONS) else 0)
+        in_header = block.is_header or (in_header and not block.level)
+        # "Never: delete a row" has the shape of a field, but is one only beside those of a header.
+        if block.level or in_header:
+            start = at
+    return blocks[start:]
+
+
+def _joined(blocks: list[_Block], width: int) -> str:
+    """Run blocks together, until they are over `width`. A heading leads into its text, and each other block ends."""
+    blocks = list(dropwhile(lambda block: block.level, reversed(blocks)))[::-1]
+    text, is_in_list = "", False
+    for block in blocks:
+        if len(text) > width:
+            break
+        goes_on = block.is_item and not is_in_list
+        if re.search(r"[\w`)]$", text) and not goes_on:
+            text += "."
+        text += f" {block.text}{':' if block.level else ''}"
+        is_in_list = block.is_item
+    return re.sub(r"(?<=[\w`)])$", "." if is_in_list else "", text.strip())
