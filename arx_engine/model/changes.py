@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from arx_engine.model.markdown import code, escaped
+from arx_engine.model.markdown import code, in_comment
 from arx_engine.model.summary import Summary, present
 
 if TYPE_CHECKING:
@@ -99,10 +99,10 @@ def _markdown(changes: Changes) -> str:
 
 def named(entry: Summary) -> str:
     """An entry as Markdown, on one line."""
-    facts = [escaped(fact) for fact in (entry.type, entry.scope) if fact]
+    facts = [in_comment(fact) for fact in (entry.type, entry.scope) if fact]
     if entry.by_assistant:
         facts.append("by an assistant")
-    return f"{escaped(entry.title)} ({', '.join(facts)}, {code(entry.id)})"
+    return f"{in_comment(entry.title)} ({', '.join(facts)}, {code(entry.id)})"
 
 
 def _as_latest(items: Iterable[Replaced], changes: Changes) -> list[Replaced]:
@@ -125,5 +125,5 @@ def _linked(items: Iterable[Replaced | Linked | Fork], label: str) -> Iterator[s
 def _edited(items: Iterable[Edited]) -> Iterator[str]:
     for entry, fields, lost_links in items:
         yield f"- {named(entry)}"
-        yield f"  - changed: {', '.join(map(escaped, fields))}" if fields else "  - still holds"
+        yield f"  - changed: {', '.join(map(in_comment, fields))}" if fields else "  - still holds"
         yield from (f"  - lost link: {kind.replace('_', ' ')} {code(id)}" for kind, id in lost_links)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from arx_engine.model.changes import Changes, named
-from arx_engine.model.markdown import code, escaped
+from arx_engine.model.markdown import code, in_comment
 from arx_engine.model.summary import Summary, present
-from arx_engine.model.text import counted, one_line
+from arx_engine.model.text import counted, one_line, printable
 
 _NAMED_FILES = 5
 # GitHub refuses a comment of over 65,536 characters, and a comment has three such parts.
@@ -88,11 +88,11 @@ class Check(NamedTuple):
     def to_markdown(self) -> str:
         """A whole pull request comment."""
         findings = [
-            f"- {one.severity.capitalize()} in {code(one.place)}: {escaped(one.message)} ({one.kind})"
+            f"- {one.severity.capitalize()} in {code(one.place)}: {in_comment(one.message)} ({one.kind})"
             for one in self.findings
         ]
         governing = [f"- {named(entry)}\n  - {_some(files, code)}" for entry, files in self.governing]
-        parts = ["## arx check", self.verdict, *map(escaped, self.notes)]
+        parts = ["## arx check", self.verdict, *map(in_comment, self.notes)]
         if findings:
             parts += ["### Findings", _fitted(findings)]
         if governing:
@@ -113,7 +113,9 @@ class Check(NamedTuple):
 
     def _command(self, level: str, path: str | None, line: int | None, title: str, message: str) -> str:
         properties = present(file=path and self.prefix + path, line=line, title=title)
-        listed = ",".join(f"{key}={_percent_escaped(str(value), '%:,')}" for key, value in properties.items())
+        listed = ",".join(
+            f"{key}={_percent_escaped(printable(str(value)), '%:,')}" for key, value in properties.items()
+        )
         return f"::{level} {listed}::{_percent_escaped(one_line(message), '%')}"
 
 

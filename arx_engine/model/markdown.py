@@ -7,11 +7,19 @@ import re
 from arx_engine.model.text import one_line
 
 _INLINE_SYNTAX = re.compile(r"[\\`*\[\]>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<!#)#(?=#*+\s*+$)")
+# "@types/node", "#12", "owner/repo#12", "GH-12", GitLab's "!12", and the address of an issue.
+_REFERENCE = r"(?<![\w./@#!:-])((?=[\w./@#!:-]*?(?:@\w|[#!]\d|\b(?i:gh)-\d|://))[\w./@#!:-]*\w)"
 
 
 def escaped(text: str) -> str:
     """One line in which nothing is markup."""
     return escaped_start(escaped_inline(one_line(text).strip()))
+
+
+def in_comment(text: str) -> str:
+    """As `escaped`, for a code host. What would notify a user or link an issue there is set as code."""
+    parts = re.split(_REFERENCE, one_line(text).strip())
+    return escaped_start("".join(code(part) if at % 2 else escaped_inline(part) for at, part in enumerate(parts)))
 
 
 def escaped_inline(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 _PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"} | {0x7F: 0x2421}
 _BIDI = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _VISIBLE = _PICTURES | dict.fromkeys((*range(0x80, 0xA0), *_BIDI, 0x2028, 0x2029, *range(0xD800, 0xE000)), 0xFFFD)
-_UNSAFE_IN_JSON = f"[\x7f-\x9f{''.join(map(chr, _BIDI))}\u2028\u2029\ud800-\udfff]"
+_UNSAFE_IN_JSON = f"[\x7f-\x9f{''.join(map(chr, _BIDI))}\u2028\u2029\ud800-\udfff]|(?<=#)#(?=(?i:vso)?\\[)"
 
 
 def printable(text: str) -> str:
@@ -56,7 +56,7 @@ def tidy_body(text: str) -> str:
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
-    """JSON in which the characters that a terminal would act on are escapes, so that it is safe and loses nothing."""
+    """JSON in which what a terminal or a CI log would act on is an escape, so that it is safe and loses nothing."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)
     return re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)
 

@@ -74,7 +74,8 @@ def _command(arguments: list[str], name: str) -> int:
         return arx.main(arguments, name, standalone_mode=False, windows_expand_args=False) or 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else name
-        tell(f"error: {error.format_message()}\nTry '{command} --help'.")
+        tell(f"error: {error.format_message()}")
+        tell(f"Try '{command} --help'.")
         return 2
     except click.ClickException as error:
         tell(f"error: {error}")

@@ -6,9 +6,9 @@ import shlex
 
 import click
 
-from arx_engine import STATES, one_line
+from arx_engine import STATES
 from arx_tui.cli.options import json_option, one_of, text, with_session
-from arx_tui.cli.output import on_terminal, say, say_styled, styled, tell, tell_notes
+from arx_tui.cli.output import on_terminal, say, say_exactly, say_styled, styled, tell, tell_notes
 from arx_tui.cli.session import Session
 
 _FORMATS = ("text", "markdown", "github")
@@ -50,8 +50,10 @@ def check(
         colours = {str(finding): _SEVERITY_COLOURS[finding.severity] for finding in found.findings}
         lines = found.to_text().splitlines()
         say_styled(styled(line, fg=colours[line]) if line in colours else styled(line) for line in lines)
+    elif format == "markdown":
+        say(found.to_markdown().removesuffix("\n"))
     else:
-        say((found.to_markdown() if format == "markdown" else found.to_github()).removesuffix("\n"))
+        say_exactly(found.to_github())
     return int(found.failed(strict))
 
 
@@ -77,7 +79,7 @@ def why(session: Session, paths: tuple[str, ...], state: str, as_json: bool) -> 
     if page.related:
         tell("May be related:")
         for entry in page.related:
-            tell(one_line(f"  {entry.id} ({entry.type}) - {entry.title}"))
+            tell(f"  {entry.id} ({entry.type}) - {entry.title}")
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""Everything that a command prints passes through here, so that no journal text can act on a terminal."""
+"""All that a command prints passes through here, so that no journal text can act on a terminal or a CI log."""
 
 from __future__ import annotations
 
@@ -14,6 +14,11 @@ from arx_engine import Summary, json_text, one_line, printable
 _STATE_COLOURS = {"active": "green", "superseded": "yellow", "reversed": "red"}
 _MARK_WORDS = {"fork": "part of a fork"}
 _MOST_MARKED = 20
+# GitHub Actions acts on the first at the start of a line. It and Azure Pipelines act on the second anywhere.
+_COMMAND_START = (
+    r"(?im)^[^\S\n]*:(?=:(?:error|warning|notice|debug|(?:end)?group|echo|(?:add|set|save|stop|remove|internal)-[\w-]+)"
+    r"(?: .*)?::)|##(?=(?:vso)?\[)"
+)
 _closed_pipes: set[int] = set()
 
 
@@ -37,7 +42,20 @@ def styled(text: str, **style: Any) -> str:
 
 
 def say_styled(lines: Iterable[str]) -> None:
-    text = "".join(f"{line}\n" for line in lines)
+    say_exactly(_without_commands("".join(f"{line}\n" for line in lines)))
+
+
+def _without_commands(text: str) -> str:
+    """Break up, with a space, whatever a CI service would take for a command in its log."""
+    if "::" not in text and "##" not in text:
+        return text
+    import re
+
+    return re.sub(_COMMAND_START, r"\g<0> ", text)
+
+
+def say_exactly(text: str) -> None:
+    """Print a text that is already safe, such as our own commands to a CI service."""
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
@@ -60,8 +78,8 @@ def say(text: str) -> None:
 
 
 def tell(text: str) -> None:
-    """A note for the person, on standard error, where it stays out of a script's way."""
-    print(printable(text), file=sys.stderr)
+    """Print one line for the person on standard error, where it stays out of a script's way."""
+    print(_without_commands(one_line(text)), file=sys.stderr)
 
 
 def say_json(value: Any) -> None:
@@ -92,9 +110,9 @@ def tell_marks(entries: Iterable[Summary]) -> None:
             marked.setdefault(mark, []).append(entry.id)
     for mark, ids in marked.items():
         more = f" and {len(ids) - _MOST_MARKED:,} more" if len(ids) > _MOST_MARKED else ""
-        tell(one_line(f"note: {_MARK_WORDS.get(mark, mark)}: {', '.join(ids[:_MOST_MARKED])}{more}"))
+        tell(f"note: {_MARK_WORDS.get(mark, mark)}: {', '.join(ids[:_MOST_MARKED])}{more}")
 
 
 def tell_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        tell(f"note: {one_line(note)}")
+        tell(f"note: {note}")

@@ -5,12 +5,13 @@ import os
 import re
 import subprocess
 
+import cmarkgfm
 import pytest
 import yaml
 
 from tests.guarding.repositories import clone, write
 from tests.hostile import TITLES, shown_text
-from tests.support import BIN, REPOSITORY, arx, commit, git
+from tests.support import BIN, REPOSITORY, arx, commit, git, write_entry
 
 WITH_ARX = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
@@ -135,3 +136,24 @@ def test_the_manuals_workflow(project, journal, tmp_path, code, status):
         and "Leap seconds" in comment
         and ("- Error in `src/a.js:1`" in comment) == bool(status)
     )
+
+
+def test_no_text_of_a_clone_becomes_a_line_or_a_command_in_a_ci_log(project):
+    git(project, "init", "-q")
+    write_entry(project, "::error::id", "![a](x%0A::error::a%0Ay.png)\n\n::stop-commands::x", type="decision")
+    arx(project, "add", "decision", "##[error]a ##vso[task.complete]b", "--forbid", "moment", "--path", ".")
+    write(project, {"::error::name\n::warning::x": "moment", "adr/1\n::error::x.md": ""})
+    for command in ("site out", "check", "check --json", "doctor", "import adr", "list", "show ::error::id", "export"):
+        done = subprocess.run([BIN / "arx", *command.split()], cwd=project, capture_output=True, text=True)
+        assert not re.search(r"(?m)^\s*::|##(vso)?\[|^y.png", done.stdout + done.stderr), command
+    assert json.loads(arx(project, "list", "--json").stdout)["entries"][0]["title"].startswith("##[error]a")
+
+
+def test_a_comment_notifies_nobody_and_links_no_issue(project):
+    git(project, "init", "-q")
+    title = "Pin @types/node, as #12, acme/web#3, GH-4 and !5 say"
+    arx(project, "add", "decision", title, "--scope", "@ops", "--forbid", "@types/bun", "--body", "Ask @ada.")
+    write(project, {"a.js": "import '@types/bun'"})
+    html = cmarkgfm.github_flavored_markdown_to_html(arx(project, "check", "--format", "markdown", status=1).stdout)
+    assert title in re.sub("</?code>", "", html)
+    assert not re.search(r"@\w|([#!]|GH-)\d", re.sub("<code>.*?</code>", "", html))
