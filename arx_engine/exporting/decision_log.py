@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from arx_engine.exporting.bodies import published_body
+from arx_engine.exporting.published import NOT_PUBLISHED, Published
 from arx_engine.exporting.safe_markdown import prefixed, safe_markdown
-from arx_engine.index.view import View
 from arx_engine.model.entry import Entry
 from arx_engine.model.fields import LINKS
 from arx_engine.model.markdown import code, escaped
@@ -22,13 +22,11 @@ _LINEAGE_KEYS = {key for link in LINKS if link.ends for key in (link.key, link.i
 _LABELS = {"current": "Now", "fallen": "In doubt, since this has fallen"}
 
 
-def decision_log(view: View, numbers: Sequence[int]) -> str:
-    """An entry that leads to another of `numbers` is told in that one's history, and so only once."""
-    histories = _histories(view, numbers)
-    wanted = list(set(numbers).union(*histories.values()))
-    entries = dict(zip(wanted, view.entries(wanted), strict=True))
-    ids = view.column("id")
-    titles = {ids[number]: title for number, title in view.column("title").items()}
+def decision_log(published: Published) -> str:
+    """An entry that leads to another that is published is told in that one's history, and so only once."""
+    view, numbers = published.view, published.numbers
+    histories, entries = _histories(published), published.entries()
+    titles = {entry.id: entry.title for entry in entries.values()}
     by_scope: defaultdict[str, list[int]] = defaultdict(list)
     proposals = []
     for number in sorted(histories, key=lambda number: entries[number].decided, reverse=True):
@@ -47,30 +45,34 @@ def decision_log(view: View, numbers: Sequence[int]) -> str:
         counts.append(f"as of {view.as_of[:10]}")
     parts = ["# Decision log", f"{', '.join(counts)}."]
     told: set[int] = set()
+    cut_off = {view.versions.all_of(number)[0] for number in entries if NOT_PUBLISHED in entries[number].predecessors}
     for heading, group in chapters:
         parts.append(f"## {heading}")
         for number in group:
             parts += _section(entries[number], titles)
-            if histories[number]:
-                parts.append("History:")
+            history: list[str] = []
             for earlier in histories[number]:
-                parts += _in_history(entries[earlier], titles, is_told=earlier in told)
+                history += _in_history(entries[earlier], titles, is_told=earlier in told)
                 told.add(earlier)
+            if not cut_off.isdisjoint(view.versions.all_of(one)[0] for one in (number, *histories[number])):
+                history.append(f"- {NOT_PUBLISHED}")
+            parts += ["History:", *history] if history else []
     return "\n\n".join(parts) + "\n"
 
 
-def _histories(view: View, numbers: Sequence[int]) -> dict[int, list[int]]:
+def _histories(published: Published) -> dict[int, list[int]]:
     """The entries that get a section, each with its predecessors but not its own or their earlier versions.
 
     Where histories meet, one goes on and the others stop, so that the log grows no faster than the journal.
     """
+    view, numbers = published.view, published.numbers
     predecessors = view.graph.predecessors
 
     def ancestors(starts: Sequence[int], passed: set[int]) -> set[int]:
         found: set[int] = set()
         pending = list(starts)
         while pending:
-            fresh = set(predecessors.get(pending.pop(), ()))
+            fresh = published.named.intersection(predecessors.get(pending.pop(), ()))
             found |= fresh
             pending += fresh - passed
             passed |= fresh
@@ -114,7 +116,9 @@ def _summary(entry: Entry) -> str:
 
 def _facts(entry: Entry, titles: Mapping[str, str]) -> Iterator[str]:
     def named(id: str) -> str:
-        return f"{escaped(titles[id])} ({code(id)})" if id in titles else code(id)
+        if id in titles:
+            return f"{escaped(titles[id])} ({code(id)})"
+        return id if id == NOT_PUBLISHED else code(id)
 
     for fact in entry.facts():
         if fact.key not in _LINEAGE_KEYS:

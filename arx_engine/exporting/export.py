@@ -2,40 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from arx_engine.exporting.decision_log import decision_log
 from arx_engine.exporting.mermaid import mermaid
+from arx_engine.exporting.published import Published, publish
 from arx_engine.index.texts import file_texts
-from arx_engine.index.view import View
 from arx_engine.model.choices import choice
+from arx_engine.model.entry import Entry
+from arx_engine.model.record import Record
 from arx_engine.model.results import Filters
 from arx_engine.model.text import json_text
-from arx_engine.search.filters import prepared
-from arx_engine.search.listing import listed
+from arx_engine.storage import entry_file
 from arx_engine.storage.folder import Folder
 from arx_engine.workspace import Workspace
 
-FORMATS = ("markdown", "json", "mermaid")
-
 
 def export(workspace: Workspace, filters: Filters, format: str) -> str:
-    conditions, as_of = prepared(workspace, filters)
-    return workspace.read(lambda view: _text(view, workspace.folder, listed(view, conditions), format), as_of)
+    """The text ends with a line end."""
+    writers: dict[str, Callable[[Published], str]] = {
+        "markdown": decision_log,
+        "json": partial(_json, workspace.folder),
+        "mermaid": mermaid,
+    }
+    format = choice("format", format, list(writers))
+    return publish(workspace, filters, writers[format], every_version=format != "markdown")
 
 
-def _text(view: View, folder: Folder, numbers: Sequence[int], format: str) -> str:
-    """`numbers` are the entries to export, with every version, newest first. The text ends with a line end."""
-    format = choice("format", format, FORMATS)
-    if format == "json":
-        return _json(view, folder, numbers)
-    if format == "mermaid":
-        return mermaid(view, numbers)
-    return decision_log(view, [number for number in numbers if number not in view.versions.hidden])
-
-
-def _json(view: View, folder: Folder, numbers: Sequence[int]) -> str:
-    pairs = zip(view.entries(numbers), file_texts(view, folder, numbers), strict=True)
+def _json(folder: Folder, published: Published) -> str:
+    view, numbers, entries = published.view, published.numbers, published.entries(keep_ids=True)
+    rows = zip(numbers, view.records(numbers), file_texts(view, folder, numbers), strict=True)
     # An entry to a line keeps two exports easy to compare.
-    lines = ",\n".join(json_text(entry.to_json() | {"raw": raw}) for entry, raw in pairs)
+    lines = ",\n".join(json_text(_with_raw(entries[number], record, raw)) for number, record, raw in rows)
     return f'{{"entries": [\n{lines}\n]}}\n'
+
+
+def _with_raw(entry: Entry, record: Record, raw: str) -> dict[str, Any]:
+    if (entry.title, entry.body) != (record.title, record.body):
+        raw = entry_file.render(record._replace(title=entry.title, body=entry.body, extra=dict(entry.extra)))
+    # A stand-in has no state, and nothing else but its id.
+    current = [end.to_json() if end.state else {"id": end.id} for end in entry.current]
+    return entry.to_json() | {"current": current, "raw": raw}

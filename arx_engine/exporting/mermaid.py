@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
-from arx_engine.index.view import View
+from arx_engine.exporting.published import NOT_PUBLISHED, Published
 from arx_engine.model.entry import Entry
-from arx_engine.model.fields import LINKS, LinkKind
+from arx_engine.model.fields import LINKS
 from arx_engine.model.text import clip
 
 _TITLE_CHARS = 120
@@ -22,23 +21,31 @@ _SHAPES = {"tombstone": "([%s])", "proposal": "{{%s}}"}
 _ARROWS = {"superseded": "-->", "reversed": "-.->", "": "-.-o"}
 
 
-def mermaid(view: View, numbers: Sequence[int]) -> str:
-    entries = view.entries(numbers[::-1])
+def mermaid(published: Published) -> str:
+    numbers = published.numbers[::-1]
+    entries = list(map(published.entries().__getitem__, numbers))
     # An id may be any text, so nodes are named by their place.
     names = {entry.id: f"n{place}" for place, entry in enumerate(entries, 1)}
     lines = [_node(names[entry.id], entry) for entry in entries]
-    for number, entry in zip(reversed(numbers), entries, strict=True):
-        for link in LINKS:
-            # Each version has the same grounds, which are drawn once.
-            if link.ends or number not in view.versions.hidden:
-                arrow = f"{_ARROWS[link.ends]}|{link.inverse_label.lower()}|"
-                lines += (f"{names[old]} {arrow} {names[entry.id]}" for old in _targets(entry, link) if old in names)
+    for number, entry in zip(numbers, entries, strict=True):
+        name = names[entry.id]
+        # Each version has the same grounds, which are drawn once.
+        for link in (link for link in LINKS if link.ends or number not in published.view.versions.hidden):
+            arrow = f"{_ARROWS[link.ends]}|{link.inverse_label.lower()}|"
+            olds, news = _linked(entry, link.key), _linked(entry, link.inverse)
+            lines += (f"{names[old]} {arrow} {name}" for old in olds if old in names)
+            # A node for each such link, since one for all would join entries that have nothing in common.
+            if NOT_PUBLISHED in olds:
+                lines.append(f'x{len(lines)}["{NOT_PUBLISHED}"] {arrow} {name}')
+            if NOT_PUBLISHED in news:
+                lines.append(f'{name} {arrow} x{len(lines)}["{NOT_PUBLISHED}"]')
     return "flowchart LR\n" + "".join(f"    {line}\n" for line in (*lines, *_STYLES))
 
 
-def _targets(entry: Entry, link: LinkKind) -> list[str]:
+def _linked(entry: Entry, key: str) -> list[str]:
     """A revision is written under `supersedes` too, but gets one arrow."""
-    return [id for id in getattr(entry, link.key) if link.key != "supersedes" or id not in entry.revises]
+    revisions = {"supersedes": entry.revises, "superseded_by": entry.revised_by}.get(key, ())
+    return [id for id in getattr(entry, key) if id not in revisions]
 
 
 def _node(name: str, entry: Entry) -> str:

@@ -15,7 +15,9 @@ class SiteReport(NamedTuple):
     images: int
     left_out: Mapping[str, str]
     """The images that bodies show but that were not copied, each with the cause."""
+    notes: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         left_out = [{"path": path, "cause": cause} for path, cause in self.left_out.items()]
-        return self._asdict() | {"directory": str(self.directory), "left_out": left_out}
+        counts = {"entries": self.entries, "pages": self.pages, "images": self.images}
+        return {"directory": str(self.directory), **counts, "left_out": left_out}

@@ -40,12 +40,24 @@ class Commit(NamedTuple):
     changes: list[FileChange]
 
 
+class FileVersion(NamedTuple):
+    date: datetime
+    blob: str
+
+
 class FileDates(NamedTuple):
-    first: datetime
-    last: datetime
-    """When its content last changed. A move alone is no change."""
+    versions: tuple[FileVersion, ...]
+    """Each content that it has had, oldest first. A move alone is no change."""
     touched: datetime
     """When it was last changed or moved."""
+
+    @property
+    def first(self) -> datetime:
+        return self.versions[0].date
+
+    @property
+    def last(self) -> datetime:
+        return self.versions[-1].date
 
 
 def file_commits(where: Path, revisions: Sequence[str], pathspecs: Sequence[str], *options: str) -> list[Commit]:
@@ -118,10 +130,11 @@ def file_dates(directory: Path, extensions: Iterable[str]) -> dict[Path, FileDat
     for commit in commits:
         when = commit_date(commit.seconds)
         for change in commit.changes:
-            known = dates.get(change.old_path, FileDates(when, when, when))
+            versions = dates[change.old_path].versions if change.old_path in dates else ()
+            if not versions or change.blob != change.old_blob:
+                versions += (FileVersion(when, change.blob),)
             if change.status != "D":
-                last = known.last if change.blob == change.old_blob else when
-                dates[change.path] = FileDates(known.first, last, when)
+                dates[change.path] = FileDates(versions, when)
     return {top / path: found for path, found in dates.items()}
 
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path, PurePosixPath
 
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.git.objects import SUBMODULE_MODE
 from arx_engine.model.errors import GitError
+from arx_engine.model.paths import comparable
 
 
 def project_files(root: Path) -> list[str]:
@@ -18,6 +21,22 @@ def project_files(root: Path) -> list[str]:
         return _listed_files(root) or _walked_files(root)
     except GitError:
         return _walked_files(root)
+
+
+def ignored_test(root: Path) -> Callable[[str], bool]:
+    """Return a function that tells whether a file or folder is there, but git leaves all of it out of a commit.
+
+    What a clone names must not be read if so: that is where people keep what is private.
+    """
+
+    @cache
+    def shared() -> set[str]:
+        with suppress(GitError):
+            files = list(map(comparable, _listed_files(root)))
+            return {*files, *(str(folder) for file in files for folder in PurePosixPath(file).parents)}
+        return set()
+
+    return lambda path: bool(shared()) and comparable(path) not in shared() and os.path.lexists(root / path)
 
 
 def _listed_files(root: Path) -> list[str]:

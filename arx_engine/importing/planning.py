@@ -20,6 +20,7 @@ from arx_engine.model.graph import breadth_first
 from arx_engine.model.import_report import Dependent, Imported, Linked, Skipped, Unresolved
 from arx_engine.model.markdown import escaped
 from arx_engine.model.record import Record, repeated
+from arx_engine.model.sources import TOMBSTONE_SOURCE
 from arx_engine.model.summary import to_second
 from arx_engine.model.text import clip
 from arx_engine.workspace import Workspace
@@ -27,7 +28,6 @@ from arx_engine.workspace import Workspace
 ALONE = "imported_alone"  # marks a record whose file was named without its folder, which is then no known source
 Dated = tuple[str, str]  # a moment, and where it comes from
 
-_TOMBSTONE_SOURCE = "imported_from"  # a tombstone's own key, so that `source` always leads to a record's text
 _TYPES = {"proposed": "proposal", "deferred": "defer"}
 
 
@@ -210,7 +210,7 @@ class Plan:
     def _own_tombstone(self, adr: Adr) -> list[str]:
         """The id of the import's tombstone, if nothing else has happened to the record's entry."""
         after = self._after(self._latest[adr]) if self._histories[adr].ended else []
-        return [one.id for one in after if not after[1:] and one.extra_text(_TOMBSTONE_SOURCE) and not self._after(one)]
+        return [one.id for one in after if not after[1:] and one.extra_text(TOMBSTONE_SOURCE) and not self._after(one)]
 
     def _write_ending(self, adr: Adr, entry: Record) -> None:
         status, successors, word = adr.status, self._pairing.successors[adr], adr.status.word or ""
@@ -226,7 +226,7 @@ class Plan:
     def _write_tombstone(self, source: str, entry: Record, title: str, body: str, dated: Dated) -> None:
         moment, title = max(dated[0], _later(entry.moment)), clip(title, limits.TITLE_CHARS)
         draft = Record("", "tombstone", self._workspace.actor, moment, title, entry.scope, body, reverses=[entry.id])
-        self._add(source, draft._replace(extra={_TOMBSTONE_SOURCE: source}), "reversed", dated[1])
+        self._add(source, draft._replace(extra={TOMBSTONE_SOURCE: source}), "reversed", dated[1])
 
     def _add(self, source: str, draft: Record, change: str, date_from: str) -> Record:
         ids = (f"{draft.type}-{draft.moment[:10]}-{digits(source, draft.body, draft, at)}" for at in count())

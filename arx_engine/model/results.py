@@ -10,22 +10,27 @@ from typing import Any, TypedDict, TypeVar, overload
 from arx_engine.model.summary import Summary, present
 
 T = TypeVar("T", bound=Summary, covariant=True)
+Words = str | Sequence[str] | None
+Dates = str | date | Sequence[str | date] | None
 
 
 class Filters(TypedDict, total=False):
-    """Keyword arguments that narrow a list, a search or an export. A date may be text, a `date` or a `datetime`."""
+    """Keyword arguments that narrow a list, a search or an export. A date may be text, a `date` or a `datetime`.
 
-    type: str | None
-    state: str | None
-    scope: str | None
-    actor: str | None
-    path: str | None
-    since: str | date | None
-    until: str | date | None
-    as_of: str | date | None
-    status: str | None
-    author: str | None
-    is_: str | None
+    A list of values counts as the same filter repeated in a query.
+    """
+
+    type: Words
+    state: Words
+    scope: Words
+    actor: Words
+    path: Words
+    since: Dates
+    until: Dates
+    as_of: Dates
+    status: Words
+    author: Words
+    is_: Words
 
 
 @dataclass(frozen=True, kw_only=True)

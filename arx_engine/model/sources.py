@@ -11,6 +11,8 @@ Key = TypeVar("Key")
 
 EXTENSIONS = ("md", "markdown", "mdx", "rst", "adoc", "asciidoc", "txt")
 EXTENSION = rf"\.(?i:{'|'.join(EXTENSIONS)}|html?)"
+TOMBSTONE_SOURCE = "imported_from"
+"""The key of an import's tombstone, so that `source` always leads to a record's text."""
 DAY = r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)"
 
 _DECISION = "(?:entscheidung|d[ée]cisi[oó]n|decisão|決定|决策|決策|决定)"

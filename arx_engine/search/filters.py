@@ -14,7 +14,7 @@ from arx_engine.model.record import scope_key
 from arx_engine.model.results import Filters
 from arx_engine.model.summary import STATES, TYPES
 from arx_engine.model.text import clip
-from arx_engine.search.query import DATE_FILTERS, Filter, values_of
+from arx_engine.search.query import DATE_FILTERS, Filter, gathered, values_of
 from arx_engine.storage.root import project_path
 from arx_engine.workspace import Workspace
 
@@ -23,38 +23,46 @@ def prepared(
     workspace: Workspace, arguments: Filters, from_query: Sequence[Filter] = ()
 ) -> tuple[list[Filter], str | None]:
     """All filters with their values in stored form, and the as-of moment."""
+
+    def moment(name: str, value: str | date) -> str:
+        return moment_argument(name, value, workspace.now(), end_of_day=name != "since")
+
+    uses = [(name, one if isinstance(one, str) else moment(name, one), False) for name, one in given_filters(arguments)]
     filters = []
-    for name, given, negated in (*_given(arguments), *from_query):
-        values = [str(value).encode(errors="replace").decode() for value in given]
+    for name, given, negated, _ in (*gathered(uses), *from_query):
+        values = [value.encode(errors="replace").decode() for value in given]
         if name == "as-of" and negated:
             raise InvalidInputError("as-of cannot be negated; for later entries use since:")
         if name in DATE_FILTERS:
-            values = [moment_argument(name, value, workspace.now(), end_of_day=name != "since") for value in given]
+            values = [moment(name, value) for value in given]
         elif name == "path":
             values = [project_path(workspace.root, value) for value in values]
         elif name == "author":
-            name, values = "id", _written_by(workspace, values)
+            filters.append(_written_by(workspace, values)._replace(negated=negated))
+            continue
         filters.append(Filter(name, tuple(values), negated))
     return [one for one in filters if one.name != "as-of"], min(values_of(filters, "as-of"), default=None)
 
 
-def _given(arguments: Filters) -> Iterator[tuple[str, tuple[str | date, ...], bool]]:
-    for name, value in arguments.items():
+def given_filters(arguments: Filters) -> Iterator[tuple[str, str | date]]:
+    """Yield each value of each filter, with the filter's name as a query spells it."""
+    for name, given in arguments.items():
         if name not in Filters.__annotations__:
             raise TypeError(f"unknown filter '{name}'")
-        if value and isinstance(value, str | date):
-            yield name.rstrip("_").replace("_", "-"), (value,), False
+        for value in given if isinstance(given, list | tuple | set) else [given]:
+            if isinstance(value, str | date):
+                yield name.rstrip("_").replace("_", "-"), value
 
 
-def _written_by(workspace: Workspace, names: Sequence[str]) -> list[str]:
-    """The ids of the entries whose author, by git, has one of these in their name."""
+def _written_by(workspace: Workspace, names: Sequence[str]) -> Filter:
+    """Make a filter of the ids of the entries whose author, by git, has one of these in their name."""
     from arx_engine.git.provenance import provenances
 
-    def find(view: View) -> list[str]:
-        found = provenances(workspace, view)
-        wanted = [name.strip().casefold() for name in names]
-        numbers = [number for number, one in found.items() if any(name in one.author.casefold() for name in wanted)]
-        return list(view.column("id", numbers).values())
+    def find(view: View) -> Filter:
+        authors = {number: one.author.casefold() for number, one in provenances(workspace, view).items()}
+        written = {name: [one for one in authors if name.strip().casefold() in authors[one]] for name in names}
+        ids = view.column("id", set().union(*written.values()))
+        return Filter("id", tuple(ids.values()), unknown=tuple(name for name in names if not written[name]))
 
     return workspace.read(find)
 
@@ -69,7 +77,7 @@ def passing(view: View, filters: Sequence[Filter], numbers: Collection[int]) -> 
 
 
 def filter_notes(view: View, filters: Sequence[Filter]) -> list[str]:
-    """For a search that found nothing: a sentence for each scope, actor or status that no entry has."""
+    """Return a sentence for each scope, actor or status that no entry has."""
     from difflib import get_close_matches
 
     notes = []
@@ -84,8 +92,8 @@ def filter_notes(view: View, filters: Sequence[Filter]) -> list[str]:
             named = ", ".join(clip(known[text], 40) for text in list(dict.fromkeys(near or known))[:3])
             hint = f"; {'nearest' if near else 'most used'}: {named}" if named else ""
             notes.append(f"no entry has the {name} '{clip(value, 60)}'{hint}")
-    if any(one.name == "id" and not (one.values or one.negated) for one in filters):
-        notes.append("git names no such author for any entry; an entry has an author once it is committed")
+    for name in (name for one in filters if not one.negated for name in one.unknown):
+        notes.append(f"git names no such author as '{clip(name, 60)}'; an entry has an author once it is committed")
     return notes
 
 

@@ -80,8 +80,8 @@ def list_entries(workspace: Workspace, filters: Filters, limit: int, offset: int
 
 def list_page(view: View, filters: Sequence[Filter], window: Window) -> Page[Listed]:
     order = listed(view, filters)
-    for path in values_of(filters, "path"):
-        order = sorted(order, key=governing(view, path).__getitem__, reverse=True)
+    if paths := values_of(filters, "path"):
+        order = sorted(order, key=governing(view, *paths).__getitem__, reverse=True)
     numbers, offset = window.cut(view, order)
     notes = () if order else tuple(filter_notes(view, filters))
     return Page(tuple(Listed(**fields) for fields in listed_fields(view, numbers)), len(order), offset, notes=notes)

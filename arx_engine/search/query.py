@@ -29,6 +29,8 @@ class Filter(NamedTuple):
     values: tuple[str, ...]
     """Any of them may hold."""
     negated: bool = False
+    unknown: tuple[str, ...] = ()
+    """In a filter that was made from the names of authors, those who wrote no entry."""
 
 
 class Query(NamedTuple):
@@ -42,19 +44,30 @@ class Query(NamedTuple):
         if len(text) > limits.QUERY_CHARS:
             raise InvalidInputError(f"the query is over the limit of {limits.QUERY_CHARS:,} characters")
         words, phrases, excluded = [], [], []
-        values: dict[tuple[str, bool, int], list[str]] = {}
+        uses = []
         for part in _PART.finditer(text.encode(errors="replace").decode()):
             if name := _name(part):
-                use = part.start() if name in _NARROWING else 0
-                values.setdefault((name, bool(part["minus"]), use), []).extend(_values(part))
+                uses.append((name, part["value"] or (part["quoted"] or "").replace('""', '"'), bool(part["minus"])))
             elif part["minus"]:
                 excluded.append(part["word"] or part["phrase"])
             elif part["word"]:
                 words.append(part["word"])
             else:
                 phrases.append(part["phrase"])
-        filters = (Filter(name, tuple(found), negated) for (name, negated, _), found in values.items() if found)
-        return cls(tuple(words), tuple(phrases), tuple(excluded), tuple(filters))
+        return cls(tuple(words), tuple(phrases), tuple(excluded), gathered(uses))
+
+
+def gathered(uses: Iterable[tuple[str, str, bool]]) -> tuple[Filter, ...]:
+    """Add up the uses of each filter. A use is a name, its text, and whether it is negated."""
+    values: dict[tuple[str, bool, int], list[str]] = {}
+    for place, (name, text, negated) in enumerate(uses):
+        group = values.setdefault((name, negated, place if name in _NARROWING else 0), [])
+        group += filter(str.strip, choices_in(name, text))
+    return tuple(Filter(name, tuple(found), negated) for (name, negated, _), found in values.items() if found)
+
+
+def choices_in(name: str, text: str) -> list[str]:
+    return text.split(",") if name in ("type", "state", "actor", "is") else [text]
 
 
 def values_of(filters: Iterable[Filter], name: str) -> tuple[str, ...]:
@@ -86,9 +99,3 @@ def _closed(part: re.Match[str]) -> str:
 
 def _name(part: re.Match[str]) -> str | None:
     return part["name"].lower().replace("_", "-") if part["name"] else None
-
-
-def _values(part: re.Match[str]) -> list[str]:
-    text = part["value"] or (part["quoted"] or "").replace('""', '"')
-    listed = text.split(",") if _name(part) in ("type", "state", "actor", "is") else [text]
-    return [value for value in listed if value.strip()]

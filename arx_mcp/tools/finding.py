@@ -65,7 +65,7 @@ def _list(call: Call, limit: int | None = None, offset: int = 0, **filters: Unpa
     result = page.to_json()
     path = filters.get("path")
     if path and not offset and not filters.get("as_of"):
-        why = call.journal.why([path])
+        why = call.journal.why(path)
         call.reply.warn(*why.notes)
         if why.related:
             result |= call.reply.beside({"related": [entry.to_json() for entry in why.related]})

@@ -29,7 +29,6 @@ _MOST_NAMED = 5
 def export(session: Session, format: str, as_json: bool, **filters: Any) -> None:
     """Print the journal as a decision log, JSON or a Mermaid graph."""
     say(session.reading().export("json" if as_json else format, **filters).removesuffix("\n"))
-    tell_notes(session.journal.list(limit=1, **filters).notes)
 
 
 @click.command()
@@ -45,11 +44,10 @@ def site(session: Session, directory: str, title: str | None, as_json: bool, **f
     """
     journal = session.reading()
     report = journal.site(directory, title=title, progress=session.progress("Writing the site"), **filters)
-    notes = () if report.entries else journal.list(limit=1, **filters).notes
     if as_json:
-        session.report(report.to_json(), *notes)
+        session.report(report.to_json(), *report.notes)
         return
-    tell_notes(notes)
+    tell_notes(report.notes)
     for path, cause in list(report.left_out.items())[:_MOST_NAMED]:
         tell(f"warning: the image {path} is left out: {cause}")
     if len(report.left_out) > _MOST_NAMED:

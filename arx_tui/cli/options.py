@@ -71,17 +71,29 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 limit_option = click.option("--limit", type=COUNT, default=0, metavar="N", help="At most this many; 0 is all.")
 id_argument = click.argument("id", type=text, shell_complete=complete_id)
 
+
+def _filter(name: str, metavar: str, help: str = "", words: Sequence[str] = ()) -> Decorator:
+    return click.option(
+        f"--{name.rstrip('_').replace('_', '-')}",
+        name,
+        type=text,
+        multiple=True,
+        metavar=metavar,
+        shell_complete=one_of(words),
+        help=help or f"{', '.join(words)}.",
+    )
+
+
 filter_options = together(
-    click.option("--type", type=text, metavar="TYPE", shell_complete=one_of(TYPES), help=f"{', '.join(TYPES)}."),
-    click.option("--state", type=text, metavar="STATE", shell_complete=one_of(STATES), help=f"{', '.join(STATES)}."),
-    click.option("--scope", type=text, metavar="SCOPE", help="This scope and those below it."),
-    click.option("--actor", type=text, metavar="ACTOR", help="Who recorded it."),
-    click.option("--since", type=text, metavar="DATE", help="Dated on or after."),
-    click.option("--until", type=text, metavar="DATE", help="Dated on or before."),
-    click.option("--as-of", type=text, metavar="DATE", help="The journal as it stood then."),
-    click.option("--author", type=text, metavar="NAME", help="Who committed it."),
-    click.option("--status", type=text, metavar="STATUS", help="What an imported record says of itself."),
-    click.option("--is", "is_", type=text, metavar="WHAT", shell_complete=one_of(CONDITIONS),
-                 help=f"{', '.join(CONDITIONS)}."),
-)  # fmt: skip
+    _filter("type", "TYPE", words=TYPES),
+    _filter("state", "STATE", words=STATES),
+    _filter("scope", "SCOPE", "This scope and those below it. Repeatable, as every filter is."),
+    _filter("actor", "ACTOR", "Who recorded it."),
+    _filter("since", "DATE", "Dated on or after."),
+    _filter("until", "DATE", "Dated on or before."),
+    _filter("as_of", "DATE", "The journal as it stood then."),
+    _filter("author", "NAME", "Who committed it."),
+    _filter("status", "STATUS", "What an imported record says of itself."),
+    _filter("is_", "WHAT", words=CONDITIONS),
+)
 """The keyword arguments that `arx_engine.Filters` names."""

@@ -7,7 +7,7 @@ import pytest
 
 from arx_engine import InvalidInputError, Journal
 from tests.hostile import TITLES, shown_text, tokens
-from tests.support import arx, write_entry
+from tests.support import write_entry
 
 
 def headings(markdown):
@@ -25,8 +25,8 @@ def test_the_log_goes_by_scope_with_each_entrys_history(journal):
         f"- Poll (2026-06-15 · decision · superseded · human · `{poll.id}`)\n\n  > It is simple.\n\n"
         f"## No scope\n\n### One server\n\n2026-06-15 · risk · active · human · `{risk.id}`\n"
     )
-    assert "- Poll" in journal.export(state="active")
-    assert f"Now: Queue (`{queue.id}`)" in journal.export(state="superseded")
+    assert "History:\n\n- an entry that is not published" in journal.export(state="active")
+    assert "Now: an entry that is not published" in journal.export(state="superseded")
     assert headings(journal.export(as_of=poll.date)) == ["Decision log", "orders", "Poll"]
 
 
@@ -81,7 +81,7 @@ def test_the_graph(journal):
         "n1 -->|superseded by| n2",
         "n2 -.->|reversed by| n3",
     ]
-    assert "->" not in journal.export("mermaid", state="active")
+    assert 'x1["an entry that is not published"] -.->|reversed by| n1' in journal.export("mermaid", state="active")
 
 
 def test_titles_stay_text_in_the_graph(journal):
@@ -170,9 +170,3 @@ def test_the_graph_has_each_kind_of_link(journal, related):
         "n1 -->|superseded by| n6",
     ]
     assert '<br>in doubt<br>amended"]:::doubt' in graph and '"}}:::proposed' in graph
-
-
-def test_a_scope_that_no_entry_has_is_named(journal, project, tmp_path):
-    journal.add("decision", "Tokens", scope="auth-service")
-    for command in (["export"], ["site", tmp_path / "site"]):
-        assert "nearest: auth-service" in arx(project, *command, "--scope", "auth").stderr

@@ -139,12 +139,12 @@ def test_who_comes_from_git(journal, project, site):
     assert "by an assistant, committed by Test" in texts(page_of(site, theirs), ".lead")[0]
 
 
-def test_what_the_filters_leave_out_is_named_but_not_published(journal, site, clock):
+def test_what_the_filters_leave_out_is_not_named(journal, site, clock):
     old = journal.add("decision", "Old", scope="open")
     clock.advance(days=2)
     new = journal.supersede(old.id, "New", scope="closed", body="Confidential")
     journal.site(site, scope="open")
-    assert texts(page_of(site, old), ".banner p")[1] == "What holds now: New"
+    assert texts(page_of(site, old), ".banner p") == ["This no longer holds.", "See: an entry that is not published"]
     assert not any(b"Confidential" in data or new.id in name for name, data in files(site).items())
     assert faults(site) == [] and "scope open" in texts(read(site), "footer")[0]
     journal.site(site, as_of="2026-06-15T23:00Z")
@@ -212,8 +212,9 @@ def test_the_command(project):
     done = arx(project, "site", "out/site", "--title", "Our <decisions>")
     assert done.stdout.startswith("Wrote a site of 1 entry: out") and "plan.png is left out" in done.stderr
     assert texts(read(project / "out/site"), "title") == ["Our <decisions>"]
+    arx(project, "add", "risk", "Two")
     report = json.loads(arx(project, "site", "out/site", "--json", "--type", "risk").stdout)
-    assert (report["entries"], report["left_out"]) == (0, [])
+    assert (report["entries"], report["left_out"]) == (1, [])
     assert "use one of" in arx(project, "site", "other", "--state", "alive", status=1).stderr
     assert not (project / "other").exists()
 
@@ -222,10 +223,10 @@ def test_the_command(project):
     ("body", "expected"),
     [
         ("- Status: done\n\nBecause\n\n- [x] it is small\n- it is `quick`", "Because it is small. it is quick."),
-        ("Before:\n\n```\nold\n```\n\n![plan](a.png) It was slow.", "It was slow."),
+        ("Before:\n\n```\nold\n```\n\n![plan](a.png) It was slow.", "Before: old. It was slow."),
         (
             "A refund of any smaller amount fails with an error:\n\n    400",
-            "A refund of any smaller amount fails with an error.",
+            "A refund of any smaller amount fails with an error: 400",
         ),
         ("## Context\n\nIt was slow.\n\n## Decision\n\n## Notes", "It was slow."),
     ],

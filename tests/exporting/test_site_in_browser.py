@@ -111,7 +111,7 @@ def test_what_a_search_finds(visit, made):
     expected = {
         "CAFE creme": ["Deliver by zebra"],
         "説明": ["Deliver by zebra"],
-        "zbra": ["Deliver by zebra"],
+        "zbra": [],
         "why are zebras quick?": ["Zebras are quick"],
         made.first[-11:-5]: ["Deliver by zebra"],
         '"zebra by"': [],

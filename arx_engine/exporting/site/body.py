@@ -19,13 +19,13 @@ from arx_engine.exporting.site.contents import Contents
 from arx_engine.exporting.site.images import Images
 from arx_engine.exporting.site.item import Item
 from arx_engine.model import ids
+from arx_engine.model.markdown import escaped_inline, escaped_start
 from arx_engine.model.markdown_parser import is_relative, parse_markdown, plain_text
 from arx_engine.model.sources import heading_anchor, linked_source, source_file
 from arx_engine.model.text import clip, printable, without_data_uris
 from arx_engine.resume.gist import gist
 
 _GIST_CHARS = 220
-_LONGEST_LABEL = 30
 _MOST_HTML_BYTES = 500_000
 # Escaping can make five bytes of a character.
 _PLAIN_PAGE_CHARS = _MOST_HTML_BYTES // 5
@@ -71,7 +71,7 @@ class Bodies:
         if len(html.encode()) > _MOST_HTML_BYTES:
             return _as_plain_text(text)
         words = (plain_text(token.children) if token.children else token.content for token in tokens)
-        return Body([Markup(html)], _main_headings(tokens), _gist(tokens), " ".join(words))
+        return Body([Markup(html)], _main_headings(tokens), self._gist(text), " ".join(words))
 
     def _parse(self, item: Item) -> tuple[str, list[Token] | None]:
         text = without_data_uris(self._images.without_embedded(published_body(item.entry)))
@@ -81,6 +81,16 @@ class Bodies:
             del tokens[:3]
         self._anchors[item] = _name_headings(tokens or [])
         return text, tokens
+
+    def _gist(self, text: str) -> str:
+        """Return the gist as plain words, with titles for ids."""
+
+        def title(found: re.Match[str]) -> str:
+            target = self._contents.latest(found[0])
+            return escaped_inline(f"“{target.short_title}”") if target else found[0]
+
+        tokens = parse_markdown(escaped_start(gist(_MENTION.sub(title, text), _GIST_CHARS))) or []
+        return " ".join(plain_text(token.children) for token in tokens if token.children)
 
     def _inline(self, tokens: list[Token], item: Item) -> Iterator[Token]:
         in_link = is_kept = False
@@ -122,7 +132,6 @@ class Bodies:
     def _image(self, token: Token, item: Item, in_link: bool) -> list[Token]:
         address = str(token.attrs["src"])
         shown = [_text(f"[Image: {token.content}]" if token.content else "[Image]")]
-        shown[0].meta["image"] = True  # So that it stays out of the gist.
         # An image on the web is not loaded: that would tell its host who reads the journal.
         if is_relative(address):
             path = self._images.copy(address, posixpath.dirname(source_file(item.entry.source or "")))
@@ -176,29 +185,6 @@ def _main_headings(tokens: list[Token]) -> list[Heading]:
         if token.type == "heading_open" and token.tag == "h2"
     ]
     return headings[:_MOST_HEADINGS]
-
-
-def _gist(tokens: list[Token]) -> str:
-    """`gist` reads Markdown, so it is given the headings and paragraphs again, without their inline markup."""
-    blocks: list[str] = []
-    for place, token in enumerate(tokens):
-        if token.type == "heading_open":
-            blocks.append(f"## {plain_text(tokens[place + 1].children)}")
-        elif token.type == "paragraph_open":
-            words = [child for child in tokens[place + 1].children or () if not child.meta and child.type != "image"]
-            text = plain_text(words).strip(" ☐☑")
-            following = tokens[place + 3].type if place + 3 < len(tokens) else ""
-            if text.endswith(":") and following in ("fence", "code_block", "table_open"):
-                # What it leads into is no part of a gist, and a mere label says nothing without that.
-                text = text[:-1] if len(text) > _LONGEST_LABEL else ""
-            if not text:
-                continue
-            # Blocks are run together, so each needs an end, unless a list goes on with it.
-            needs_end = text[-1].isalnum() and following and not following.endswith("list_open")
-            blocks.append(("- " if token.level else "") + text + ("." if needs_end else ""))
-    while blocks and blocks[-1].startswith("## "):
-        blocks.pop()
-    return gist("\n\n".join(blocks), _GIST_CHARS)
 
 
 def _tick_boxes(tokens: list[Token]) -> None:

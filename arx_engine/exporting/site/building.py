@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from arx_engine.exporting.published import Published, publish
 from arx_engine.exporting.site.body import Bodies, Body
 from arx_engine.exporting.site.contents import Contents
 from arx_engine.exporting.site.destination import check_destination, replacing
-from arx_engine.exporting.site.entry_page import write_entry
+from arx_engine.exporting.site.entry_page import facts, write_entry
 from arx_engine.exporting.site.images import Images
 from arx_engine.exporting.site.item import MOST_NAMED, Item, day
 from arx_engine.exporting.site.lists import needing_a_person, write_lists
@@ -17,16 +18,15 @@ from arx_engine.exporting.site.names import entry_name, page_path
 from arx_engine.exporting.site.writer import Writer
 from arx_engine.exporting.site_report import SiteReport
 from arx_engine.git.provenance import provenances
-from arx_engine.index.view import View
+from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.results import Filters
-from arx_engine.model.text import clip, json_text
-from arx_engine.search.filters import prepared
-from arx_engine.search.listing import listed
+from arx_engine.model.text import clip, counted, json_text
+from arx_engine.search.filters import given_filters
 from arx_engine.search.stop_words import STOP_WORDS
 from arx_engine.workspace import Workspace
 
 _ASSETS = ("site.css", "search.js", "icon.svg")
-_VERSIONS_SEARCHED = 30
+_SEARCHED_FACTS = ("Paths", "Forbids", "Id", "Other ids")
 
 
 def build_site(
@@ -36,14 +36,14 @@ def build_site(
     progress: Callable[[int, int], None] | None,
     filters: Filters,
 ) -> SiteReport:
-    conditions, as_of = prepared(workspace, filters)
     check_destination(directory, workspace.root)
 
-    def read(view: View) -> Contents:
-        chosen = set(listed(view, conditions)) - view.versions.hidden
-        return Contents(view, chosen, provenances(workspace, view))
+    def read(published: Published) -> tuple[Published, Contents]:
+        if published.is_partial and not published.numbers:
+            raise InvalidInputError(f"no entry passes the filters, so {directory} was left as it is")
+        return published, Contents(published, provenances(workspace, published.view, published.named))
 
-    contents = workspace.read(read, as_of)
+    published, contents = publish(workspace, filters, read, every_version=False)
     review = needing_a_person(contents)
     waiting = len({item for section in review for item in section.items})
     # Two rounds of the entries, and about half as much as one for the lists.
@@ -56,19 +56,20 @@ def build_site(
             yield item
 
     with replacing(directory) as folder:
-        writer = Writer(
-            folder,
-            site_title=clip(title or "", 100) or "Decision journal",
-            waiting=waiting and f"{waiting:,}",
-            colophon=_colophon(contents, filters),
-        )
-        images = Images(workspace.root, folder)
+        images = Images(workspace.root, folder, published.past)
         renderer = Bodies(contents, images)
         bodies = {}
         # First every body, since a banner gives the gist of another entry.
         for item in counted_off(contents.items, 0):
             bodies[item] = renderer.render(item)
             item.gist = bodies[item].gist
+        notes = _changed_since(len(published.changed.intersection(published.numbers)), images.changed)
+        writer = Writer(
+            folder,
+            site_title=clip(title or "", 100) or "Decision journal",
+            waiting=waiting and f"{waiting:,}",
+            colophon=_colophon(contents, filters, notes),
+        )
         for item in counted_off(contents.items, 1):
             write_entry(writer, item, bodies[item])
         for id, latest in contents.revised.items():
@@ -82,18 +83,24 @@ def build_site(
             shutil.copyfile(Path(__file__).with_name("assets") / name, folder / "assets" / name)
     if progress:
         progress(steps, steps)
-    return SiteReport(directory, len(contents.items), writer.pages, len(images.written), images.left_out)
+    return SiteReport(directory, len(contents.items), writer.pages, len(images.written), images.left_out, notes)
 
 
-def _colophon(contents: Contents, filters: Filters) -> str:
+def _changed_since(records: int, images: int) -> tuple[str, ...]:
+    parts = [f"the text of {counted(records, 'imported record')}"] if records else []
+    parts += [counted(images, "image")] if images else []
+    return (f"Left out, because git shows a change after that date: {' and '.join(parts)}.",) if parts else ()
+
+
+def _colophon(contents: Contents, filters: Filters, notes: Sequence[str]) -> str:
     """Without the time of writing or the project's folder, which differ between two runs on one journal."""
     sentences = []
     if contents.items:
         sentences.append(f"The last entry here is of {day(contents.items[0].entry.date)}. Dates are in UTC.")
-    given = [f"{name.replace('_', ' ')} {clip(str(value), 60)}" for name, value in sorted(filters.items()) if value]
+    given = sorted(f"{name.replace('-', ' ')} {clip(str(value), 60)}" for name, value in given_filters(filters))
     if given:
         sentences.append(f"This is only part of the journal: {', '.join(given)}.")
-    return " ".join([*sentences, "Made with arx."])
+    return " ".join([*sentences, *notes, "Made with arx."])
 
 
 def _search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
@@ -102,10 +109,9 @@ def _search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
     yield "window.ARX_ENTRIES = [\n"
     for item, body in bodies.items():
         entry = item.entry
-        # An entry is also found by what it used to be called.
-        names = [item.label, entry.scope, *entry.paths, *entry.forbids]
-        for version in (entry, *item.versions[-_VERSIONS_SEARCHED:]):
-            names += [version.id] if version.title == entry.title else [version.id, version.title]
+        # Only what its page shows, so that nothing is published by the search alone.
+        names = [clip(item.label or "", 30), item.scope]
+        names += (value for label, values in facts(item) if label in _SEARCHED_FACTS for value in values)
         found = {
             "title": item.title,
             "path": item.path,

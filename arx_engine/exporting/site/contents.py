@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from arx_engine.exporting.published import STAND_IN, Published
 from arx_engine.exporting.site.item import MOST_NAMED, Item
 from arx_engine.exporting.site.names import page_path
 from arx_engine.index.view import View
@@ -20,11 +21,10 @@ _ENDING_KEYS = {key for kind in ENDING for key in (kind.key, kind.inverse)}
 
 
 class Contents:
-    """Every entry becomes an `Item`, so that a page can name one that the filters left out."""
-
-    def __init__(self, view: View, chosen: Collection[int], provenances: Mapping[int, Provenance]) -> None:
-        order = view.order[::-1]
-        entries = dict(zip(order, view.entries(order), strict=True))
+    def __init__(self, published: Published, provenances: Mapping[int, Provenance]) -> None:
+        view, chosen = published.view, set(published.numbers)
+        entries = published.entries()
+        order = list(entries)
         labels, versions = view.column("label"), view.versions
         stands_for = _standing_for(view, order)
         items = {
@@ -33,7 +33,9 @@ class Contents:
             if stands_for[number] == number
         }
         self.as_of = view.as_of
-        self._by_id = {entries[number].id: items[stands_for[number]] for number in order}
+        self._stand_in = stand_in = Item(STAND_IN, -1, None)
+        self._by_id = {entries[number].id: items.get(stands_for[number], stand_in) for number in order}
+        self._by_id[STAND_IN.id] = stand_in
         self._latest: dict[str, list[Item]] = {}
         families: defaultdict[int, list[Entry]] = defaultdict(list)
         written: defaultdict[int, dict[str, Provenance]] = defaultdict(dict)
@@ -42,7 +44,7 @@ class Contents:
             families[family].append(entry)
             if number in provenances:
                 written[family][entry.id] = provenances[number]
-            self._latest[entry.id] = sorted((items[end] for end in versions.latest(number)), key=_place)
+            self._latest[entry.id] = sorted((items.get(end, stand_in) for end in versions.latest(number)), key=_place)
             self._link(entry)
         for number, item in items.items():
             family = versions.all_of(number)[0]
@@ -54,15 +56,16 @@ class Contents:
         self.items = [item for item in reversed(items.values()) if item.path]
         """Those that have a page, the last written first."""
         self.revised = {
-            entry.id: published
+            entry.id: pages
             for number, entry in entries.items()
-            if number in versions.hidden and (published := [one for one in self._latest[entry.id] if one.path])
+            if number in versions.hidden and (pages := [one for one in self._latest[entry.id] if one.path])
         }
         """For each earlier version, the latest ones that have a page."""
         for item in items.values():
             if item.entry.id in self.revised:
                 item.path = page_path(item.name)
-        self.forks = [self._fork([items[stands_for[end]] for end in ends]) for ends in view.graph.forks.values()]
+        sides = ({items.get(stands_for.get(end, end), stand_in) for end in ends} for ends in view.graph.forks.values())
+        self.forks = [self._fork(list(ends)) for ends in sides]
         # A record keeps its file when its title changes, which makes a new entry of it.
         sourced = [item for item in reversed(self.items) if item.entry.source]
         sourced.sort(key=lambda item: item.entry.type != "tombstone")
@@ -74,6 +77,8 @@ class Contents:
     def _link(self, entry: Entry) -> None:
         """An item has the lineage of all the versions that it stands for, and the other links of the last."""
         item = self._by_id[entry.id]
+        if item is self._stand_in:
+            return
         revisions = {*entry.revises, *entry.revised_by}
         for fact in item.facts if entry is item.entry else entry.facts():
             if not fact.are_ids or fact.key == "current" or (entry is not item.entry and fact.key not in _ENDING_KEYS):
@@ -86,7 +91,7 @@ class Contents:
 
     def _fork(self, ends: list[Item]) -> list[Item]:
         ends.sort(key=_place, reverse=True)
-        for end in ends:
+        for end in (end for end in ends if end is not self._stand_in):
             others = (other for other in ends[: MOST_NAMED + 1] if other is not end)
             end.rivals = sorted({*end.rivals, *others}, key=_place, reverse=True)[:MOST_NAMED]
         return ends

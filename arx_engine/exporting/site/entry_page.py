@@ -14,7 +14,7 @@ from arx_engine.exporting.site.picture import WIDTH, picture
 from arx_engine.exporting.site.writer import Pages, Section, Writer
 from arx_engine.model.entry import Entry
 from arx_engine.model.fields import CARRIED, LINKS
-from arx_engine.model.summary import PERSON
+from arx_engine.model.summary import NEVER_IN_FORCE, PERSON
 from arx_engine.model.text import clip
 
 _MOST_VALUES = 25
@@ -52,7 +52,7 @@ def write_entry(writer: Writer, item: Item, body: Body) -> None:
         ],
         "all_links": page_path(all_links),
         "people": {role: clip(names, 500) for role, names in people_named(item.entry).items()},
-        "facts": list(_facts(item)),
+        "facts": list(facts(item)),
         "versions": _versions(item),
     }
     for number, html in enumerate(body.pages, 1):
@@ -72,15 +72,17 @@ def _banners(item: Item) -> Iterator[Banner]:
 
     if not item.entry.active:
         holding = [one for one in item.now if one.entry.in_force]
-        proposed = [one for one in item.now if not one.entry.in_force]
+        proposed = [one for one in item.now if one.entry.type == "proposal"]
+        unknown = [one for one in item.now if not one.is_published]
         if item.entry.type == "proposal":
             headline = f"This proposal was {item.word.lower()}."
+        elif holding or any(not one.is_published for one in item.current):
+            headline = "This no longer holds."
         else:
-            headline = "This no longer holds." if holding else "This no longer holds, and nothing holds in its place."
+            headline = "This no longer holds, and nothing holds in its place."
         why = "Why:" if "reversed_by" in item.links else "What replaced it was undone:"
-        yield banner(
-            item.standing, headline, ("What holds now:", holding), ("Proposed now:", proposed), (why, item.reasons)
-        )
+        lists = ("What holds now:", holding), ("Proposed now:", proposed), ("See:", unknown), (why, item.reasons)
+        yield banner(item.standing, headline, *lists)
         return
     if item.entry.type == "proposal":
         headline = "This is a proposal. It does not hold until someone accepts it."
@@ -93,10 +95,10 @@ def _banners(item: Item) -> Iterator[Banner]:
         fallen = item.first("fallen")
         now = list(dict.fromkeys(one for ground in fallen for one in ground.now if one is not item))
         reasons = list(dict.fromkeys(one for ground in fallen for one in ground.reasons))
-        lists = ("It relied on:", fallen), ("In place of that now:", now), ("Why that fell:", reasons)
-        yield banner("doubt", "This is in doubt: something that it relied on no longer holds.", *lists)
+        causes = ("It relied on:", fallen), ("In place of that now:", now), ("Why that fell:", reasons)
+        yield banner("doubt", "This is in doubt: something that it relied on no longer holds.", *causes)
     if item.entry.amended:
-        amending = [one for one in item.first("amended_by") if one.entry.in_force]
+        amending = [one for one in item.first("amended_by") if one.entry.type not in NEVER_IN_FORCE]
         yield banner("amended", "This holds, with changes or exceptions.", ("See:", amending))
     if "challenged_by" in item.links:
         yield banner("proposed", "A proposal would replace this.", ("See:", item.first("challenged_by")))
@@ -123,7 +125,7 @@ def _written(item: Item, version: Entry) -> str:
     return text
 
 
-def _facts(item: Item) -> Iterator[tuple[str, list[str]]]:
+def facts(item: Item) -> Iterator[tuple[str, list[str]]]:
     entry = item.entry
     for fact in item.facts:
         if not fact.are_ids:
@@ -136,6 +138,8 @@ def _facts(item: Item) -> Iterator[tuple[str, list[str]]]:
     if written:
         yield "Commit", [written.commit[:12]]
     yield "Id", [clip(entry.id, 200)]
+    if others := [clip(version.id, 200) for version in item.versions if version is not entry]:
+        yield "Other ids", others[-_MOST_VALUES:]
 
 
 def _versions(item: Item) -> list[str]:
@@ -149,7 +153,7 @@ def _versions(item: Item) -> list[str]:
         before = next((by_id[id] for id in version.revises if id in by_id), None)
         if before:
             what = _change(before, version)
-        elif version is item.versions[0]:
+        elif not version.revises:
             what = "Proposed" if version.type == "proposal" else "First written"
         else:
             what = "Revised"

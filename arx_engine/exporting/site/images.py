@@ -10,6 +10,8 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from arx_engine.git.past_files import PastFiles
+from arx_engine.git.work_tree import ignored_test
 from arx_engine.storage import disk
 
 _LARGEST_BYTES = 20 * 1024 * 1024
@@ -24,17 +26,25 @@ _SIGNATURES = {
 }
 _EMBEDDED = r"\bdata:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/]{20,})=*"
 _EMBEDDED_PREFIX = "embedded-image-"
+_CHANGED = "it changed after the date of the site"
 
 
 class Images:
-    def __init__(self, root: Path, site: Path) -> None:
+    def __init__(self, root: Path, site: Path, past: PastFiles | None) -> None:
+        """With `past`, an image that has changed since then is left out."""
         self._root = root
         self._site = site
+        self._past = past
+        self._is_ignored = ignored_test(root)
         self._embedded: dict[str, str] = {}
         self._copied: dict[str, str | None] = {}
         self.written: set[str] = set()
         self.left_out: dict[str, str] = {}
         """The path of each image that could not be copied, with the cause."""
+
+    @property
+    def changed(self) -> int:
+        return list(self.left_out.values()).count(_CHANGED)
 
     def without_embedded(self, body: str) -> str:
         """`body` with a short address in place of each image that it holds as a `data:` URI."""
@@ -75,6 +85,10 @@ class Images:
         # A junction on Windows is no symbolic link.
         if not file.resolve().is_relative_to(self._root.resolve()):
             raise OSError(errno.EACCES, "it is outside the project")
+        if self._is_ignored(path):
+            raise ValueError("git ignores it")
+        if self._past and self._past.has_changed(path):
+            raise ValueError(_CHANGED)
         return disk.read_file(file, _LARGEST_BYTES)[0]
 
     def _write(self, data: bytes) -> str:

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice
 
+from arx_engine.exporting.published import STAND_IN
 from arx_engine.exporting.site.names import entry_name, page_path, safe_name
 from arx_engine.model.entry import Entry
 from arx_engine.model.provenance import Provenance
@@ -41,7 +42,8 @@ class Item:
         """The number of an imported record."""
         self.name = f"entries/{entry_name(entry.id)}"
         self.path: str | None = None
-        """Its page, unless the filters left it out."""
+        """Its page, if it has one."""
+        self.is_published = entry is not STAND_IN
         self.title = clip(entry.title, 200)
         self.short_title = clip(self.title, 100)
         self.day = day(entry.decided)
@@ -153,6 +155,8 @@ class Item:
         if self.entry.active:
             return []
         successors = [one for one in self.current if one.entry.type != "tombstone"]
+        if "reversed_by" in self.links:
+            successors = [one for one in successors if one.is_published]
         if successors or self.entry.split:
             return successors
         others = (one for old in self.first("supersedes") for one in old.current)
@@ -181,7 +185,7 @@ class Item:
         yield "Challenged by", self.first("challenged_by")
         yield "Amended by", self.first("amended_by")
         yield "Reverses", self.first("reverses")
-        yield "Amends", [one for one in self.first("amends") if one.entry.active]
+        yield "Amends", [one for one in self.first("amends") if one not in self.linked("fallen")]
         replaced = [one for one in self.first("supersedes") if one.entry.type != "tombstone" and not one.is_earlier]
         yield "Resolves" if self.entry.type == "clarification" else "Instead of", replaced
-        yield "Rests on", [one for one in self.first("rests_on") if one.entry.active]
+        yield "Rests on", [one for one in self.first("rests_on") if one not in self.linked("fallen")]

@@ -66,7 +66,7 @@ def picture(item: Item) -> Picture | None:
     if not item.links:
         return None
     lineage, is_partial = _nearest(item, _in_lineage, _MOST_IN_LINEAGE)
-    lineage = sorted({item, *lineage, *item.current[:3]}, key=lambda one: one.place)
+    lineage = sorted({item, *lineage, *_current(item)}, key=lambda one: one.place)
     above: list[tuple[str, list[Item]]] = []
     below: list[tuple[str, list[Item]]] = []
     for kind in LASTING:
@@ -84,6 +84,15 @@ def picture(item: Item) -> Picture | None:
     return _laid_out(list(cards.values()), list(_links(item, list(cards))), is_partial)
 
 
+def _drawn(items: Iterable[Item]) -> Iterator[Item]:
+    """What is not published has no date, and so no place in the picture."""
+    return (one for one in items if one.is_published)
+
+
+def _current(item: Item) -> list[Item]:
+    return list(islice(_drawn(item.current), 3))
+
+
 def _in_lineage(item: Item) -> Iterator[Item]:
     for kind in ENDING:
         yield from item.linked(kind.inverse)
@@ -92,7 +101,7 @@ def _in_lineage(item: Item) -> Iterator[Item]:
 
 def _nearest(item: Item, neighbours: Callable[[Item], Iterable[Item]], most: int) -> tuple[list[Item], bool]:
     """Up to `most` other entries, and whether there are more."""
-    reached = breadth_first(item, lambda one: dict.fromkeys(islice(neighbours(one), most + 2)))
+    reached = breadth_first(item, lambda one: dict.fromkeys(islice(_drawn(neighbours(one)), most + 2)))
     found = list(islice(reached, 1, most + 2))
     return found[:most], len(found) > most
 
@@ -106,9 +115,9 @@ def _links(item: Item, shown: list[Item]) -> Iterator[_Link]:
                     joined.add((upper, lower))
                     yield _Link(upper, lower, kind.inverse_label.lower(), bool(kind.ends))
     reached = {lower for _, lower in joined}
-    for end in item.current[:3]:
+    for end in _current(item):
         place = shown.index(end)
-        before = [at for at, one in enumerate(shown[:place]) if end in one.current[:3]]
+        before = [at for at, one in enumerate(shown[:place]) if end in _current(one)]
         if before and place not in reached:
             yield _Link(before[-1], place, "leads later to", True)
 
