@@ -3,12 +3,13 @@ from .journal import RESUME_BUDGET, Journal
 from .meaning.status import MeaningStatus
 from .model.changes import Changes
 from .model.choices import CONDITIONS, ORDERS
-from .model.entry import Effects, Entry, Fact, Fork, Ground, Grounds, Lineage
+from .model.entry import Effects, EndedRule, Entry, Fact, Fork, Ground, Grounds, Lineage
 from .model.errors import (
     ArxError,
     GitError,
     InvalidInputError,
     ProtectedError,
+    SecretError,
     StaleEntryError,
     StorageError,
     UnknownEntryError,
@@ -22,7 +23,7 @@ from .model.limits import COMPACT_DAYS
 from .model.markdown_parser import parse_markdown
 from .model.problem import Problem
 from .model.provenance import Provenance
-from .model.reports import AGEING_DAYS, Compaction, Diagnosis, Overview, Review
+from .model.reports import AGEING_DAYS, Compaction, Diagnosis, Overview, Redaction, Review
 from .model.results import Filters, Listed, Page
 from .model.sources import linked_source
 from .model.summary import RESOLVABLE, STATES, TYPES, Summary
@@ -30,8 +31,9 @@ from .model.text import counted, json_text, one_line, printable, without_data_ur
 from .search.query import FILTER_NAMES, filter_values, with_filter
 from .storage.checkpoint import STATUSES, Checkpoint
 from .storage.disk import write_file
-from .storage.root import find_root
-from .storage.text import decode
+from .storage.drafts import drafts_folder
+from .storage.root import find_root, superprojects
+from .storage.text import decode, skimmed
 from .writing.request import Defaults
 
 __all__ = [
@@ -56,6 +58,7 @@ __all__ = [
     "Defaults",
     "Diagnosis",
     "Effects",
+    "EndedRule",
     "Entry",
     "Fact",
     "Filters",
@@ -76,8 +79,10 @@ __all__ = [
     "Problem",
     "ProtectedError",
     "Provenance",
+    "Redaction",
     "Results",
     "Review",
+    "SecretError",
     "SiteReport",
     "StaleEntryError",
     "StorageError",
@@ -85,6 +90,7 @@ __all__ = [
     "UnknownEntryError",
     "counted",
     "decode",
+    "drafts_folder",
     "filter_values",
     "find_root",
     "json_text",
@@ -92,6 +98,8 @@ __all__ = [
     "one_line",
     "parse_markdown",
     "printable",
+    "skimmed",
+    "superprojects",
     "with_filter",
     "without_data_uris",
     "write_file",

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from arx_engine.model.import_report import ImportReport
     from arx_engine.model.problem import Problem
     from arx_engine.model.provenance import Provenance
-    from arx_engine.model.reports import Compaction, Diagnosis, Overview, Review
+    from arx_engine.model.reports import Compaction, Diagnosis, Overview, Redaction, Review
     from arx_engine.model.results import Filters, Listed, Page
     from arx_engine.model.summary import Summary
     from arx_engine.storage.checkpoint import Checkpoint
@@ -181,7 +181,8 @@ class Journal:
         """What could not be read, or was read in doubt, and broken links. `doctor` looks further."""
         return self._workspace.read(parts.reading_problems) or parts.left_out_of_checkout(self._workspace.folder)
 
-    # Writing. A link to an entry that no longer holds raises StaleEntryError, unless `allow_stale`.
+    # Writing. A link to an entry that no longer holds raises StaleEntryError, unless `allow_stale`. New text that is
+    # plainly a credential raises SecretError, unless a person gives `allow_secret`. `dry_run` stores nothing.
 
     def init(self) -> Sequence[Path]:
         """Create whatever is missing of `.arx/`, as any write would. Returns what that was."""
@@ -191,78 +192,92 @@ class Journal:
     def add(
         self, type: str, title: str, *, scope: str | None = None, body: str = "", supersedes: OneOrMany = (),
         reverses: OneOrMany = (), paths: OneOrMany = (), split: bool = False, actor: str | None = None,
-        allow_stale: bool = False, **lists: Unpack[Lists],
+        allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False, **lists: Unpack[Lists],
     ) -> Entry:  # fmt: skip
         """Record an entry."""
         given = Given(type, title, scope, body, as_lists(paths, lists), split)
-        return parts.Writer(self._workspace, actor, allow_stale).add(given, as_list(supersedes), as_list(reverses))
+        writer = parts.Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
+        return writer.add(given, as_list(supersedes), as_list(reverses))
 
     def supersede(
         self, ids: OneOrMany, title: str | None = None, *, type: str | None = None, scope: str | None = None,
         body: str | None = None, paths: OneOrMany | None = None, split: bool = False, actor: str | None = None,
-        allow_stale: bool = False, **lists: Unpack[Lists],
+        allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False, **lists: Unpack[Lists],
     ) -> Entry:  # fmt: skip
         """Replace one entry or several. What is not given comes from `defaults`; `scope=""` gives none.
 
         Without a title it is a revision that confirms the entry, or it reinstates what a tombstone undid.
         """
         old, given = as_list(ids), Given(type or None, title, scope, body, as_lists(paths, lists), split)
-        return parts.Writer(self._workspace, actor, allow_stale).write(lambda drafter: drafter.supersede(old, given))
+        writer = parts.Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.supersede(old, given))
 
     def revise(
         self, id: str, title: str | None = None, *, type: str | None = None, scope: str | None = None,
         body: str | None = None, paths: OneOrMany | None = None, drop: OneOrMany = (), actor: str | None = None,
-        allow_stale: bool = False, **lists: Unpack[Lists],
+        allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False, **lists: Unpack[Lists],
     ) -> Entry:  # fmt: skip
         """Write the next version of an entry. It loses the paths, rules and links in `drop`, then gains those given."""
         dropped, given = as_list(drop), Given(type or None, title, scope, body, as_lists(paths, lists))
-        return parts.Writer(self._workspace, actor, allow_stale).write(
-            lambda drafter: drafter.revise(id, given, dropped)
-        )
+        writer = parts.Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.revise(id, given, dropped))
 
-    def confirm(self, id: str, *, actor: str | None = None, allow_stale: bool = False) -> Entry:
+    def confirm(self, id: str, *, actor: str | None = None, allow_stale: bool = False, dry_run: bool = False) -> Entry:
         """Record that an entry still holds. Each fallen ground gives way to what holds in its place, or goes."""
-        return parts.Writer(self._workspace, actor, allow_stale).write(lambda drafter: drafter.confirm(id))
+        writer = parts.Writer(self._workspace, actor, allow_stale, dry_run=dry_run)
+        return writer.write(lambda drafter: drafter.confirm(id))
 
-    def accept(self, id: str, *, type: str | None = None, actor: str | None = None, allow_stale: bool = False) -> Entry:
+    def accept(
+        self, id: str, *, type: str | None = None, actor: str | None = None, allow_stale: bool = False,
+        dry_run: bool = False,
+    ) -> Entry:  # fmt: skip
         """Make a proposal a decision, which supersedes all that it challenges."""
-        return parts.Writer(self._workspace, actor, allow_stale).write(lambda drafter: drafter.accept(id, type))
+        writer = parts.Writer(self._workspace, actor, allow_stale, dry_run=dry_run)
+        return writer.write(lambda drafter: drafter.accept(id, type))
 
     def reverse(
         self, id: str, reason: str | None = None, *, body: str = "", restore: bool = False, actor: str | None = None,
-        allow_stale: bool = False,
+        allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False,
     ) -> Entry:  # fmt: skip
         """Undo an entry with a tombstone, whose title is the reason. `restore` brings back what it had replaced."""
-        writer = parts.Writer(self._workspace, actor, allow_stale)
+        writer = parts.Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
         return writer.write(lambda drafter: drafter.reverse(id, reason, body, restore=restore))
 
     def reject(
         self, id: str, reason: str | None = None, *, body: str = "", restore: bool = False, actor: str | None = None,
-        allow_stale: bool = False,
+        allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False,
     ) -> Entry:  # fmt: skip
         """As `reverse`, but only for a proposal."""
-        writer = parts.Writer(self._workspace, actor, allow_stale)
+        writer = parts.Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
         return writer.write(lambda drafter: drafter.reject(id, reason, body, restore=restore))
 
     def resolve(
-        self, id: str, title: str | None = None, *, body: str = "", actor: str | None = None, allow_stale: bool = False
-    ) -> Entry:
+        self, id: str, title: str | None = None, *, body: str = "", actor: str | None = None,
+        allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False,
+    ) -> Entry:  # fmt: skip
         """Close a blocker, risk or deferral with a clarification."""
-        return parts.Writer(self._workspace, actor, allow_stale).write(lambda drafter: drafter.resolve(id, title, body))
+        writer = parts.Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.resolve(id, title, body))
 
     def close_fork(
-        self, ends: OneOrMany, *, keep: str | None = None, reason: str = "", actor: str | None = None
-    ) -> Entry:
+        self, ends: OneOrMany, *, keep: str | None = None, reason: str = "", actor: str | None = None,
+        allow_secret: bool = False, dry_run: bool = False,
+    ) -> Entry:  # fmt: skip
         """Choose the side `keep`, or without it keep all, as a split. To write a merge, `supersede` the ends."""
         sides = as_list(ends)
-        return parts.Writer(self._workspace, actor).write(lambda drafter: drafter.close_fork(sides, keep, reason))
+        writer = parts.Writer(self._workspace, actor, allow_secret=allow_secret, dry_run=dry_run)
+        return writer.write(lambda drafter: drafter.close_fork(sides, keep, reason))
+
+    def redact(self, text: str) -> Redaction:
+        """Replace a text by `[redacted]` in every title, body and note. It is the one edit that arx makes."""
+        return parts.redact(self._workspace, text, lambda: self.resume(save=True))
 
     def defaults(self, ids: OneOrMany) -> Defaults:
         """What superseding these would inherit. A tombstone stands for what it undid."""
         return self._workspace.read(lambda view: parts.defaults(view, parts.numbers_of(view, as_list(ids))))
 
     def preview(self, ids: OneOrMany) -> Effects:
-        """What ending these would put in doubt, and what reversing them could restore."""
+        """What ending these would do: the doubts, the rules that end, and what reversing them could restore."""
         return self._workspace.read(lambda view: parts.preview(view, [view.find(id) for id in as_list(ids)]))
 
     # Upkeep
@@ -283,7 +298,10 @@ class Journal:
     def checkpoint(self) -> Checkpoint | None:
         return checkpoints.read(self._workspace.folder, self.now())
 
-    def set_checkpoint(self, task_id: str, status: str = "in_progress", *, note: str | None = None) -> Checkpoint:
+    def set_checkpoint(
+        self, task_id: str, status: str = "in_progress", *, note: str | None = None, allow_secret: bool = False
+    ) -> Checkpoint:
+        parts.refuse_secrets([task_id, status, note or ""], self._workspace.actor, allowed=allow_secret)
         return checkpoints.write(self._workspace.folder, task_id, status, note, self.now())
 
     def clear_checkpoint(self) -> None:

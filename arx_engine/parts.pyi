@@ -25,6 +25,7 @@ from .search.subjects import similar as similar
 from .search.subjects import tried as tried
 from .upkeep.compaction import compact as compact
 from .upkeep.doctor import diagnose as diagnose
+from .upkeep.redaction import redact as redact
 from .upkeep.review import overview as overview
 from .upkeep.review import review as review
 from .upkeep.sharing import ignored_by_git as ignored_by_git
@@ -32,4 +33,5 @@ from .upkeep.sharing import left_out_of_checkout as left_out_of_checkout
 from .writing.effects import preview as preview
 from .writing.linking import defaults as defaults
 from .writing.linking import numbers_of as numbers_of
+from .writing.secrecy import refuse_secrets as refuse_secrets
 from .writing.writer import Writer as Writer

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import click
 
-from arx_engine import ArxError, StorageError, decode, printable
+from arx_engine import ArxError, StorageError, decode, drafts_folder, printable
 
 # Nobody reads a text and leaves it in less time than this.
 _AT_ONCE_SECONDS = 1.5
@@ -22,14 +22,6 @@ class Edit(NamedTuple):
     text: str
     failure: str
     warning: str
-
-
-def drafts_folder() -> Path:
-    """Where text that has not been recorded lies. It is the user's, so that it is never committed."""
-    from platformdirs import user_state_path
-
-    chosen = os.environ.get("XDG_STATE_HOME")
-    return (Path(chosen) / "arx" if chosen else user_state_path("arx", appauthor=False)) / "drafts"
 
 
 def keep(text: str) -> Path:

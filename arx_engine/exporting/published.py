@@ -17,6 +17,7 @@ from arx_engine.model.dates import to_datetime
 from arx_engine.model.entry import Entry
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.results import Filters
+from arx_engine.model.secrets import without_secrets
 from arx_engine.model.sources import TOMBSTONE_SOURCE, linked_source, source_file
 from arx_engine.model.summary import Summary
 from arx_engine.model.text import clip
@@ -154,12 +155,12 @@ class Published:
         files = {number: source_file(source) for number, source in self.view.column("source").items()}
         changed = set(filter(past.has_changed, set(files.values())))
         # An entry may have been imported before its file changed, and a log changes with each record that it gains.
-        texts = {file: " ".join(decode(data).split()) for file, data in past.contents(changed).items()}
+        texts = {file: " ".join(without_secrets(decode(data)).split()) for file, data in past.contents(changed).items()}
         numbers = [number for number, file in files.items() if file in changed]
         return {
             number
             for number, record in zip(numbers, self.view.records(numbers), strict=True)
-            if " ".join(record.body.split()) not in texts.get(files[number], "")
+            if " ".join(without_secrets(record.body).split()) not in texts.get(files[number], "")
         }
 
     def _their_tombstones(self, records: set[int]) -> set[int]:

@@ -161,3 +161,13 @@ def lost_entry_advice(root: Path, id: str) -> str | None:
                 if os.fsencode(key) in git(root, "cat-file", "blob", archive):
                     return f"commit {commit} still holds it: copy its line from `git show {archive}`"
     return None
+
+
+def overwritten_entry_advice(root: Path, id: str) -> str | None:
+    """How to get back an entry whose file now holds another, if some commit has that file with its own id."""
+    file = f"{JOURNAL_PATH}/{id}.md"
+    log = ("log", "--all", "--full-history", "--format=%h", "--no-renames", "--no-textconv", "--diff-filter=A")
+    with suppress(GitError):
+        for commit in lines(root, *log, f"-Sid: {id}", "--", literal(file)):
+            return f"commit {commit} still holds it: git checkout {commit} -- {file}"
+    return None

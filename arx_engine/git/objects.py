@@ -11,6 +11,8 @@ from pathlib import Path
 from arx_engine.git.commands import git, lines, one_a_line
 from arx_engine.model.errors import GitError
 from arx_engine.model.text import clip
+from arx_engine.storage.disk import small_file
+from arx_engine.storage.git_folder import in_git_folder
 
 SUBMODULE_MODE = "160000"
 
@@ -35,9 +37,12 @@ def _object_id(root: Path, name: str) -> str:
     return ""
 
 
-def parting_commit(root: Path, revision: str, other: str = "HEAD") -> str:
-    """The commit at which two revisions parted, with which a pull request is compared."""
-    commits = commit_id(root, revision), commit_id(root, other)
+def parting_commit(root: Path, revision: str, other: str = "HEAD", merged: Sequence[str] = ()) -> str:
+    """The commit at which two revisions parted, with which a pull request is compared.
+
+    `merged` are commits that are about to be merged into `other`.
+    """
+    commits = commit_id(root, revision), commit_id(root, other), *merged
     try:
         return lines(root, "merge-base", *commits)[0]
     except GitError:
@@ -45,6 +50,15 @@ def parting_commit(root: Path, revision: str, other: str = "HEAD") -> str:
             f"'{clip(revision, 80)}' and '{clip(other, 80)}' have no commit in common;"
             " in a shallow clone, run `git fetch --unshallow` first"
         ) from None
+
+
+def merging(root: Path) -> list[str]:
+    """Return the commits that are being merged into HEAD, if a merge is under way."""
+    file = in_git_folder(root, "MERGE_HEAD")
+    listed = os.fsdecode((file and small_file(file)) or b"").split()
+    # A merge without conflicts writes no such file before its `pre-merge-commit` hook, but names them to it.
+    named = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    return [id for id in listed or named if id.isalnum() and _object_id(root, id)]
 
 
 def position(root: Path) -> tuple[str, str | None]:

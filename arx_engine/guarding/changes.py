@@ -10,6 +10,7 @@ from arx_engine.git.objects import commit_id, parting_commit
 from arx_engine.git.past_journal import files_at
 from arx_engine.guarding.comparison import Comparison, compared
 from arx_engine.index import lineage
+from arx_engine.index.rules import ended_rules, rules
 from arx_engine.index.variant import Link, links_of
 from arx_engine.index.view import View
 from arx_engine.model.changes import Changes, Edited, Linked, Replaced
@@ -71,6 +72,7 @@ def described(comparison: Comparison, revision: str) -> Changes:
         revised=tuple(_revised(after, shown, {numbers[id] for id in added})),
         proposed=_proposed(after, shown),
         latest=dict(zip(hidden, latest, strict=True)),
+        ended_rules=ended_rules(before, rules(before), rules(after)),
         revisions=frozenset(pair for pair in successions if after.versions.are_one(*map(numbers.__getitem__, pair))),
     )
 

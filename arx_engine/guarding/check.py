@@ -5,9 +5,10 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 
+from arx_engine.git.objects import merging, parting_commit
 from arx_engine.guarding.subject import Subject, a_change, the_whole_project
 from arx_engine.model.errors import InvalidInputError
-from arx_engine.model.findings import Check
+from arx_engine.model.findings import Check, Finding
 from arx_engine.storage.root import project_path
 from arx_engine.workspace import Workspace
 
@@ -22,8 +23,30 @@ def check(workspace: Workspace, paths: Sequence[str], *, staged: bool, base: str
     workspace.refresh()
     from arx_engine.guarding.findings import checked
 
-    found = subject()
-    return workspace.index.read(lambda view: checked(view, folder, found, within))
+    def against(subject: Subject, within: Sequence[str]) -> Check:
+        return workspace.index.read(lambda view: checked(view, folder, subject, within))
+
+    def since(commit: str) -> set[Finding]:
+        return set(against(a_change(folder, staged=staged, base=None, parent=commit), ()).findings)
+
+    found = against(subject(), within)
+    merged = merging(folder.root) if not whole and base is None else []
+    if not merged:
+        return found
+    in_parents = [since(parent) for parent in merged]
+    # A merge brings only what none of its parents had.
+    common = set.intersection(*({*map(_place, findings)} for findings in in_parents))
+    kept = [one for one in found.findings if _place(one) in common]
+    # But it can lose an entry that only one of them had. What the other had dropped shows since they parted too.
+    lost = [one for one in set(found.findings).union(*in_parents) if one.kind == "history-edited" and not within]
+    if lost:
+        known = {one.id for one in (*kept, *since(parting_commit(folder.root, merged[0])))}
+        kept += sorted((one for one in lost if one.id not in known), key=str)
+    return found._replace(findings=tuple(kept))
+
+
+def _place(finding: Finding) -> tuple[object, ...]:
+    return finding.kind, finding.id, finding.path, finding.line
 
 
 def _started(work: Callable[[], Subject]) -> Callable[[], Subject]:

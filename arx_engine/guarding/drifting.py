@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from arx_engine.git.diffs import Blob, ChangedFile, contents
+from arx_engine.git.work_tree import ignored_test
+from arx_engine.guarding.added_lines import lines_of, moves
 from arx_engine.guarding.comparison import Comparison
+from arx_engine.guarding.governing import is_in_a_journal
 from arx_engine.importing.drift import drifted
 from arx_engine.index.view import View
 from arx_engine.model import limits
 from arx_engine.model.findings import Finding
 from arx_engine.model.problem import Problem
-from arx_engine.model.sources import source_file
+from arx_engine.model.sources import EXTENSIONS, source_file
 from arx_engine.storage import disk
+from arx_engine.storage.text import decode
 
 
 def new_drift(root: Path, comparison: Comparison, changed: Mapping[str, ChangedFile]) -> list[Finding]:
@@ -26,10 +31,26 @@ def new_drift(root: Path, comparison: Comparison, changed: Mapping[str, ChangedF
     problems = list(drifted(after, root, data))
     if comparison.ids:
         touched = {source_file(source) for source, _ in _standing(after) - _standing(before)} - changed.keys()
-        data = _on_disk(root, ((name, name) for name in touched))
+        data = _on_disk(root, ((name, name) for name in filterfalse(ignored_test(root), touched)))
         known = set(drifted(before, root, data))
         problems += [problem for problem in drifted(after, root, data) if problem not in known]
     return list(map(_finding, problems))
+
+
+def moved_records(view: View, records: Mapping[str, ChangedFile], files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    """Yield the live records whose files went elsewhere, and so would never be seen to change again."""
+    sources = view.column("source")
+    live = {source_file(sources[number]): number for number in sources.keys() - view.graph.inactive}
+    gone = {name: file.old for name, file in records.items() if file.old and not file.new and name in live}
+    come = [file for file in files if gone and not file.old and file.path.lower().endswith(EXTENSIONS)]
+    come = [file for file in come if not is_in_a_journal(file.path)]
+    blobs = contents([*gone.values(), *(file.new for file in come if isinstance(file.new, Blob))])
+    data = {file.path: blobs[file.new] for file in come if isinstance(file.new, Blob)}
+    data |= _on_disk(view.root, ((file.path, file.path) for file in come if isinstance(file.new, str)))
+    old_lines = {name: lines_of(decode(blobs[blob])) for name, blob in gone.items()}
+    for path, name in moves(old_lines, {path: lines_of(decode(one)) for path, one in data.items()}).items():
+        message = f"the record was moved from {name}; run `arx import` on its new folder"
+        yield Finding("warning", "source-drift", view.column("id", [live[name]])[live[name]], message, path)
 
 
 def _standing(view: View) -> set[tuple[str, bool]]:

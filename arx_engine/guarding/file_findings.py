@@ -8,11 +8,13 @@ from arx_engine.git.diffs import Blob, ChangedFile, contents
 from arx_engine.guarding.added_lines import lines_of, moves
 from arx_engine.guarding.governing import is_in_a_journal
 from arx_engine.guarding.line_findings import FORBIDDEN, LineChecker, on_added_lines
-from arx_engine.guarding.texts import file_text, read_text
+from arx_engine.guarding.texts import as_written, is_binary, text_bytes
 from arx_engine.index.view import View
 from arx_engine.model.findings import Finding
+from arx_engine.model.problem import UNREADABLE
 from arx_engine.model.text import counted, one_line
 from arx_engine.storage import disk
+from arx_engine.storage.text import decode
 
 _FILES_A_REQUEST = 1000
 
@@ -24,6 +26,7 @@ class FileChecker:
         """A new file may be one of `gone` that moved."""
         self._lines = LineChecker(view, citations=True)
         self._gone = {file.path: file.old for file in gone if file.old and not is_in_a_journal(file.path)}
+        self._failures: list[Finding] = []
         self.notes: list[str] = []
 
     def findings(self, files: Sequence[ChangedFile]) -> list[Finding]:
@@ -42,7 +45,7 @@ class FileChecker:
         come = {file.path: suspects[file][0] for file in staged_first if not file.old}
         old_blobs = {file.path: file.old for file in suspects if file.old} | (self._gone if come else {})
         data = contents(old_blobs.values())
-        old_texts = {path: file_text(data[blob]) for path, blob in old_blobs.items()}
+        old_texts = {path: _text(path, data[blob]) for path, blob in old_blobs.items()}
         gone = {path: lines_of(old_texts[path]) for path in self._gone if come}
         moved = moves(gone, {path: lines_of(text) for path, text in come.items()})
         for file, (text, found) in suspects.items():
@@ -51,7 +54,7 @@ class FileChecker:
             findings += new
             if old_path != file.path:
                 self._note_move(old_path, file.path, text, set(found).difference(new))
-        return findings
+        return findings + self._failures
 
     def _new_texts(self, files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, str]]:
         for start in range(0, len(files), _FILES_A_REQUEST):
@@ -59,12 +62,19 @@ class FileChecker:
             staged = contents(file.new for file in batch if isinstance(file.new, Blob))
             for file in batch:
                 if isinstance(file.new, Blob):
-                    yield file, file_text(staged[file.new])
+                    yield file, _text(file.path, staged[file.new])
                 elif file.new:
                     try:
-                        yield file, read_text(file.new)
+                        yield file, _text(file.path, text_bytes(file.new))
                     except OSError as error:
-                        self.notes.append(f"{one_line(file.path)} was not checked: {disk.cause(error)}.")
+                        self._unread(file.path, disk.cause(error))
+
+    def _unread(self, path: str, cause: str) -> None:
+        if id := self._lines.rule_for(path):
+            message = f"a rule applies to this file, but it was not checked: {cause}"
+            self._failures.append(Finding("error", UNREADABLE, id, message, path))
+        else:
+            self.notes.append(f"{one_line(path)} was not checked: {cause}.")
 
     def _note_move(self, old_path: str, path: str, text: str, on_old_lines: set[Finding]) -> None:
         """A move adds no line, but it can bring old ones under a rule."""
@@ -75,3 +85,7 @@ class FileChecker:
                 f"{one_line(path)} was moved from {one_line(old_path)}, and has {counted(len(lines), 'old line')}"
                 " that a rule forbids there; `arx check --all` lists them."
             )
+
+
+def _text(path: str, data: bytes) -> str:
+    return "" if is_binary(data) else as_written(path, decode(data))

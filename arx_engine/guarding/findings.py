@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
 
 from arx_engine.git.diffs import ChangedFile
 from arx_engine.guarding.comparison import Comparison, compared
 from arx_engine.guarding.file_findings import FileChecker
 from arx_engine.guarding.governing import governing_files, is_in_a_journal, source_files
 from arx_engine.guarding.subject import Subject
+from arx_engine.index.problems import all_problems
+from arx_engine.index.rules import patterns
 from arx_engine.index.view import View
 from arx_engine.model.changes import Changes
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.findings import Check, Finding
-from arx_engine.model.paths import FileTree, comparable, specificity
+from arx_engine.model.paths import Patterns, comparable
+from arx_engine.model.problem import DAMAGE, NO_EFFECT, NOT_CHECKED_OUT, UNREADABLE
 from arx_engine.model.text import clip
 from arx_engine.storage.folder import Folder
+from arx_engine.upkeep.sharing import left_out_of_checkout
 
 
 def checked(view: View, folder: Folder, subject: Subject, within: Sequence[str]) -> Check:
-    files = _chosen(folder.root, subject.files, within)
+    files = _chosen(view, subject.files, within)
     with compared(view, subject.old_journal, subject.new_journal) as comparison:
         checker = FileChecker(comparison.after, gone=[file for file in subject.files if not file.new])
         findings = checker.findings(files)
+        findings += _unread(comparison.after, folder)
         changes, in_journal = _of_the_journal(subject, comparison)
         in_journal += _of_imported_records(folder.root, subject, comparison)
         governing = governing_files(comparison.after, (file.path for file in files))
-    findings += [one for one in in_journal if not within or specificity(within, one.path or "")]
+    asked = Patterns(within)
+    findings += [one for one in in_journal if not within or asked.govern(one.path or "")]
     notes = checker.notes
     if not folder.path.is_dir():
         notes.append(f"{folder.root} has no journal, so there is nothing to check against.")
@@ -44,26 +50,40 @@ def checked(view: View, folder: Folder, subject: Subject, within: Sequence[str])
     )
 
 
-def _chosen(root: Path, files: list[ChangedFile], within: Sequence[str]) -> list[ChangedFile]:
-    wanted: set[str] = set()
-    tree = FileTree(file.path for file in files if within)
-    for path in within:
-        found = set(tree.governed(path))
-        if not found and not os.path.lexists(root / path) and set("*?[").isdisjoint(path):
-            raise InvalidInputError(f"{clip(path, 200)} does not exist, and is no part of the change")
-        wanted |= found
-    return [file for file in files if not is_in_a_journal(file.path) and (not within or file.path in wanted)]
+def _chosen(view: View, files: list[ChangedFile], within: Sequence[str]) -> list[ChangedFile]:
+    if within:
+        asked = patterns(view, within)
+        files = [file for file in files if asked.govern(file.path)]
+        matched = {pattern for file in files for pattern in asked.governing(file.path)}
+        for path in within:
+            if path not in matched and not os.path.lexists(view.root / path) and set("*?[").isdisjoint(path):
+                raise InvalidInputError(f"{clip(path, 200)} does not exist, and is no part of the change")
+    return [file for file in files if not is_in_a_journal(file.path)]
+
+
+def _unread(view: View, folder: Folder) -> Iterator[Finding]:
+    """Yield what may hold a rule that the check could not apply, whether or not the change brought it."""
+    for problem in (*all_problems(view), *left_out_of_checkout(folder)):
+        if problem.kind in (UNREADABLE, DAMAGE, NOT_CHECKED_OUT):
+            message = f"{problem.message}, so any rule in it was not applied; {problem.fix}"
+            yield Finding(
+                "error", UNREADABLE, PurePosixPath(problem.path).stem, message, problem.path, problem.line or None
+            )
+        elif problem.message.endswith(NO_EFFECT):
+            message = f"{problem.message}; {problem.fix}"
+            yield Finding("warning", "unknown-key", problem.id, message, problem.path, problem.line)
 
 
 def _of_the_journal(subject: Subject, comparison: Comparison) -> tuple[Changes, list[Finding]]:
     if subject.base and not comparison.ids:
         return Changes(subject.base, (), (), (), (), ()), []
     from arx_engine.guarding.changes import described
-    from arx_engine.guarding.journal_findings import edited_history, open_questions
+    from arx_engine.guarding.journal_findings import edited_history, open_questions, typed_secrets
 
     changes = described(comparison, subject.base or "HEAD")
     before = comparison.before if subject.base else None
-    return changes, [*open_questions(before, comparison.after), *edited_history(comparison, changes)]
+    secrets = typed_secrets(comparison, whole=not subject.base)
+    return changes, [*open_questions(before, comparison.after), *edited_history(comparison, changes), *secrets]
 
 
 def _of_imported_records(root: Path, subject: Subject, comparison: Comparison) -> list[Finding]:
@@ -71,6 +91,6 @@ def _of_imported_records(root: Path, subject: Subject, comparison: Comparison) -
     records = {sources[comparable(file.path)]: file for file in subject.files if comparable(file.path) in sources}
     if not (records or (sources and comparison.ids)):
         return []
-    from arx_engine.guarding.drifting import new_drift
+    from arx_engine.guarding.drifting import moved_records, new_drift
 
-    return new_drift(root, comparison, records)
+    return [*new_drift(root, comparison, records), *moved_records(comparison.after, records, subject.files)]

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from arx_engine.index.rules import governing
+from arx_engine.index.rules import governed, governing
 from arx_engine.index.view import View
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.findings import Governing
-from arx_engine.model.paths import FileTree, comparable
+from arx_engine.model.paths import comparable
+from arx_engine.model.secrets import without_secrets
 from arx_engine.storage.folder import FOLDER_NAME
 from arx_engine.storage.root import project_path
 
@@ -46,13 +48,10 @@ def closest_first(view: View, paths: Sequence[str]) -> list[int]:
 
 def governing_files(view: View, files: Iterable[str]) -> tuple[Governing, ...]:
     """Each entry in force that governs some of many files, newest first."""
-    stored = view.column("paths")
-    holding = view.in_force(stored)
-    tree = FileTree(files if holding else ())
-    governed = {}
-    for number in holding:
-        found = {file for pattern in json.loads(stored[number]) for file in tree.governed(pattern)}
-        if found:
-            governed[number] = tuple(sorted(found))
-    numbers = view.newest_first(governed)
-    return tuple(map(Governing, view.summaries(numbers), map(governed.__getitem__, numbers)))
+    found: defaultdict[int, set[str]] = defaultdict(set)
+    for number, _, file in governed(view, view.in_force(view.column("paths")), files):
+        found[number].add(file)
+    numbers = view.newest_first(found)
+    # A check is printed where others read it, in a log or a comment.
+    entries = (replace(entry, title=without_secrets(entry.title)) for entry in view.summaries(numbers))
+    return tuple(map(Governing, entries, (tuple(sorted(found[number])) for number in numbers)))

@@ -6,16 +6,20 @@ from collections.abc import Iterator
 
 from arx_engine.guarding.changes import new_doubts, new_forks
 from arx_engine.guarding.comparison import Comparison
+from arx_engine.guarding.lifting import lifted_by_hand
 from arx_engine.guarding.overturning import Overturn, overturns
-from arx_engine.guarding.texts import folded
 from arx_engine.guarding.wording import all_named, named, quoted
+from arx_engine.index.problems import stored_secrets
 from arx_engine.index.view import View
 from arx_engine.model.changes import Changes
 from arx_engine.model.findings import Finding
-from arx_engine.model.paths import covers
+from arx_engine.model.paths import Patterns
 from arx_engine.model.problem import place_path
 from arx_engine.model.record import prevailing
-from arx_engine.model.text import clip
+from arx_engine.model.summary import Summary
+from arx_engine.model.text import clip, folded
+
+_MOST_NAMED = 10
 
 
 def open_questions(before: View | None, after: View) -> Iterator[Finding]:
@@ -52,23 +56,46 @@ def _overturned(overturn: Overturn) -> Finding:
     return Finding("error" if weakened else "warning", "overturned-by-assistant", entry.id, message)
 
 
+def typed_secrets(comparison: Comparison, *, whole: bool) -> Iterator[Finding]:
+    """Yield those that the change brought, or with `whole` all."""
+    before, after = comparison.before, comparison.after
+    for number, secret, problem in stored_secrets(after, None if whole else after.having("id", *comparison.ids)):
+        versions = after.column("id", after.versions.all_of(number)).values()
+        had = (text for record in before.records(before.having("id", *versions)) for text in record.texts())
+        if whole or not any(secret.value in text for text in had):
+            message = f"{problem.message}; {problem.fix}"
+            yield Finding("error", problem.kind, problem.id, message, problem.path, problem.line)
+
+
 def edited_history(comparison: Comparison, changes: Changes) -> Iterator[Finding]:
-    advice = "Restore it; entries are changed with `arx revise`, `supersede` or `reverse`"
+    lifted = lifted_by_hand(comparison, changes)
+
+    def finding(entry: Summary, what: str) -> Finding:
+        if entry.id not in lifted:
+            advice = "Restore it; entries are changed with `arx revise`, `supersede` or `reverse`"
+            return Finding("warning", "history-edited", entry.id, f"{named(entry)} {what}. {advice}")
+        holder, texts = lifted[entry.id]
+        message = (
+            f"{named(entry)} {what}, which lifts the rule against {', '.join(map(quoted, texts[:3]))}."
+            f" Restore the entry; to end the rule, reverse it (arx reverse {clip(holder, 80)} --reason TEXT),"
+            " or revise or override it"
+        )
+        return Finding("error", "history-edited", entry.id, message)
+
     for entry in changes.deleted:
-        message = f"{named(entry)} was deleted, or can no longer be read. {advice}"
-        yield _at(comparison.before, entry.id, Finding("warning", "history-edited", entry.id, message))
+        yield _at(comparison.before, entry.id, finding(entry, "was deleted, or can no longer be read"))
     for entry, _, lost_links in changes.edited:
         was, now = comparison.records_before[entry.id], comparison.records_after[entry.id]
+        texts, paths = set(map(folded, now.forbids)), Patterns(now.paths)
         lost = [f"the link {kind} {clip(id, 80)}" for kind, id in lost_links]
-        lost += [f"the rule {quoted(text)}" for text in was.forbids if folded(text) not in map(folded, now.forbids)]
-        lost += [f"the path {quoted(path)}" for path in was.paths if not covers(now.paths, [path])]
-        if was.forbids and not was.paths and not covers(now.paths or ["."], ["."]):
-            lost.append("its rules outside the paths that it gained")
-        if was.forbids and was.type != now.type and now.type in ("proposal", "tombstone"):
-            lost.append(f"its rules, which a {now.type} cannot enforce")
-        if lost:
-            message = f"{named(entry)} was edited and lost {', '.join(lost)}. {advice}"
-            yield _at(comparison.after, entry.id, Finding("warning", "history-edited", entry.id, message))
+        lost += [f"the rule {quoted(text)}" for text in was.forbids if folded(text) not in texts]
+        lost += [f"the path {quoted(path)}" for path in was.paths if not paths.cover(path)]
+        if lost or entry.id in lifted:
+            what = f"was edited and lost {', '.join(lost[:_MOST_NAMED])}" if lost else "was edited"
+            yield _at(comparison.after, entry.id, finding(entry, what))
+    told = {entry.id for entry in changes.deleted}.union(edit.entry.id for edit in changes.edited)
+    for entry in comparison.after.summaries(comparison.after.having("id", *(lifted.keys() - told))):
+        yield _at(comparison.after, entry.id, finding(entry, "was edited"))
 
 
 def _at(view: View, id: str, finding: Finding) -> Finding:

@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 from arx_engine.guarding.added_lines import added, lines_of
 from arx_engine.guarding.governing import is_in_a_journal, path_inside, source_files
-from arx_engine.guarding.texts import Texts, folded, written_ids
+from arx_engine.guarding.texts import Texts, as_written, written_ids
 from arx_engine.guarding.wording import all_named, named, quoted
 from arx_engine.index.finding import by_record_number
-from arx_engine.index.rules import Rule, rules
+from arx_engine.index.rules import RulesByFile
 from arx_engine.index.view import View
 from arx_engine.model.findings import Finding
 from arx_engine.model.paths import comparable
-from arx_engine.model.text import clip
+from arx_engine.model.rules import Rule
+from arx_engine.model.secrets import without_secrets
+from arx_engine.model.text import clip, folded
+from arx_engine.storage.root import spellings
 
 FORBIDDEN = "forbidden"
 STALE_CITATION = "stale-citation"
@@ -31,22 +34,12 @@ class _Meaning(NamedTuple):
     rule: Rule | None = None
 
 
-class _MeaningsIn(dict[str, list[_Meaning]]):
-    """What each text means in one file. Worked out only for a text that the file holds."""
-
-    def __init__(self, path: str, everywhere: dict[str, list[_Meaning]]) -> None:
-        self._path, self._everywhere = path, everywhere
-
-    def __missing__(self, text: str) -> list[_Meaning]:
-        self[text] = [one for one in self._everywhere[text] if not one.rule or one.rule.applies_to(self._path)]
-        return self[text]
-
-
 class LineChecker:
     def __init__(self, view: View, *, citations: bool) -> None:
         self._view = view
         self._meanings: dict[str, list[_Meaning]] = {}
-        for rule in rules(view):
+        self._rules = RulesByFile(view)
+        for rule in self._rules.all:
             for text in rule.texts:
                 self._meanings.setdefault(folded(text), []).append(_Meaning(rule.number, text, rule))
         self._inactive = view.graph.inactive if citations else set()
@@ -68,12 +61,25 @@ class LineChecker:
     def is_exempt(self, path: str) -> bool:
         return is_in_a_journal(path) or comparable(path) in self._sources
 
-    def findings(self, path: str, text: str) -> list[Finding]:
+    def rule_for(self, path: str) -> str | None:
+        """Return the id of an entry whose rule applies to a file, if any does."""
+        numbers = [rule.number for rule in self._rules.all if self._rules.applies(rule, path)]
+        return self._view.records(numbers[:1])[0].id if numbers else None
+
+    def findings(self, path: str, text: str, other_names: Sequence[str] = ()) -> list[Finding]:
         """For every line of a file's text; an entry is named once a line."""
+        known: dict[str, list[_Meaning]] = {}
+
+        def meanings(found: str) -> list[_Meaning]:
+            """Worked out only for a text that the file holds."""
+            if found not in known:
+                everywhere, applies = self._meanings[found], self._rules.applies
+                known[found] = [one for one in everywhere if not one.rule or applies(one.rule, path, *other_names)]
+            return known[found]
+
         content = folded(text)
-        meanings = _MeaningsIn(path, self._meanings)
-        places = self._texts.places(content, wanted=meanings.__getitem__)
-        hits = [(line, meaning) for line, found in _by_line(content, places) for meaning in meanings[found]]
+        places = self._texts.places(content, wanted=meanings)
+        hits = [(line, meaning) for line, found in _by_line(content, places) for meaning in meanings(found)]
         if self._inactive:
             hits += self._citations(content, written_ids(content))
         if self._has_inactive_records and "adr" in content:
@@ -105,7 +111,7 @@ class LineChecker:
             return record.id, f"{clip(text, 80)} {quoted(record.title)} no longer holds; {self._what_holds(number)}"
         from arx_engine.resume.gist import gist
 
-        reasons = gist(record.body, 240)
+        reasons = gist(without_secrets(record.body), 240)
         because = f", because {quoted(reasons, 240)}" if reasons else ""
         id = clip(record.id, 80)
         return record.id, (
@@ -142,6 +148,8 @@ def on_added_lines(findings: Sequence[Finding], old: str, new: str) -> list[Find
 def check_edit(view: View, root: Path, path: str, old: str, new: str) -> list[Finding]:
     checker = LineChecker(view, citations=False)
     inside = path_inside(root, path)
-    if inside is None or not checker.has_work or checker.is_exempt(inside):
+    names = spellings(root, inside) if inside and checker.has_work else []
+    if not names or checker.is_exempt(names[-1]):
         return []
-    return on_added_lines(checker.findings(inside, new), old, new)
+    old, new = as_written(path, old), as_written(path, new)
+    return on_added_lines(checker.findings(names[0], new, names[1:]), old, new)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from arx_engine.guarding.texts import folded
 from arx_engine.index.view import View
 from arx_engine.model.entry import Entry
 from arx_engine.model.graph import breadth_first
-from arx_engine.model.paths import covers, may_overlap
+from arx_engine.model.rules import Rule, losses
 from arx_engine.model.summary import PERSON
 
 
@@ -34,6 +33,9 @@ def overturns(view: View) -> list[Overturn]:
     seen = set(breadth_first(-1, lambda number: persons if number == -1 else graph.predecessors.get(number, ())))
     unseen = view.newest_first(acting - seen)[::-1]
     pairs = [(number, old) for number in unseen for old in graph.predecessors.get(number, ())]
+    # A split beside a tombstone brings back what that undid, without ending it.
+    splits = set(view.having("split", 1))
+    pairs += [(new, one) for new, old in pairs if new in splits for one in view.reversers([old])[old] if one != new]
     overrides = holding_overrides.intersection(unseen)
     amendments = [(one.source, one.target) for one in view.relations.leaving(["amends"], overrides) if not one.fallen]
     pairs += [pair for pair in amendments if pair[0] in overrides]
@@ -45,26 +47,21 @@ def overturns(view: View) -> list[Overturn]:
 
 def _overturn(view: View, entries: dict[int, Entry], number: int, target_number: int) -> Overturn:
     entry, target = entries[number], entries[target_number]
-    if target.id not in entry.predecessors:
-        return Overturn(entry, target, "overrides", target.forbids if _lifts_more(view, number, entry, target) else ())
-    verb = "reverses" if target.id in entry.reverses else "revises" if target.id in entry.revises else "supersedes"
-    return Overturn(entry, target, verb, tuple(_no_longer_forbidden(view, number, target)))
+    rule = Rule(target_number, target.forbids, target.paths, {})
+    if target.id in entry.predecessors:
+        verb = "reverses" if target.id in entry.reverses else "revises" if target.id in entry.revises else "supersedes"
+        heirs = view.records(view.in_force(view.graph.current(number))) if target.forbids else []
+        lost = losses([rule], [Rule(0, heir.forbids, heir.paths, {}) for heir in heirs])
+    else:
+        verb = "overrides" if target.id in entry.amends else "goes against"
+        granted = rule._replace(exceptions=_granted(view, number, target))
+        lost = losses([granted], [rule._replace(exceptions={number: entry.paths})])
+    return Overturn(entry, target, verb, tuple(text for loss in lost for text in loss.texts))
 
 
-def _no_longer_forbidden(view: View, number: int, target: Entry) -> Iterator[str]:
-    heirs = view.records(view.in_force(view.graph.current(number))) if target.forbids else []
-    for text in target.forbids:
-        keeping = [heir for heir in heirs if folded(text) in map(folded, heir.forbids)]
-        if not covers([path for heir in keeping for path in heir.paths or ["."]], target.paths or ["."]):
-            yield text
-
-
-def _lifts_more(view: View, number: int, override: Entry, target: Entry) -> bool:
-    """Whether it lifts the target's rules anywhere that a person's own version of it did not."""
-    versions = view.newest_first(view.versions.all_of(number))
-    by_person = [one for one in view.entries(versions) if one.actor == PERSON][:1]
-    granted = [one for one in by_person if one.type == "override" and target.id in one.amends]
-    paths = override.paths or ["."]
-    if granted and covers(granted[0].paths or ["."], paths):
-        return False
-    return may_overlap(paths, target.paths or ["."])
+def _granted(view: View, override: int, target: Entry) -> dict[int, Sequence[str]]:
+    """Return the exception that a person's own version of an override made, if any."""
+    versions = view.newest_first(view.versions.all_of(override))
+    by_person = next((one for one in view.entries(versions) if one.actor == PERSON), None)
+    is_granted = by_person and by_person.type == "override" and target.id in by_person.amends
+    return {override: by_person.paths} if by_person and is_granted else {}

@@ -11,12 +11,14 @@ from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from arx_engine.guarding.texts import folded, read_text, written_ids
+from arx_engine.guarding.texts import text_bytes, written_ids
 from arx_engine.index import analysis, inversion, naming, postings
 from arx_engine.index.view import View
 from arx_engine.model import limits
 from arx_engine.model.paths import comparable
+from arx_engine.model.text import folded
 from arx_engine.search.stop_words import STOP_WORDS
+from arx_engine.storage.text import skimmed
 
 MOST_RELATED = 5
 
@@ -51,7 +53,7 @@ def _cited(view: View, root: Path, path: str) -> list[int]:
     """What now holds for each entry that the file cites, or that was imported from it."""
     text = ""
     with suppress(OSError):
-        text = read_text(str(root / path), limits.ENTRY_BYTES)
+        text = skimmed(text_bytes(str(root / path), limits.ENTRY_BYTES))
     content = folded(text)
     numbers = view.having("id", *(id for _, id in written_ids(content)))
     sources = view.column("source")

@@ -8,11 +8,12 @@ from pathlib import Path
 from arx_engine.guarding.governing import closest_first, is_in_a_journal, path_inside
 from arx_engine.guarding.related import related
 from arx_engine.guarding.wording import quoted
-from arx_engine.index.rules import rules
+from arx_engine.index.rules import RulesByFile
 from arx_engine.index.view import View
 from arx_engine.model.findings import Reminder
 from arx_engine.model.text import clip
 from arx_engine.resume.gist import gist
+from arx_engine.storage.root import spellings
 from arx_engine.workspace import Workspace
 
 REMINDER_CHARS = 1500
@@ -34,7 +35,8 @@ def reminder(workspace: Workspace, paths: Sequence[str], seen: Collection[str]) 
 def _reminder(view: View, root: Path, paths: Sequence[str], seen: Collection[str]) -> Reminder:
     numbers = closest_first(view, paths)
     told = set(view.having("id", *seen)) if seen else set()
-    forbidden = {rule.number: rule.texts for rule in rules(view) if any(map(rule.applies_to, paths))}
+    rules, files = RulesByFile(view), [spellings(root, path) for path in paths]
+    forbidden = {rule.number: rule.texts for rule in rules.all if any(rules.applies(rule, *file) for file in files)}
     sections = {
         # To break a rule is refused, so those come first.
         _GOVERNING: sorted(view.in_force(numbers), key=lambda number: number not in forbidden),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arx_engine.git import work_tree
 from arx_engine.git.diffs import NOTHING, STAGED, WORK_TREE, ChangedFile, changed_files
-from arx_engine.git.objects import parting_commit, position
+from arx_engine.git.objects import merging, parting_commit, position
 from arx_engine.git.past_journal import JournalFiles, files_at, journal_paths, old_files
 from arx_engine.model.errors import GitError
 from arx_engine.storage.folder import Folder
@@ -25,13 +25,14 @@ class Subject(NamedTuple):
     """The project's folder, from the top of its repository."""
 
 
-def a_change(folder: Folder, *, staged: bool, base: str | None) -> Subject:
+def a_change(folder: Folder, *, staged: bool, base: str | None, parent: str | None = None) -> Subject:
+    """Without `base`, the change is compared with `parent`, or else with HEAD."""
     root = folder.root
     try:
         prefix, head = position(root)
     except GitError as error:
         raise GitError(f"{error}; `arx check --all` needs no git") from None
-    old = (head or NOTHING) if base is None else parting_commit(root, base)
+    old = (parent or head or NOTHING) if base is None else parting_commit(root, base, "HEAD", merging(root))
     new = STAGED if staged else WORK_TREE
     files = changed_files(root, old, new)
     if prefix and not files and work_tree.is_ignored(root, ".") and not work_tree.is_tracked(root, "."):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 import os
 import re
 import unicodedata
@@ -12,7 +13,6 @@ from pathlib import Path
 
 from arx_engine.model import ids
 from arx_engine.storage import disk
-from arx_engine.storage.text import decode
 
 # As far as git looks for a NUL before it takes a file for text.
 _SNIFF_BYTES = 8000
@@ -21,47 +21,42 @@ _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_"
 _WORDS_APART = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 _SLICE = 1 << 20
 _FEW_TEXTS = 8
+_JSON_ESCAPE = r'(?:\\(?:["\\/nrt]|u[0-9a-fA-F]{4}))++'
 # Thai, Lao, Korean, Chinese and Japanese, in which one word may touch the next.
 _UNSPACED = (range(0x0E00, 0x0F00), range(0x1100, 0x1200), range(0x2E80, 0x110000))
 
 
-def _is_binary(data: bytes) -> bool:
+def is_binary(data: bytes) -> bool:
     return b"\0" in data[:_SNIFF_BYTES] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
-def read_text(path: str, limit: int = _LARGEST_TEXT_BYTES) -> str:
-    """Empty for whatever is no text file: a binary one, a link, a folder, or nothing at all."""
+def text_bytes(path: str, limit: int = _LARGEST_TEXT_BYTES) -> bytes:
+    """Read a text file. A binary one, a link, a folder or nothing at all gives no bytes."""
     try:
-        return file_text(disk.read_file(path, min(limit, _SLICE))[0])
-    except disk.TooLargeError:
         with disk.open_file(Path(path)) as file:
-            if _is_binary(file.read(_SNIFF_BYTES)):
-                return ""
-        return file_text(disk.read_file(path, limit)[0])
+            if is_binary(file.read(_SNIFF_BYTES)):
+                return b""
+        return disk.read_file(path, limit)[0]
     except OSError:
         if os.path.islink(path) or not os.path.isfile(path):
-            return ""
+            return b""
         raise
 
 
-def file_text(data: bytes) -> str:
-    """Empty for a binary file."""
-    if _is_binary(data):
-        return ""
-    try:
-        # Loading the general decoder takes longer than the rest of a check.
-        return data.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError:
-        return decode(data)
+def as_written(path: str, text: str) -> str:
+    """Return a file's text as its author sees it, line for line. A notebook holds its code as JSON strings."""
+    if not path.lower().endswith(".ipynb"):
+        return text
 
+    def unescaped(found: re.Match[str]) -> str:
+        characters: str = json.loads(f'"{found[0]}"')
+        return characters.replace("\n", " ").replace("\r", " ")
 
-def folded(text: str) -> str:
-    """One spelling for all cases and normal forms, with the same lines."""
-    if text.isascii():
-        return text.lower()
-    # In slices, since the cost of normalising grows with the square of a run of combining marks.
-    slices = (text[at : at + 1000] for at in range(0, len(text), 1000))
-    return "".join(unicodedata.normalize("NFD", part) for part in slices).casefold()
+    def plain(line: re.Match[str]) -> str:
+        # Without its end, which differs once another line follows it in its cell.
+        return re.sub(_JSON_ESCAPE, unescaped, re.sub(r'(?:\\n)?",?\r?$', '"', line[0]))
+
+    return re.sub(r'(?m)^[ \t]*+["{\[].*', plain, text)
 
 
 def written_ids(content: str) -> Iterator[tuple[int, str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from arx_engine.model.record import Record
+from arx_engine.model.secrets import without_secrets
 from arx_engine.model.summary import Summary
 from arx_engine.model.text import clip
 
@@ -13,7 +14,7 @@ _MOST_NAMED = 3
 
 def quoted(text: str, width: int = 120) -> str:
     # With a closing mark of its own, the text could go on as if arx had said it.
-    return "“" + clip(text, width).replace("“", '"').replace("”", '"') + "”"
+    return "“" + clip(without_secrets(text), width).replace("“", '"').replace("”", '"') + "”"
 
 
 def named(entry: Summary | Record) -> str:

@@ -36,7 +36,8 @@ def by_record_number(view: View, citation: str) -> list[int]:
     if not is_citation(citation):
         return []
     found = set(numbered(citation, view.column("label")))
-    # A record that was moved has had two sources.
+    # A record that was renumbered leaves its number to another, and one that was moved has had two sources.
+    found = found - view.versions.hidden or found
     latest = [number for number in view.newest_first(found) if found.isdisjoint(view.graph.after(number))]
     latest.sort(key=view.graph.inactive.__contains__)
     sources = view.column("source", latest)

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from arx_engine.index.view import View
 from arx_engine.model.problem import NOT_UNICODE, Problem, by_place, place_path
 from arx_engine.model.record import prevailing
+from arx_engine.model.summary import PERSON
 from arx_engine.model.text import clip
+
+if TYPE_CHECKING:
+    from arx_engine.model.secrets import Secret
 
 DANGLING = "dangling-link"
 
@@ -29,6 +34,30 @@ def all_problems(view: View) -> list[Problem]:
 def problem_at(view: View, number: int, severity: str, kind: str, message: str, fix: str) -> Problem:
     record, name, line = prevailing(view.copies(number))
     return Problem(severity, kind, place_path(name), message, line, record.id, fix)
+
+
+def stored_secrets(view: View, numbers: Iterable[int] | None = None) -> Iterator[tuple[int, Secret, Problem]]:
+    """Yield the first credential in each copy of these entries, or of all, that no person has allowed."""
+    from arx_engine.model.secrets import ALLOWED, secrets_in
+
+    def is_allowed(number: int, secret: Secret) -> bool:
+        versions = view.records(view.versions.all_of(number))
+        allowing = [
+            one for one in versions if one.actor == PERSON and (one.extra_text(ALLOWED) or "").lower() == "true"
+        ]
+        return any(secret.value in text for one in allowing for text in one.texts())
+
+    for number, (record, name, line) in view.stored_copies(view.order if numbers is None else numbers):
+        found = (secret for secret in secrets_in("\n\n".join(record.texts())) if not is_allowed(number, secret))
+        if secret := next(found, None):
+            fix = (
+                "revoke it and remove it with `arx redact -`; if it is no secret, revise the entry with --allow-secret"
+            )
+            yield (
+                number,
+                secret,
+                Problem("error", "secret", place_path(name), f"it holds {secret.kind}", line, record.id, fix),
+            )
 
 
 def missing_links(view: View) -> list[tuple[int, str]]:

@@ -1,37 +1,44 @@
 """What applies to a file: the entries that govern it, what they forbid, and with which exceptions."""
 
+from __future__ import annotations
+
 import json
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from arx_engine.index.view import View
-from arx_engine.model.paths import Specificity, specificity
+from arx_engine.model.paths import Patterns, Specificity, specificity
+from arx_engine.model.rules import Rule, losses
+from arx_engine.storage.root import places, spellings
+
+if TYPE_CHECKING:
+    from arx_engine.model.entry import EndedRule
 
 
-class Rule(NamedTuple):
-    number: int
-    """The entry in force that gives its reason."""
-    texts: list[str]
-    paths: list[str]
-    """With none it applies to every file."""
-    exceptions: dict[int, list[str]]
-    """The paths of each override that lifts it. With none it is lifted everywhere."""
-
-    def applies_to(self, path: str) -> bool:
-        return _covers(self.paths, path) and not any(_covers(paths, path) for paths in self.exceptions.values())
+def patterns(view: View, paths: Iterable[str]) -> Patterns:
+    """Make patterns that follow the project's symbolic links."""
+    return Patterns(paths, partial(places, view.root))
 
 
-def _covers(patterns: list[str], path: str) -> bool:
-    return not patterns or specificity(patterns, path) is not None
+def governed(view: View, numbers: Iterable[int] | None, files: Iterable[str]) -> Iterator[tuple[int, str, str]]:
+    """Yield each of these entries, or of all, with a pattern of its own and a file that the pattern governs."""
+    owners: defaultdict[str, list[int]] = defaultdict(list)
+    for number, stored in view.column("paths", numbers).items():
+        for pattern in json.loads(stored):
+            owners[pattern].append(number)
+    tree = patterns(view, owners)
+    for file in files if owners else ():
+        yield from ((number, pattern, file) for pattern in tree.governing(file) for number in owners[pattern])
 
 
 def governing(view: View, *paths: str) -> dict[int, Specificity]:
     """The entries of any state whose `paths` take in one of these, and how closely."""
-    closeness = {}
-    for number, stored in view.column("paths").items():
-        patterns = json.loads(stored)
-        found = max(filter(None, (specificity(patterns, path) for path in paths)), default=None)
-        if found:
-            closeness[number] = found
+    closeness: dict[int, Specificity] = {}
+    files = [one for path in paths for one in spellings(view.root, path)]
+    for number, pattern, path in governed(view, None, files):
+        closeness[number] = max(specificity(pattern, path), closeness.get(number, (False, 0, 0)))
     return closeness
 
 
@@ -50,3 +57,27 @@ def rules(view: View) -> list[Rule]:
         if types[source] == "override":
             found[target].exceptions[source] = paths.get(source, [])
     return list(found.values())
+
+
+def ended_rules(view: View, before: Sequence[Rule], after: Sequence[Rule]) -> tuple[EndedRule, ...]:
+    """Name what `before`, which are the rules of `view`, forbid in some file and `after` do not."""
+    from arx_engine.model.entry import EndedRule
+
+    lost = list(losses(reversed(before), after))
+    entries = view.summaries([loss.rule.number for loss in lost])
+    return tuple(EndedRule(entry, loss.texts, loss.in_part) for entry, loss in zip(entries, lost, strict=True))
+
+
+class RulesByFile:
+    """Tells which of the rules in force apply to a file."""
+
+    def __init__(self, view: View) -> None:
+        self.all = rules(view)
+        self._paths = {rule.number: patterns(view, rule.everywhere) for rule in self.all}
+        self._exceptions = {rule.number: patterns(view, rule.excepted) for rule in self.all if rule.exceptions}
+
+    def applies(self, rule: Rule, *spellings: str) -> bool:
+        """`spellings` are names of one file."""
+        exceptions = self._exceptions.get(rule.number)
+        is_excepted = exceptions and any(map(exceptions.govern, spellings))
+        return not is_excepted and any(map(self._paths[rule.number].govern, spellings))

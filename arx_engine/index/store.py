@@ -74,7 +74,7 @@ class Index:
             revision = get_meta(db, "revision")
             if (db, revision) != self._derived_from:
                 self._derived_from, self._derived = (db, revision), {}
-            return [ask(View(db, revision, self._derived, as_of))] if revision else []
+            return [ask(View(self._folder.root, db, revision, self._derived, as_of))] if revision else []
 
         failures = 0
         while not (answers := self._database.read(answer)):

@@ -16,7 +16,7 @@ from arx_engine.index.freshness import ArchiveMark, archive_mark, stored_stamps
 from arx_engine.index.postings import Invert, PostingsWriter
 from arx_engine.index.revision import Revision
 from arx_engine.index.schema import get_meta, set_meta, stored_name
-from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH, Problem
+from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH, UNREADABLE, Problem
 from arx_engine.model.record import Copy, Record
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.folder import Folder
@@ -154,7 +154,7 @@ class Sync:
         try:
             with disk.open_file(self._folder.archive) as file:
                 status = os.fstat(file.fileno())
-                mark = self._read_lines(archive.as_utf8(file), mark, status.st_size)
+                mark = self._read_lines(archive.by_line(file), mark, status.st_size)
                 mark = mark._replace(stamp=stamp if stamps.is_at_rest(status, read_at) else stamps.UNSURE)
         except OSError as error:
             self._forget("name IS NULL AND line > ?", -1)
@@ -189,4 +189,4 @@ class Sync:
 
 
 def _unreadable(path: str, cause: str) -> Problem:
-    return Problem("error", entry_file.UNREADABLE, path, f"not read: {cause}", fix="put a readable one in its place")
+    return Problem("error", UNREADABLE, path, f"not read: {cause}", fix="put a readable one in its place")

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from arx_engine.index.view import View
 from arx_engine.model.record import merged, prevailing
-from arx_engine.storage import archive, disk, entry_file
+from arx_engine.storage import archive, entry_file
 from arx_engine.storage.folder import Folder
 from arx_engine.storage.text import decode
 
@@ -24,8 +24,8 @@ def file_texts(view: View, folder: Folder, numbers: Sequence[int]) -> list[str]:
             with_raw[line, record.id] = len(texts)
         texts.append(decode(reading.data) if reading and reading.record else entry_file.render(merged(copies)))
     if with_raw:
-        with suppress(OSError), disk.open_file(folder.archive) as file:
-            for found in archive.lines(archive.as_utf8(file), only={line for line, _ in with_raw}):
+        with suppress(OSError):
+            for found in archive.read(folder, only={line for line, _ in with_raw}):
                 for entry in found.entries:
                     if entry.raw and (found.number, entry.record.id) in with_raw:
                         texts[with_raw[found.number, entry.record.id]] = entry.raw

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arx_engine.index.entry_rows import Numbers, update_entries
 from arx_engine.index.view import IN_LIST, View
-from arx_engine.model import limits
+from arx_engine.model.problem import Problem
 from arx_engine.model.record import Record
 from arx_engine.storage import archive, entry_file
 
@@ -35,12 +35,18 @@ def variant(view: View, files: Mapping[str | None, bytes]) -> Iterator[Variant]:
         numbers = Numbers(db)
         differing = {id for name, data in files.items() for id in _replace(db, numbers, name, data)}
         update_entries(db, sorted(numbers[id] for id in differing), numbers, 0, lambda done: None)
-        yield Variant(View(db, view.revision, {}, None), differing)
+        db.commit()  # Or else a variant of this one would wait for ever.
+        yield Variant(View(view.root, db, view.revision, {}, None), differing)
 
 
 def _replace(db: sqlite3.Connection, numbers: Numbers, name: str | None, data: bytes) -> set[str]:
     stored_name = None if name is None else os.fsencode(name)
-    wanted = {json.dumps(record): (record.id, line) for record, line in _records(name, data)}
+    records, problems = _read(name, data)
+    db.execute("DELETE FROM problems WHERE name IS ? AND number IS NULL", (stored_name,))
+    db.executemany(
+        "INSERT INTO problems VALUES (?, ?, NULL, ?)", ((stored_name, one.line, json.dumps(one)) for one in problems)
+    )
+    wanted = {json.dumps(record): (record.id, line) for record, line in records}
     sql = "SELECT c.copy, id, record FROM copies c JOIN entries USING (number) WHERE name IS ?"
     stored = db.execute(sql, (stored_name,)).fetchall()
     differing = set()
@@ -56,14 +62,16 @@ def _replace(db: sqlite3.Connection, numbers: Numbers, name: str | None, data: b
     return differing
 
 
-def _records(name: str | None, data: bytes) -> list[tuple[Record, int | None]]:
+def _read(name: str | None, data: bytes) -> tuple[list[tuple[Record, int | None]], list[Problem]]:
+    """Return the records of a file, each with its line in the archive, and the problems."""
     if not data or entry_file.is_ignored(name or ""):
-        return []
+        return [], []
     if name is None:
-        lines = archive.lines(archive.as_utf8(io.BytesIO(data)))
-        return [(archived.record, line.number) for line in lines for archived in line.entries]
-    record = entry_file.read_bytes(data, name).record if len(data) <= limits.ENTRY_BYTES else None
-    return [(record, None)] if record else []
+        lines = list(archive.lines(archive.by_line(io.BytesIO(data))))
+        problems = [problem for line in lines for problem in line.problems]
+        return [(archived.record, line.number) for line in lines for archived in line.entries], problems
+    reading = entry_file.read_bytes(data, name)
+    return [(reading.record, None)] if reading.record else [], reading.problems
 
 
 def links_of(view: View, ids: Iterable[str]) -> set[Link]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 from sqlite3 import Connection, Cursor
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -35,6 +36,7 @@ class _Links(NamedTuple):
     versions: Versions
     tombstones: set[int]
     proposals: set[int]
+    splits: set[int]
     backward: list[int]
     dangling: bool
 
@@ -54,7 +56,8 @@ class _ByDate:
 
 
 class View:
-    def __init__(self, db: Connection, revision: str, derived: dict[Any, Any], as_of: str | None) -> None:
+    def __init__(self, root: Path, db: Connection, revision: str, derived: dict[Any, Any], as_of: str | None) -> None:
+        self.root = root
         self.db = db
         self.revision = revision
         self.as_of = as_of
@@ -165,12 +168,9 @@ class View:
         )
         by_date = _ByDate(self)
         graph = LinkGraph(columns.olds, columns.news, columns.reversed, tombstones, splits, by_date)
-        versions = Versions(columns.revised, columns.revisions, graph, columns.backward, by_date, self._wordings)
+        versions = Versions(columns.revised, columns.revisions, graph, columns.backward, by_date, self)
         graph.twins = versions.twins
-        return _Links(graph, versions, tombstones, proposals, columns.backward, bool(columns.dangling))
-
-    def _wordings(self, numbers: Sequence[int]) -> list[Hashable]:
-        return [record.wording() for record in self.records(numbers)]
+        return _Links(graph, versions, tombstones, proposals, splits, columns.backward, bool(columns.dangling))
 
     # Order
 
@@ -271,6 +271,13 @@ class View:
             (number, Copy(stored_record(record), name and os.fsdecode(name), line))
             for number, record, name, line in rows
         ]
+
+    def misnamed_files(self) -> list[str]:
+        """Return the files in `journal/` that are not named after the id that they hold."""
+        sql = (
+            "SELECT name FROM copies JOIN entries USING (number) WHERE CAST(name AS TEXT) != id || '.md' ORDER BY name"
+        )
+        return [os.fsdecode(name) for (name,) in self.db.execute(sql)]
 
     def entry(self, number: int) -> Entry:
         return self.entries([number])[0]

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arx_engine.model.markdown import code, in_comment
+from arx_engine.model.secrets import without_secrets
 from arx_engine.model.summary import Summary, present
 
 if TYPE_CHECKING:
-    from arx_engine.model.entry import Fork
+    from arx_engine.model.entry import EndedRule, Fork
 
 
 class Replaced(NamedTuple):
@@ -60,14 +61,16 @@ class Changes(NamedTuple):
     """By the id of each earlier version named here, the one that stands for it."""
     revisions: frozenset[tuple[str, str]] = frozenset()
     """The old and new ids of those successions that lead from one version of an entry to another."""
+    ended_rules: tuple[EndedRule, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        def listed(items: Iterable[Summary | Replaced | Edited | Fork]) -> list[dict[str, Any]]:
+        def listed(items: Iterable[Summary | Replaced | Edited | Fork | EndedRule]) -> list[dict[str, Any]]:
             return [item.to_json() for item in items]
 
         lists = {key: listed(getattr(self, key)) for key in ("added", "superseded", "reversed", "edited", "deleted")}
         doubts = [entry.to_json() | {"fallen": listed(fallen)} for entry, fallen in self.in_doubt]
-        return lists | present(forks=listed(self.forks) or None, in_doubt=doubts or None)
+        others = {"forks": listed(self.forks), "in_doubt": doubts, "ended_rules": listed(self.ended_rules)}
+        return lists | {key: found for key, found in others.items() if found}
 
     def to_markdown(self) -> str:
         """For a pull request's description. An entry is shown as its latest revision."""
@@ -89,6 +92,7 @@ def _markdown(changes: Changes) -> str:
         "Reversed": list(_linked(undone, "by")),
         "Edited": list(_edited(changes.edited)),
         "Deleted": [f"- {named(entry)}" for entry in changes.deleted],
+        "Rules that end": list(_ended(changes.ended_rules)),
         "Forks": list(_linked(changes.forks, "now")),
         "In doubt": list(_linked(changes.in_doubt, "no longer holds")),
     }
@@ -102,7 +106,7 @@ def named(entry: Summary) -> str:
     facts = [in_comment(fact) for fact in (entry.type, entry.scope) if fact]
     if entry.by_assistant:
         facts.append("by an assistant")
-    return f"{in_comment(entry.title)} ({', '.join(facts)}, {code(entry.id)})"
+    return f"{in_comment(without_secrets(entry.title))} ({', '.join(facts)}, {code(entry.id)})"
 
 
 def _as_latest(items: Iterable[Replaced], changes: Changes) -> list[Replaced]:
@@ -120,6 +124,12 @@ def _linked(items: Iterable[Replaced | Linked | Fork], label: str) -> Iterator[s
     for entry, others in items:
         yield f"- {named(entry)}"
         yield from (f"  - {label}: {named(other)}" for other in others)
+
+
+def _ended(rules: Iterable[EndedRule]) -> Iterator[str]:
+    for entry, texts, in_part in rules:
+        yield f"- {', '.join(map(code, texts))}{', in some files' if in_part else ''}"
+        yield f"  - was forbidden by: {named(entry)}"
 
 
 def _edited(items: Iterable[Edited]) -> Iterator[str]:

@@ -4,8 +4,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from arx_engine.model.fields import LINKS, TEXT_LISTS
+from arx_engine.model.fields import LINKS, TEXT_LISTS, WAITING
 from arx_engine.model.summary import Summary, present, to_second
+from arx_engine.model.text import clip
+
+
+class EndedRule(NamedTuple):
+    """Texts that an entry forbade, and that a change to the journal lets into some file."""
+
+    entry: Summary
+    texts: tuple[str, ...]
+    in_part: bool
+    """Whether they are still forbidden in other files."""
+
+    def __str__(self) -> str:
+        entry = f'{clip(self.entry.id, 80)} ("{clip(self.entry.title, 80)}")'
+        outcome = "no longer apply to some of their files" if self.in_part else "no longer apply"
+        return f"the rules ({clip(', '.join(self.texts), 300)}) of {entry} {outcome}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.entry.id, "title": self.entry.title, "forbids": list(self.texts), "in_part": self.in_part}
 
 
 class Effects(NamedTuple):
@@ -17,7 +35,10 @@ class Effects(NamedTuple):
     restored: tuple[Summary, ...] = ()
     """The revisions that brought those back."""
     notes: tuple[str, ...] = ()
-    """What else the writer should know, a sentence each."""
+    """What else the writer should know, a sentence each. The rules that end are among them."""
+    ended_rules: tuple[EndedRule, ...] = ()
+    overturned: tuple[Summary, ...] = ()
+    """The protected entries that it ends, revises or overrides."""
 
 
 class Fact(NamedTuple):
@@ -76,9 +97,16 @@ class Entry(Summary):
         return source if source and isinstance(source, str) else None
 
     @property
+    def waiting_because(self) -> str | None:
+        """Why an import made a proposal of a record that does not call itself one."""
+        reason = self.extra.get(WAITING)
+        return reason if self.type == "proposal" and isinstance(reason, str) else None
+
+    @property
     def protected(self) -> bool:
-        """Whether it is a person's, and a decision, an override or the home of a rule."""
-        return not self.by_assistant and (self.type in ("decision", "override") or bool(self.forbids))
+        """Whether it is a person's, and a decision, an override, a reversal or the home of a rule."""
+        is_weighty = self.type in ("decision", "override", "tombstone") or bool(self.forbids or self.reverses)
+        return is_weighty and not self.by_assistant
 
     @property
     def links(self) -> dict[str, list[str]]:
@@ -96,6 +124,7 @@ class Entry(Summary):
             facts.append(Fact("current", "Current", tuple(entry.id for entry in self.current), are_ids=True))
         facts += (Fact(one.key, one.label, getattr(self, one.key)) for one in TEXT_LISTS)
         facts.append(Fact("source", "Source", (self.source,) if self.source else ()))
+        facts.append(Fact(WAITING, "Waits", (self.waiting_because,) if self.waiting_because else ()))
         return [fact for fact in facts if fact.values]
 
     def to_json(self) -> dict[str, Any]:

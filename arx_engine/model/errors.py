@@ -23,6 +23,14 @@ class ProtectedError(InvalidInputError):
     """A journal that was opened with `propose_only` refused what is a person's to do."""
 
 
+class SecretError(InvalidInputError):
+    """A write held what is plainly a credential. The message names its kind, and never the text."""
+
+    def __init__(self, kind: str, advice: str) -> None:
+        self.kind = kind
+        super().__init__(f"the text holds {kind}, so nothing was written. Say where it is kept instead. {advice}")
+
+
 class UnknownEntryError(ArxError):
     """An id names no entry, or a short id names several."""
 

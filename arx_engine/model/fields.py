@@ -85,6 +85,8 @@ TEXT_LISTS = (
 
 REVERSED_BY = "reversed_by"
 """The original tool wrote a reversal into the old entry, not the new one."""
+WAITING = "waiting_because"
+"""The key with which an import says why it made a proposal of a record."""
 
 ENDING_KEYS = tuple(link.key for link in LINKS if link.ends)
 RELATION_KEYS = tuple(link.key for link in LINKS if not link.ends)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from arx_engine.model.entry import EndedRule
+from arx_engine.model.secrets import REDACTED
 from arx_engine.model.summary import present
 
 
@@ -30,7 +32,7 @@ class Imported(NamedTuple):
     """ "record", "name" (of its file), "commit" or "file"."""
     change: str
     """ "new", "revised" (the source changed), "linked" (repeated to carry a later link), "corrected" (an earlier
-    import misread it) or "reversed"."""
+    import misread it), "moved", "reinstated" or "reversed"."""
     status: str | None = None
     dependents: tuple[Dependent, ...] = ()
 
@@ -65,11 +67,27 @@ class Unresolved(NamedTuple):
     text: str | None = None
 
 
+class Redacted(NamedTuple):
+    """A file whose credentials were left out of its entries."""
+
+    source: str
+    kinds: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{self.source} holds {' and '.join(self.kinds)}, which the journal has as {REDACTED}; revoke it"
+
+
 class ImportReport(NamedTuple):
     imported: tuple[Imported, ...]
     linked: tuple[Linked, ...]
     skipped: tuple[Skipped, ...]
     unresolved: tuple[Unresolved, ...]
+    ended_rules: tuple[EndedRule, ...] = ()
+    redacted: tuple[Redacted, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        return [*map(str, self.ended_rules), *map(str, self.redacted)]
 
     @classmethod
     def of(cls, items: Sequence[object]) -> ImportReport:
@@ -79,8 +97,19 @@ class ImportReport(NamedTuple):
             tuple(item for item in items if isinstance(item, Linked)),
             tuple(sorted((item for item in items if isinstance(item, Skipped)), key=by_source)),
             tuple(sorted((item for item in items if isinstance(item, Unresolved)), key=by_source)),
+            tuple(item for item in items if isinstance(item, EndedRule)),
+            tuple(item for item in items if isinstance(item, Redacted)),
         )
 
     def to_json(self) -> dict[str, Any]:
-        lists = {key: [present(**item._asdict()) for item in items] for key, items in self._asdict().items()}
-        return lists | {"imported": [entry.to_json() for entry in self.imported]}
+        def listed(items: Iterable[Linked | Skipped | Unresolved | Redacted]) -> list[dict[str, Any]]:
+            return [present(**item._asdict()) for item in items]
+
+        return present(
+            imported=[entry.to_json() for entry in self.imported],
+            linked=listed(self.linked),
+            skipped=listed(self.skipped),
+            unresolved=listed(self.unresolved),
+            ended_rules=[rule.to_json() for rule in self.ended_rules] or None,
+            redacted=listed(self.redacted) or None,
+        )

@@ -5,13 +5,18 @@ from __future__ import annotations
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import reduce
 from itertools import takewhile
+from typing import NamedTuple
 
 Specificity = tuple[bool, int, int]
 Steps = tuple[str, ...]
+Look = Callable[[Steps, Iterable[str] | None], Iterable[tuple[str, Steps]]]
+"""Given a folder and some names in it, or None for all, it gives each folder or link with where that leads."""
+
+_FEW_GLOBS = 20
 
 
 def tidy_path(path: str) -> str:
@@ -21,102 +26,140 @@ def tidy_path(path: str) -> str:
     return tidy + "/" if path.endswith("/") and tidy.strip("./") else tidy
 
 
-def specificity(patterns: Iterable[str], path: str) -> Specificity | None:
-    """How closely the closest of `patterns` governs `path` (greater is closer), or None if none does."""
-    steps = _steps(path)
-    return max(filter(None, (_specificity(_steps(pattern), steps) for pattern in patterns)), default=None)
+def comparable(path: str) -> str:
+    """One spelling of a path: macOS may store an accent apart from its letter, and a keyboard does not."""
+    return unicodedata.normalize("NFC", path)
 
 
-def covers(patterns: Sequence[str], others: Iterable[str]) -> bool:
-    """Whether `patterns` surely govern every file that `others` do."""
-    return all(any(_covers(_steps(pattern), _steps(other)) for pattern in patterns) for other in others)
+class _Node:
+    """A step that some patterns share."""
+
+    __slots__ = ("children", "globs", "patterns", "spans_folders", "text_lengths")
+
+    def __init__(self, spans_folders: bool = False) -> None:
+        self.spans_folders = spans_folders
+        self.patterns: list[str] = []
+        """Those that end here."""
+        self.children: dict[str, _Node] = {}
+        self.globs: dict[str, list[str]] = {}
+        """The children that are globs, by the longest text that every match must hold."""
+        self.text_lengths: set[int] = set()
+
+    def child(self, step: str) -> _Node:
+        if step not in self.children:
+            self.children[step] = _Node(step == "**")
+            if _is_wild(step) and step != "**":
+                text = max(re.split(r"[*?]|\[.*\]", step, flags=re.DOTALL), key=len)
+                self.globs.setdefault(text, []).append(step)
+                self.text_lengths.add(len(text))
+        return self.children[step]
+
+    def matching(self, name: str) -> list[_Node]:
+        """Return the children that a name leads to. It counts literally too, as real names hold brackets: `[id]`."""
+        steps = [name] if name in self.children else []
+        if len(self.globs) <= _FEW_GLOBS:
+            texts = {text for text in self.globs if text in name}
+        else:
+            texts = {name[at : at + size] for size in self.text_lengths for at in range(len(name) - size + 1)}
+        steps += (glob for text in texts for glob in self.globs.get(text, ()) if fnmatchcase(name, glob))
+        return [self.children[step] for step in steps]
 
 
-def _covers(pattern: Steps, other: Steps) -> bool:
-    if not any(map(_is_wild, other)):
-        return _specificity(pattern, other) is not None
-    pattern, other = _at_any_depth(pattern), _at_any_depth(other)
-    if pattern[:1] == ("**",) and pattern[1:] == other[-1:]:
-        return True
-    return other[: len(pattern)] == pattern or _specificity(pattern, _fixed_steps(other)) is not None
+class Patterns:
+    """Many patterns as one tree, so that what a path costs does not grow with their number."""
+
+    def __init__(self, patterns: Iterable[str], look: Look | None = None) -> None:
+        """With `look`, a pattern that leads through a symbolic link also governs the place where the link leads."""
+        self._top = _Node()
+        self._given: set[Steps] = set()
+        for pattern in dict.fromkeys(patterns):
+            self._given.add(steps := _at_any_depth(_steps(pattern)))
+            reduce(_Node.child, steps, self._top).patterns.append(pattern)
+        self._linked = self._links(look) if look else {}
+        self._in_folder: dict[Steps, _Reached] = {(): self._arrive((), [self._top], ())}
+
+    def governing(self, path: str) -> list[str]:
+        """Return the patterns that match `path`, or a folder above it."""
+        return [pattern for node in self._reached(_steps(path)).ends for pattern in node.patterns]
+
+    def govern(self, path: str) -> bool:
+        return bool(self._reached(_steps(path)).ends)
+
+    def cover(self, pattern: str) -> bool:
+        """Tell whether these surely govern every file that another pattern does."""
+        steps = _at_any_depth(_steps(pattern))
+        if any(steps[:length] in self._given for length in range(len(steps) + 1)) or ("**", *steps[-1:]) in self._given:
+            return True
+        return bool(self._reached(_fixed_steps(steps)).ends)
+
+    def _reached(self, steps: Steps) -> _Reached:
+        known = max(len(steps) - 1, 0)
+        while steps[:known] not in self._in_folder:
+            known -= 1
+        reached = self._in_folder[steps[:known]]
+        for length, name in enumerate(steps[known:], known + 1):
+            nodes = [node for node in reached.nodes if node.spans_folders]
+            nodes += (child for node in reached.nodes for child in node.matching(name))
+            reached = self._arrive(steps[:length], nodes, reached.ends)
+            if length < len(steps):
+                self._in_folder[steps[:length]] = reached
+        return reached
+
+    def _arrive(self, place: Steps, nodes: list[_Node], ends: tuple[_Node, ...]) -> _Reached:
+        nodes += self._linked.get(place, ())
+        for node in nodes:
+            # `**` may stand for no folder at all.
+            if "**" in node.children:
+                nodes.append(node.children["**"])
+        new_ends = [node for node in nodes if node.patterns]
+        return _Reached(tuple(dict.fromkeys(nodes)), tuple(dict.fromkeys((*ends, *new_ends))) if new_ends else ends)
+
+    def _links(self, look: Look) -> dict[Steps, list[_Node]]:
+        """Find the steps that are links, by the place that each leads to. Nothing is looked for below a `**`."""
+        linked: dict[Steps, list[_Node]] = {}
+        pending: list[tuple[Steps, _Node]] = [((), self._top)]
+        seen = set()
+        while pending:
+            folder, node = pending.pop()
+            for name, place in look(folder, None if node.globs else node.children):
+                for child in node.matching(comparable(name)):
+                    if place != (*folder, name):
+                        linked.setdefault(tuple(map(comparable, place)), []).append(child)
+                    if child.children and (place, child) not in seen:
+                        seen.add((place, child))
+                        pending.append((place, child))
+        return linked
 
 
-def may_overlap(patterns: Iterable[str], others: Sequence[str]) -> bool:
-    """False only where they surely govern different files."""
-    pairs = ((_fixed_steps(_steps(one)), _fixed_steps(_steps(other))) for one in patterns for other in others)
-    return any(one[: len(other)] == other[: len(one)] for one, other in pairs)
+class _Reached(NamedTuple):
+    nodes: tuple[_Node, ...]
+    """Those from which a pattern may go on."""
+    ends: tuple[_Node, ...]
+
+
+def specificity(pattern: str, path: str) -> Specificity:
+    """Rate how closely a pattern that governs `path` does so. Greater is closer."""
+    steps, path_steps = _steps(pattern), _steps(path)
+    wild = [] if path_steps[: len(steps)] == steps else list(filter(_is_wild, steps))
+    return steps == path_steps, len(steps) - len(wild), sum(1 + len(step.strip("*")) for step in wild if step != "**")
+
+
+def overlap_test(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """Return a function that is false only for a pattern that surely governs other files than these."""
+    fixed = {_fixed_steps(_steps(pattern)) for pattern in patterns}
+    above = {steps[:length] for steps in fixed for length in range(len(steps))}
+
+    def may_overlap(pattern: str) -> bool:
+        steps = _fixed_steps(_steps(pattern))
+        return steps in above or any(steps[:length] in fixed for length in range(len(steps) + 1))
+
+    return may_overlap
 
 
 def _fixed_steps(pattern: Steps) -> Steps:
     return tuple(takewhile(lambda step: not _is_wild(step), pattern))
 
 
-def comparable(path: str) -> str:
-    """One spelling of a path: macOS may store an accent apart from its letter, and a keyboard does not."""
-    return unicodedata.normalize("NFC", path)
-
-
-def matched_patterns(patterns: Iterable[str], files: Iterable[str]) -> set[str]:
-    """Those of `patterns` that govern at least one of `files`."""
-    tree = FileTree(files)
-    return {pattern for pattern in set(patterns) if next(tree.governed(pattern), None) is not None}
-
-
-class _Node:
-    """A file or a folder."""
-
-    __slots__ = ("children", "files", "folders")
-
-    def __init__(self) -> None:
-        self.children: dict[str, _Node] = {}
-        self.folders: list[_Node] = []
-        self.files: list[str] = []
-        """Every file at or under it, as it was spelled."""
-
-
-class FileTree:
-    """Many files, arranged so that a pattern looks only at the folders that it could match."""
-
-    def __init__(self, files: Iterable[str]) -> None:
-        self._top = _Node()
-        for file in files:
-            node = above = self._top
-            node.files.append(file)
-            for step in _steps(file):
-                if step not in node.children:
-                    if not node.children and node is not above:
-                        above.folders.append(node)
-                    node.children[step] = _Node()
-                above, node = node, node.children[step]
-                node.files.append(file)
-
-    def governed(self, pattern: str) -> Iterator[str]:
-        """The files that `pattern` governs. One may come more than once."""
-        steps = _steps(pattern)
-        reached = [self._top]
-        for step in _at_any_depth(steps):
-            if step == "**":
-                reached = _with_folders_below(reached)
-            elif _is_wild(step):
-                reached = [node.children[name] for node in reached for name in _matching(step, node.children)]
-            else:
-                reached = [node.children[step] for node in reached if step in node.children]
-        for node in reached:
-            yield from node.files
-
-
-def _with_folders_below(nodes: list[_Node]) -> list[_Node]:
-    found: dict[_Node, None] = {}
-    pending = nodes[::-1]
-    while pending:
-        node = pending.pop()
-        if node not in found:
-            found[node] = None
-            pending += node.folders
-    return list(found)
-
-
-@lru_cache(maxsize=4096)
 def _steps(path: str) -> Steps:
     return tuple([step for step in tidy_path(comparable(path)).split("/") if step not in ("", ".")])
 
@@ -128,39 +171,3 @@ def _is_wild(step: str) -> bool:
 def _at_any_depth(pattern: Steps) -> Steps:
     # As in .gitignore and CODEOWNERS, a glob without a folder applies at any depth.
     return ("**", *pattern) if len(pattern) == 1 and _is_wild(pattern[0]) else pattern
-
-
-def _specificity(pattern: Steps, path: Steps) -> Specificity | None:
-    # Taken literally first, because real names hold brackets: app/[id]/page.tsx.
-    if path[: len(pattern)] == pattern:
-        return pattern == path, len(pattern), 0
-    wild = list(filter(_is_wild, pattern))
-    if not wild or not _matches(_at_any_depth(pattern), path):
-        return None
-    return False, len(pattern) - len(wild), sum(1 + len(step.strip("*")) for step in wild if step != "**")
-
-
-def _matches(pattern: Steps, path: Steps) -> bool:
-    """Whether the glob matches `path` or a folder above it."""
-    reached = {0}
-    for step in pattern:
-        if step == "**":
-            reached = set(range(min(reached), len(path) + 1))
-        else:
-            reached = {at + 1 for at in reached if _matching(step, path[at : at + 1])}
-        if not reached:
-            return False
-    return True
-
-
-def _matching(step: str, names: Iterable[str]) -> list[str]:
-    """The names that one step of a glob matches."""
-    # Compiling a glob costs far more than looking for its plain text, which rules out most names.
-    plain = _plain_text(step)
-    return [name for name in names if plain in name and (name == step or fnmatchcase(name, step))]
-
-
-@lru_cache(maxsize=4096)
-def _plain_text(step: str) -> str:
-    """The longest run of characters that every match must hold."""
-    return max(re.split(r"[*?]|\[.*\]", step, flags=re.DOTALL), key=len)

@@ -8,6 +8,11 @@ from arx_engine.model.text import one_line
 ARCHIVE_PATH = ".arx/archive.jsonl"
 JOURNAL_PATH = ".arx/journal"
 NOT_UNICODE = "not-unicode"
+UNREADABLE = "unreadable"
+DAMAGE = "archive-damage"
+NOT_CHECKED_OUT = "not-checked-out"
+NO_EFFECT = "so it has no effect"
+"""Ends the message about a key that was surely meant to have one."""
 
 
 class Problem(NamedTuple):

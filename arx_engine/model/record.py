@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from arx_engine.model.dates import to_datetime, to_timestamp
-from arx_engine.model.fields import CARRIED, LINK_KEYS, LIST_KEYS
+from arx_engine.model.fields import CARRIED, LINK_KEYS, LIST_KEYS, RELATION_KEYS, TEXT_LISTS
 from arx_engine.model.summary import Summary
 
 
@@ -58,6 +58,11 @@ class Record(NamedTuple):
             values["split"] = True
         return values
 
+    def texts(self) -> list[str]:
+        """Return all that a writer may have put in it freely."""
+        lists = (text for field in TEXT_LISTS for text in getattr(self, field.key))
+        return [self.title, self.scope or "", self.body, *lists, *map(str, (self.extra or {}).values())]
+
     def extra_text(self, key: str) -> str | None:
         value = (self.extra or {}).get(key)
         return value if value and isinstance(value, str) else None
@@ -76,10 +81,14 @@ class Record(NamedTuple):
             status=self.extra_text("status"),
         )
 
-    def wording(self) -> tuple[object, ...]:
-        """Equal for two versions that say the same, whoever wrote them and when."""
-        lists = (frozenset(getattr(self, field.key)) for field in CARRIED)
-        return self.type, self.title, self.scope, self.body, *lists
+    def wording(self, entry_of: Callable[[str], Hashable] = str) -> tuple[object, ...]:
+        """Equal for two versions that say the same, whoever wrote them and when.
+
+        `entry_of` gives one value for all the ids that count as one entry.
+        """
+        texts = (frozenset(getattr(self, field.key)) for field in TEXT_LISTS)
+        links = (frozenset(map(entry_of, getattr(self, key))) for key in RELATION_KEYS)
+        return self.type, self.title, self.scope, self.body, *texts, *links
 
     def substance(self) -> str:
         """Everything but the links, as text that is equal for equal copies."""

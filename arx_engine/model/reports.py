@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from arx_engine.model.entry import Entry, Fork
 from arx_engine.model.problem import Problem
-from arx_engine.model.summary import Summary
+from arx_engine.model.summary import Summary, present
 from arx_engine.model.text import counted
 
 AGEING_DAYS = 30
@@ -46,11 +46,13 @@ class Review(NamedTuple):
     problems: tuple[Problem, ...]
     doubts: tuple[Entry, ...] = ()
     """Whole entries, so that `fallen` says why."""
-    proposals: tuple[Summary, ...] = ()
+    proposals: tuple[Entry, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         found = {name: [item.to_json() for item in items] for name, items in self._asdict().items()}
-        return found | {"doubts": [Summary.to_json(entry) | {"fallen": list(entry.fallen)} for entry in self.doubts]}
+        found["doubts"] = [Summary.to_json(entry) | {"fallen": list(entry.fallen)} for entry in self.doubts]
+        found["proposals"] = [Summary.to_json(one) | present(reason=one.waiting_because) for one in self.proposals]
+        return found
 
 
 class Compaction(NamedTuple):
@@ -85,3 +87,22 @@ class Diagnosis(NamedTuple):
     problems: tuple[Problem, ...]
     fixed: tuple[str, ...]
     """What was mended, a sentence each."""
+
+
+class Redaction(NamedTuple):
+    changed: tuple[str, ...]
+    """The files, from the project's root or else whole."""
+    remaining: tuple[str, ...]
+    """Files that hold the text where arx does not edit: in a key such as `scope`, or as an imported record's source."""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [f"{path} still holds the text, where arx does not edit; remove it by hand" for path in self.remaining]
+        return [
+            *notes,
+            "git's history still holds the text if it was ever committed, as do other branches, clones and any site"
+            " or export. If it is a credential, revoke it",
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"changed": list(self.changed), "remaining": list(self.remaining)}

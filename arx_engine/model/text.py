@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from typing import Any
 
 _PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"} | {0x7F: 0x2421}
@@ -42,6 +43,15 @@ def without_data_uris(text: str) -> str:
     if "data:" not in text:
         return text
     return re.sub(r"\bdata:[\w.+-]{1,40}/[\w.+-]{1,60}[;,][^\s)\"'>]{20,}", "data:…", text)
+
+
+def folded(text: str) -> str:
+    """One spelling for all cases and normal forms, with the same lines."""
+    if text.isascii():
+        return text.lower()
+    # In slices, since the cost of normalising grows with the square of a run of combining marks.
+    slices = (text[at : at + 1000] for at in range(0, len(text), 1000))
+    return "".join(unicodedata.normalize("NFD", part) for part in slices).casefold()
 
 
 def tidy_body(text: str) -> str:

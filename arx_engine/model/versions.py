@@ -5,8 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import cached_property
+from typing import Any, Protocol
 
-from arx_engine.model.graph import LinkGraph, NewestFirst
+from arx_engine.model.graph import LinkGraph, NewestFirst, breadth_first
+from arx_engine.model.record import Record
+
+
+class Texts(Protocol):
+    """What the entries say."""
+
+    def records(self, numbers: Sequence[int]) -> list[Record]: ...
+    def number(self, id: str) -> int | None: ...
+    def column(self, name: str, numbers: Iterable[int]) -> dict[int, Any]: ...
 
 
 class Versions:
@@ -17,31 +27,71 @@ class Versions:
         lineage: LinkGraph,
         backward: Collection[int],
         newest_first: NewestFirst,
-        wordings: Callable[[Sequence[int]], Iterable[Hashable]],
+        texts: Texts,
     ) -> None:
-        """`olds` and `news` are the two ends of each revision. Every circle of them has an entry in `backward`.
-
-        `wordings` are equal for entries of the same text and links.
-        """
+        """`olds` and `news` are the two ends of each revision. Every circle of them has an entry in `backward`."""
+        revisions = list(zip(olds, news, strict=True))
         self._graph = LinkGraph(olds, news, newest_first=newest_first)
         self._backward = backward
-        self._families = _families(zip(olds, news, strict=True))
+        self._texts = texts
+        self._families = _families(revisions)
+        if repeats := self._repeated_steps(lineage, newest_first):
+            self._families = _families([*revisions, *repeats])
         self.involved = set(self._families)
         """The entries that have another version."""
         self.twins: dict[int, int] = {}
         """For a latest revision that another branch wrote too, the one that is shown."""
-        if not self._graph.parting:
+        self._twins_of: dict[int, list[int]] = {}
+        firsts = {self.all_of(entry)[0] for entry in (*self._graph.parting, *(first for first, _ in repeats))}
+        if not firsts:
             return
-        firsts = {self.all_of(entry)[0] for entry in self._graph.parting}
         members = {member for first in firsts for member in self.all_of(first)}
         # Whatever joins two branches of one entry is a revision of both.
         joins = [(old, new) for old in members for new in lineage.after(old) if self.are_one(old, new)]
-        self._graph = LinkGraph.of_pairs([*zip(olds, news, strict=True), *joins], newest_first)
+        self._graph = LinkGraph.of_pairs([*revisions, *joins], newest_first)
         ends = newest_first(members - self._graph.inactive)
         alike: defaultdict[Hashable, list[int]] = defaultdict(list)
-        for end, wording in zip(ends, wordings(ends), strict=True):
-            alike[self.all_of(end)[0], wording, frozenset(lineage.after(end))].append(end)
-        self.twins = {twin: shown for shown, *others in alike.values() for twin in others}
+        for end, record in zip(ends, texts.records(ends), strict=True):
+            successors = frozenset(map(self._first, lineage.after(end)))
+            alike[self._first(end), self._wording(record, self._first), successors].append(end)
+        self._twins_of = {shown: others for shown, *others in alike.values() if others}
+        self.twins = {twin: shown for shown, others in self._twins_of.items() for twin in others}
+
+    def _repeated_steps(self, lineage: LinkGraph, newest_first: NewestFirst) -> list[tuple[int, int]]:
+        """Find the pairs of entries that end one entry with the same words, as the same step on two branches does."""
+        if not lineage.parting:
+            return []
+        titles = self._texts.column("title", (new for old in lineage.parting for new in lineage.after(old)))
+        starts = [
+            old for old in lineage.parting if len({titles[new] for new in lineage.after(old)}) < len(lineage.after(old))
+        ]
+        reached = set(breadth_first(-1, lambda entry: starts if entry == -1 else lineage.after(entry))) - {-1}
+        olds: defaultdict[int, list[int]] = defaultdict(list)
+        for old in reached:
+            for new in (new for new in lineage.after(old) if not self.are_one(old, new)):
+                olds[new].append(old)
+        earlier: dict[int, int] = {}
+
+        def entry_of(entry: int) -> int:
+            return earlier.get(self._first(entry), self._first(entry))
+
+        # Oldest first, so that what a step links to is already known to be one entry.
+        steps = newest_first(olds)[::-1] if olds else []
+        seen: dict[Hashable, int] = {}
+        pairs = []
+        for new, record in zip(steps, self._texts.records(steps), strict=True):
+            said = self._wording(record, entry_of), record.split, bool(record.reverses)
+            same = seen.setdefault((frozenset(map(entry_of, olds[new])), said), new)
+            if entry_of(same) != entry_of(new):
+                earlier[self._first(new)] = entry_of(same)
+                pairs.append((same, new))
+        return pairs
+
+    def _first(self, entry: int) -> int:
+        return self.all_of(entry)[0]
+
+    def _wording(self, record: Record, entry_of: Callable[[int], int]) -> Hashable:
+        return record.wording(lambda id: entry_of(number) if (number := self._texts.number(id)) else id)
 
     @cached_property
     def hidden(self) -> set[int]:
@@ -66,8 +116,7 @@ class Versions:
     def with_twins(self, entry: int) -> list[int]:
         """`entry`, and then those that are the same entry again."""
         shown = self.twins.get(entry, entry)
-        others = [twin for twin, one in self.twins.items() if one == shown]
-        return list(dict.fromkeys([entry, shown, *others]))
+        return list(dict.fromkeys([entry, shown, *self._twins_of.get(shown, ())]))
 
 
 def _families(revisions: Iterable[tuple[int, int]]) -> dict[int, list[int]]:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from arx_engine.index import analysis, words
 from arx_engine.index.view import View
 from arx_engine.model import limits
-from arx_engine.model.paths import specificity, tidy_path
+from arx_engine.model.paths import Patterns, tidy_path
 from arx_engine.model.prose import passages
 from arx_engine.model.results import Listed
 from arx_engine.model.summary import Summary
@@ -115,10 +115,11 @@ def _most_alike(
 def _sharing_files(view: View, paths: Iterable[str]) -> tuple[set[int], set[int]]:
     """The entries whose paths overlap with `paths`, and those that give the same one, unless it is a top folder."""
     ours = {tidy_path(path).rstrip("/") for path in paths}
+    our_tree = Patterns(ours)
     overlapping, same = set(), set()
     for number, stored in view.column("paths").items() if ours else ():
         theirs = {path.rstrip("/") for path in json.loads(stored)}
-        if any(specificity(theirs, path) for path in ours) or any(specificity(ours, path) for path in theirs):
+        if any(map(our_tree.govern, theirs)) or any(map(Patterns(theirs).govern, ours)):
             overlapping.add(number)
         if any("/" in fixed.rstrip("/") or "." in fixed[1:] for fixed in (one.split("*")[0] for one in ours & theirs)):
             same.add(number)

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 from arx_engine.model import limits
 from arx_engine.model.errors import StorageError, UnreadableError
 from arx_engine.model.fields import LIST_KEYS
-from arx_engine.model.problem import ARCHIVE_PATH, Problem
+from arx_engine.model.problem import ARCHIVE_PATH, DAMAGE, Problem
 from arx_engine.model.record import Record
 from arx_engine.model.summary import present
 from arx_engine.storage import disk, entry_file
@@ -23,12 +23,11 @@ from arx_engine.storage.folder import Folder
 from arx_engine.storage.front_matter import Field, proper_key
 from arx_engine.storage.text import decoded, well_formed
 
-DAMAGE = "archive-damage"
-
 Stamp = tuple[int, int, int] | None
 
 _CHUNK = 1 << 20
-_SNIFF_BYTES = 16
+_START_BYTES = 16
+_SAVED_ANEW = rb"\xff\xfe|\0*\xfe\xff|(?:\xef\xbb\xbf)?\s*(?:\[|\{\s*\n)"
 _BETWEEN_RECORDS = re.compile(r"[][,\s]*")
 _MOST_FALSE_STARTS = 50
 _ALWAYS_KNOWN = ("supersedes", "reverses", "reversed_by", "paths")
@@ -50,23 +49,21 @@ class Line(NamedTuple):
     problems: list[Problem]
 
 
-def as_utf8(file: BinaryIO) -> BinaryIO:
-    """The archive as UTF-8 with a record to a line, even if PowerShell saved it as UTF-16 or `jq` laid it out anew."""
-    start = decoded(file.read(_SNIFF_BYTES))
+def by_line(file: BinaryIO) -> BinaryIO:
+    """Return the archive with a record to a line. One that PowerShell or `jq` saved anew has to be read as a whole."""
+    start = file.read(_START_BYTES)
     file.seek(0)
-    is_wide = start.encoding.startswith(("utf-16", "utf-32"))
-    is_laid_out = re.match(r"\s*(?:\[|\{\s*\n)", start.text)
-    if not (is_wide or is_laid_out):
+    if not re.match(_SAVED_ANEW, start):
         return file
     data = file.read()
     whole = decoded(data)
-    if whole.guessed:
-        return io.BytesIO(data)
-    return io.BytesIO((_one_record_a_line(whole.text) if is_laid_out else whole.text).encode())
+    return io.BytesIO(data if whole.doubt else _one_record_a_line(whole.text).encode())
 
 
 def _one_record_a_line(text: str) -> str:
     """From a JSON array, or from indented objects. Any other text stays as it is."""
+    if not re.match(r"\s*(?:\[|\{\s*\n)", text):
+        return text
     records, at = [], 0
     with suppress(ValueError, RecursionError):
         while (at := _BETWEEN_RECORDS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
@@ -90,6 +87,11 @@ def lines(file: BinaryIO, first_number: int = 1, only: Container[int] | None = N
             pass
         problem = _damage(number, limits.ENTRY_TOO_LARGE)._replace(fix="shorten or remove the line")
         yield Line(number, b"", [], [problem])
+
+
+def read(folder: Folder, only: Container[int] | None = None) -> Iterator[Line]:
+    with disk.open_file(folder.archive) as file:
+        yield from lines(by_line(file), only=only)
 
 
 def _damage(number: int, cause: str) -> Problem:
@@ -124,8 +126,8 @@ def _read_line(number: int, data: bytes) -> Line:
             at, false_starts = onward.start() if onward else len(text), false_starts + 1
     if damage:
         line.problems.append(_damage(number, damage))
-    elif reading.guessed:
-        line.problems.append(entry_file.not_unicode(ARCHIVE_PATH, number))
+    elif reading.doubt:
+        line.problems.append(entry_file.not_unicode(ARCHIVE_PATH, reading.doubt, number))
     return line
 
 
@@ -180,10 +182,13 @@ def raw_text(record: Record, text: str) -> str | None:
 
 
 def line_for(record: Record, state: str, raw: str | None) -> bytes:
-    value = record.stored() | present(content=record.body, state=state, raw=raw)
+    return as_json(record.stored() | present(content=record.body, state=state, raw=raw)).encode() + b"\n"
+
+
+def as_json(value: dict[str, Any]) -> str:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    # Some tools take these three for line ends.
-    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"
+    # Some tools take the first three for line ends.
+    return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def recently_holds(folder: Folder, id: str) -> bool:
@@ -202,7 +207,7 @@ def append(folder: Folder, new_lines: Iterable[bytes]) -> Stamp:
     def chunks() -> Iterator[bytes]:
         last = b"\n"
         with suppress(FileNotFoundError), disk.open_file(folder.archive) as file:
-            old = as_utf8(file)
+            old = by_line(file)
             while chunk := old.read(_CHUNK):
                 yield (last := chunk)
         if not last.endswith(b"\n"):

@@ -11,15 +11,12 @@ from typing import Any, NamedTuple
 
 from arx_engine.model import limits
 from arx_engine.model.errors import UnreadableError
-from arx_engine.model.problem import NOT_UNICODE, Problem, place_path
+from arx_engine.model.problem import NOT_UNICODE, UNREADABLE, Problem, place_path
 from arx_engine.model.record import Record
 from arx_engine.storage import disk, front_matter
 from arx_engine.storage.fields import FieldReader
 from arx_engine.storage.front_matter import Field
-from arx_engine.storage.plain_file import plain_record
-from arx_engine.storage.text import GUESSED, decoded, readable_name
-
-UNREADABLE = "unreadable"
+from arx_engine.storage.text import decoded, readable_name
 
 _NOT_ENTRIES = ("readme", "readme.md", "readme.txt", "thumbs.db", "desktop.ini", "4913")
 _BACKUP_ENDINGS = (
@@ -70,24 +67,26 @@ def read(folder: str | os.PathLike[str], name: str) -> FileReading | None:
 
 
 def read_bytes(data: bytes, name: str, status: os.stat_result | None = None) -> FileReading:
-    name = readable_name(name)
+    name, doubt = readable_name(name), None
     try:
         if not name.lower().endswith((".md", ".markdown")):
             raise UnreadableError("its name does not end in .md", fix="rename it, or move it out of journal/")
-        if plain := plain_record(data):
-            return FileReading(plain, [], data, status)
-        reading = decoded(data)
-        record, problems = parse(reading.text, name)
+        if len(data) > limits.ENTRY_BYTES:
+            raise UnreadableError(limits.ENTRY_TOO_LARGE)
+        text, _, doubt = decoded(data)
+        record, problems = parse(text, name)
     except UnreadableError as error:
-        return FileReading(None, [_unreadable(name, error)], data, status)
-    if reading.guessed:
-        problems.append(not_unicode(place_path(name))._replace(id=record.id))
+        problem = _unreadable(name, error)
+        return FileReading(
+            None, [problem._replace(message=f"{problem.message}; it {doubt}") if doubt else problem], data, status
+        )
+    if doubt:
+        problems.append(not_unicode(place_path(name), doubt)._replace(id=record.id))
     return FileReading(record, problems, data, status)
 
 
-def not_unicode(path: str, line: int | None = None) -> Problem:
-    message = f"it {GUESSED}"
-    return Problem("warning", NOT_UNICODE, path, message, line, fix="save it as UTF-8")
+def not_unicode(path: str, doubt: str, line: int | None = None) -> Problem:
+    return Problem("warning", NOT_UNICODE, path, f"it {doubt}", line, fix="save it as UTF-8")
 
 
 def _unreadable(name: str, error: UnreadableError) -> Problem:
@@ -144,18 +143,18 @@ def _key_lines(record: Record) -> Iterator[str]:
         else:
             yield f"{key}: {value if key == 'date' else _any_value(value)}"
     for key, value in (record.extra or {}).items():
-        yield f"{_scalar(key)}: {_any_value(value)}"
+        yield f"{scalar(key)}: {_any_value(value)}"
 
 
 def _listed(key: str, items: Sequence[str]) -> str:
-    return "\n".join([f"{key}:", *(f"  - {_scalar(item)}" for item in items)])
+    return "\n".join([f"{key}:", *(f"  - {scalar(item)}" for item in items)])
 
 
 def _any_value(value: Any) -> str:
-    return _scalar(value) if isinstance(value, str) else json.dumps(value)
+    return scalar(value) if isinstance(value, str) else json.dumps(value)
 
 
-def _scalar(text: str) -> str:
+def scalar(text: str) -> str:
     """Bare where no YAML parser could take it for anything but this text; else quoted."""
     if not text.isprintable():
         return '"' + "".join(map(_escaped, text)) + '"'

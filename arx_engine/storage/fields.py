@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from arx_engine.model import ids
 from arx_engine.model.dates import EPOCH, DateError, parse_moment
 from arx_engine.model.errors import UnreadableError
 from arx_engine.model.fields import LINK_KEYS, LIST_KEYS
-from arx_engine.model.problem import Problem, place_path
+from arx_engine.model.problem import NO_EFFECT, Problem, place_path
 from arx_engine.model.record import Record
 from arx_engine.model.summary import TYPES
 from arx_engine.model.text import clip, tidy_body
@@ -74,12 +75,14 @@ class FieldReader:
             self._extra[key] = field.value
             if field.value and re.fullmatch(_LINK_LIKE, key):
                 self.warn(
-                    f"the key '{key}' is not a link, so it has no effect",
+                    f"the key '{key}' is not a link, {NO_EFFECT}",
                     "put `supersedes:` or `reverses:` in the newer entry",
                     field.line,
                 )
-            if isinstance(field.value, dict) and (nested := field.value.keys() & LINK_KEYS):
-                message = f"'{min(nested)}' is indented under '{clip(key, 40)}', so it has no effect"
+            elif (meant := _meant_key(key)) and not re.match(r"\d{4}-\d\d|$", str(field.value or "")):
+                self.warn(f"the key '{key}' is not '{meant}', {NO_EFFECT}", f"write `{meant}:`", field.line)
+            if isinstance(field.value, dict) and (nested := field.value.keys() & LIST_KEYS):
+                message = f"'{min(nested)}' is indented under '{clip(key, 40)}', {NO_EFFECT}"
                 self.warn(message, "remove the spaces before it", field.line)
         if earlier != field.value:
             self.warn(f"'{clip(key, 40)}' is given twice; the last one counts", "remove one of the two", field.line)
@@ -171,6 +174,20 @@ class FieldReader:
         if text not in ("", "false", "no", "off", "n", "0"):
             self.warn(f"split is '{clip(text, 40)}'; read as false", "write true or false", self._line_of("split"))
         return False
+
+
+@lru_cache(maxsize=1000)
+def _meant_key(key: str) -> str | None:
+    """Return the known key of which this one is a slip: `forbid`, `forbidden`, `pahts`; but not `data` or `status`."""
+    from difflib import SequenceMatcher
+
+    typed = re.sub("[- ]", "_", key[:40].lower())
+    for known in sorted(KNOWN_KEYS - {"id", "state"}):
+        is_form = known in LIST_KEYS and typed in (f"{known[:-1]}ing", f"{known[:-1]}den")
+        is_near = typed[:1] == known[0] and SequenceMatcher(None, typed, known).ratio() >= 0.8
+        if is_form or is_near or sorted(typed) == sorted(known):
+            return known
+    return None
 
 
 def _flattened(value: Any) -> Iterator[str]:

@@ -11,15 +11,16 @@ from arx_engine.storage.disk import small_file
 _PATIENCE_SECONDS = 2
 
 
-def in_git_folder(root: Path, name: str) -> bool:
-    """Whether the git folder of the work tree around `root` has a file of this name."""
+def in_git_folder(root: Path, name: str) -> Path | None:
+    """Return the file of this name in the git folder of the work tree around `root`, if there is one."""
     root = root.resolve()
     for parent in (root, *root.parents):
         if os.path.lexists(parent / ".git"):
             # In a linked worktree it is a file that names the folder.
             pointer = os.fsdecode(small_file(parent / ".git") or b".git")
-            return os.path.lexists(os.path.join(parent, pointer.removeprefix("gitdir:").strip(), name))
-    return False
+            path = parent / pointer.removeprefix("gitdir:").strip() / name
+            return path if os.path.lexists(path) else None
+    return None
 
 
 def wait_for_git(root: Path) -> None:

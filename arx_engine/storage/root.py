@@ -1,13 +1,21 @@
-"""Finding the project whose journal is meant."""
+"""Finding the project whose journal is meant, and the place of a path in it."""
 
 from __future__ import annotations
 
 import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arx_engine.model.errors import InvalidInputError
-from arx_engine.storage.disk import failing_as
+from arx_engine.storage.disk import failing_as, small_file
 from arx_engine.storage.folder import FOLDER_NAME
+
+if TYPE_CHECKING:
+    from arx_engine.model.paths import Steps
 
 
 def named_root(path: str | os.PathLike[str], source: str = "the root") -> Path:
@@ -21,7 +29,10 @@ def named_root(path: str | os.PathLike[str], source: str = "the root") -> Path:
 
 
 def find_root(start: str | os.PathLike[str] | None = None) -> Path:
-    """`ARX_ROOT`; else, from `start` or the working directory, the nearest journal or the top of the work tree."""
+    """`ARX_ROOT`; else, from `start` or the working directory, the nearest journal or the top of the work tree.
+
+    A submodule without a journal belongs to the project that holds it, if that has one.
+    """
     if setting := os.environ.get("ARX_ROOT"):
         return named_root(setting, "ARX_ROOT")
     with failing_as("find the working directory"):
@@ -30,9 +41,49 @@ def find_root(start: str | os.PathLike[str] | None = None) -> Path:
     for folder in (here, *here.parents):
         if folder == home != here:
             break
-        if os.path.isdir(folder / FOLDER_NAME) or os.path.lexists(folder / ".git"):
+        if os.path.isdir(folder / FOLDER_NAME):
             return folder
+        if os.path.lexists(folder / ".git"):
+            return next(superprojects(folder), folder)
     return here
+
+
+def superprojects(folder: Path) -> Iterator[Path]:
+    """Yield the projects with a journal that hold `folder`'s work tree as a submodule, the nearest first."""
+    tops = (top for top in (folder, *folder.parents) if os.path.lexists(top / ".git"))
+    for inner, outer in pairwise(tops):
+        listed = os.fsdecode(small_file(outer / ".gitmodules") or b"").splitlines()
+        paths = {
+            value.strip(' \t"/') for key, _, value in (line.partition("=") for line in listed) if key.strip() == "path"
+        }
+        if inner.relative_to(outer).as_posix() not in paths:
+            return
+        yield from (one for one in inner.parents if one.is_relative_to(outer) and os.path.isdir(one / FOLDER_NAME))
+
+
+def spellings(root: Path, path: str) -> list[str]:
+    """Return a path from the root, and where it really lies if a link leads elsewhere in the project."""
+    return list(dict.fromkeys(filter(None, (path, _real_path(root, path)))))
+
+
+def places(root: Path, folder: Steps, names: Iterable[str] | None) -> Iterator[tuple[str, Steps]]:
+    """Yield each folder or link in `folder`, or each among `names`, with where in the project it leads."""
+    start = os.path.join(root, *folder, "")
+    with suppress(OSError):
+        if names is None:
+            names = [one.name for one in os.scandir(start) if one.is_symlink() or one.is_dir()]
+        for name in names:
+            with suppress(OSError, ValueError):
+                mode = os.lstat(start + name).st_mode if name != ".." else 0
+                if stat.S_ISDIR(mode):
+                    yield name, (*folder, name)
+                elif stat.S_ISLNK(mode) and (real := _real_path(root, "/".join((*folder, name)))):
+                    yield name, Path(real).parts
+
+
+def _real_path(root: Path, path: str) -> str | None:
+    real, top = Path(os.path.realpath(root / path)), os.path.realpath(root)
+    return real.relative_to(top).as_posix() if real.is_relative_to(top) else None
 
 
 def project_path(root: Path, path: str) -> str:

@@ -4,42 +4,41 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from bs4 import UnicodeDammit
-
-GUESSED = "is not Unicode, so it was read as Windows-1252, which may be wrong"
-# Latin-1 fits any bytes, so the result never depends on which detector happens to be installed.
-_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+# With no limit to the candidates, short texts in Windows-1252 are often taken for something else.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "ascii", "cp1252", "cp932", "gb18030", "cp1251", "cp949")
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
 
 
 class Decoded(NamedTuple):
     text: str
     encoding: str
-
-    @property
-    def guessed(self) -> bool:
-        """Whether the bytes are not Unicode, so that the text may not be what was typed."""
-        return not self.encoding.startswith("utf")
+    doubt: str | None
+    """The end of a sentence, if the bytes are not Unicode, so that the text may not be what was typed."""
 
 
 def decoded(data: bytes) -> Decoded:
     """The text, with LF line ends and no byte order mark, and the encoding that it was read in."""
-    reading = _reader()(data, user_encodings=_ENCODINGS)
-    text = (reading.unicode_markup or "").lstrip("\ufeff")
-    return Decoded(_with_line_feeds(text), reading.original_encoding or "utf-8")
+    import chardet
+
+    # chardet takes control characters for binary data.
+    sample = data.translate(_CONTROLS_AS_SPACES)
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    # "Café" fits several encodings equally well, and has always been read as Windows-1252.
+    best = max(guesses, key=lambda guess: (guess["confidence"], guess["encoding"] == "Windows-1252"))
+    encoding = best["encoding"] or "utf-8"
+    text, doubt = data.decode(encoding, "replace"), None
+    if not encoding.lower().startswith(("utf", "ascii")):
+        doubt = f"is not Unicode, so it was read as {encoding}, which may be wrong"
+    elif "\ufffd" in text and text != data.decode(encoding, "ignore"):
+        doubt = f"is not whole {encoding.upper()}, so a part of it could not be read"
+    return Decoded(_with_line_feeds(text.lstrip("\ufeff")), encoding, doubt)
 
 
-@cache
-def _reader() -> type[UnicodeDammit]:
-    import logging
-
-    from bs4 import UnicodeDammit
-
-    logging.getLogger("bs4.dammit").disabled = True  # It takes an empty file for a failure.
-    return UnicodeDammit
+def skimmed(data: bytes) -> str:
+    """Return a text to search in for ASCII or UTF-8, which spares a search that finds nothing the 80 ms of chardet."""
+    return _with_line_feeds(data.replace(b"\0", b"").decode(errors="replace"))
 
 
 def decode(data: bytes, warn: Callable[[str], None] | None = None) -> str:
@@ -48,8 +47,8 @@ def decode(data: bytes, warn: Callable[[str], None] | None = None) -> str:
     `warn` is given the end of a sentence if the bytes had to be guessed at.
     """
     reading = decoded(data)
-    if warn and reading.guessed:
-        warn(GUESSED)
+    if warn and reading.doubt:
+        warn(reading.doubt)
     return reading.text
 
 

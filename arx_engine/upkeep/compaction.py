@@ -150,9 +150,8 @@ def _lines_for(folder: Folder, moves: list[Move]) -> set[bytes]:
     wanted = {move.entry.id for move in moves if move.lines}
     if not wanted:
         return set()
-    with disk.open_file(folder.archive) as file:
-        found = (entry for line in archive.lines(archive.as_utf8(file)) for entry in line.entries)
-        return {archive.line_for(entry.record, "", entry.raw) for entry in found if entry.record.id in wanted}
+    found = (entry for line in archive.read(folder) for entry in line.entries)
+    return {archive.line_for(entry.record, "", entry.raw) for entry in found if entry.record.id in wanted}
 
 
 def _remove(folder: Folder, files: dict[str, bytes]) -> bool:

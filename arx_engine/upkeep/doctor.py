@@ -9,12 +9,20 @@ from datetime import datetime
 
 from arx_engine.git import history, work_tree
 from arx_engine.index import lineage
-from arx_engine.index.problems import DANGLING, all_problems, dangling_problem, missing_links, problem_at
+from arx_engine.index.problems import (
+    DANGLING,
+    all_problems,
+    dangling_problem,
+    missing_links,
+    problem_at,
+    stored_secrets,
+)
+from arx_engine.index.rules import governed
 from arx_engine.index.view import View
 from arx_engine.model import limits
 from arx_engine.model.errors import StorageError, UnreadableError
-from arx_engine.model.paths import matched_patterns
-from arx_engine.model.problem import ARCHIVE_PATH, Problem, by_place
+from arx_engine.model.ids import hex_part
+from arx_engine.model.problem import ARCHIVE_PATH, DAMAGE, Problem, by_place, place_path
 from arx_engine.model.reports import Diagnosis
 from arx_engine.storage import archive, checkpoint, disk
 from arx_engine.storage.folder import FOLDER_NAME, GIT_RULES, Folder
@@ -53,6 +61,8 @@ def _examine(view: View, folder: Folder, now: datetime) -> list[Problem]:
     for count, (owner, missing) in enumerate(missing_links(view)):
         advice = history.lost_entry_advice(folder.root, missing) if count < _MOST_GIT_LOOKUPS else None
         found.append(dangling_problem(view, owner, missing, advice or "restore that entry, or correct the id"))
+    found += (problem for _, _, problem in stored_secrets(view))
+    found += _overwritten(view)
     found += (*_forks(view), *_unmatched_paths(view, folder), *_missing_rules(folder), *unshared(folder))
     try:
         checkpoint.read(folder, now)
@@ -61,6 +71,15 @@ def _examine(view: View, folder: Folder, now: datetime) -> list[Problem]:
         cause = str(error).removeprefix(f"cannot read {checkpoint.CHECKPOINT_PATH}: ").rpartition(";")[0]
         found.append(Problem("error", _BAD_CHECKPOINT, checkpoint.CHECKPOINT_PATH, f"not read: {cause}", fix=fix))
     return sorted(set(found), key=by_place)
+
+
+def _overwritten(view: View) -> Iterator[Problem]:
+    """Git can take a compacted file and a new one for a rename, and then put an edit of the first in the second."""
+    names = [name for name in view.misnamed_files() if hex_part(name[:-3]) and view.number(name[:-3]) is None]
+    for name in names[:_MOST_GIT_LOOKUPS]:
+        if advice := history.overwritten_entry_advice(view.root, name[:-3]):
+            message = "it holds another entry, and the one that it is named after is not in the journal"
+            yield Problem("error", "overwritten", place_path(name), message, id=name[:-3], fix=advice)
 
 
 def _forks(view: View) -> Iterator[Problem]:
@@ -77,7 +96,7 @@ def _unmatched_paths(view: View, folder: Folder) -> Iterator[Problem]:
     patterns = {pattern for record in records for pattern in record.paths}
     missing = {path for path in patterns if not os.path.lexists(folder.root / path.replace("\0", "").lstrip("/"))}
     if missing:
-        missing -= matched_patterns(missing, work_tree.project_files(folder.root))
+        missing -= {pattern for _, pattern, _ in governed(view, numbers, work_tree.project_files(folder.root))}
         unseen = tuple(f"{path}/" for path in work_tree.absent_submodules(folder.root))
         missing = {pattern for pattern in missing if not pattern.startswith(unseen)}
     for number, record in zip(numbers, records, strict=True):
@@ -117,7 +136,7 @@ def _missing_rules(folder: Folder) -> Iterator[Problem]:
 def _mend(folder: Folder, problems: Iterable[Problem]) -> list[str]:
     """Do what can be done without judgement or loss, and say what that was."""
     found = {problem.kind: problem for problem in problems}
-    if found.keys().isdisjoint((*_RULE_KINDS.values(), archive.DAMAGE, _BAD_CHECKPOINT)):
+    if found.keys().isdisjoint((*_RULE_KINDS.values(), DAMAGE, _BAD_CHECKPOINT)):
         return []
     done = []
     with folder.writing() as created, disk.failing_as("mend the journal"):
@@ -130,7 +149,7 @@ def _mend(folder: Folder, problems: Iterable[Problem]) -> list[str]:
                 gap = b"\n" if old and not old.endswith(b"\n") else b""
                 disk.write_file(path, old + gap + "".join(f"{rule}\n" for rule in absent).encode(), folder.path)
                 done.append(f"added {', '.join(absent)} to {FOLDER_NAME}/{name}")
-        if archive.DAMAGE in found:
+        if DAMAGE in found:
             done += _mend_archive(folder)
         if _BAD_CHECKPOINT in found:
             with suppress(OSError):
@@ -145,15 +164,14 @@ def _mend_archive(folder: Folder) -> list[str]:
 
     def kept() -> Iterator[bytes]:
         damaged = []
-        with disk.open_file(folder.archive) as file:
-            for line in archive.lines(archive.as_utf8(file)):
-                if not line.data:
-                    raise StorageError(f"{line.problems[0]}; shorten or remove that line first")
-                if any(problem.kind == archive.DAMAGE for problem in line.problems):
-                    damaged.append(line.data)
-                    yield from (entry.json.encode() + b"\n" for entry in line.entries)
-                else:
-                    yield line.data
+        for line in archive.read(folder):
+            if not line.data:
+                raise StorageError(f"{line.problems[0]}; shorten or remove that line first")
+            if any(problem.kind == DAMAGE for problem in line.problems):
+                damaged.append(line.data)
+                yield from (entry.json.encode() + b"\n" for entry in line.entries)
+            else:
+                yield line.data
         # Before the archive is replaced, so that the bytes are never nowhere.
         path = folder.set_aside(folder.archive.name, b"".join(damaged)).relative_to(folder.root).as_posix()
         done.append(f"moved {len(damaged)} damaged line(s) of {ARCHIVE_PATH} to {path}, keeping every whole record")

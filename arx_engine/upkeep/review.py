@@ -69,7 +69,7 @@ def review(view: View, now: datetime) -> Review:
     return Review(
         forks=tuple(lineage.forks(view)),
         doubts=tuple(view.entries(unplaced(view.relations.in_doubt()))),
-        proposals=summaries(view.links.proposals),
+        proposals=tuple(view.entries(unplaced(view.links.proposals))),
         blockers=summaries(view.having("type", "blocker")),
         ageing=summaries(old.intersection(view.having("type", "assumption", "risk", "defer")))[::-1],
         by_assistants=summaries(recent.difference(view.having("actor", PERSON))),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH, Problem
+from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
 from arx_engine.model.summary import TYPES
 from arx_engine.storage.folder import FOLDER_NAME, Folder
 from arx_engine.storage.git_folder import in_git_folder
@@ -23,7 +23,7 @@ def left_out_of_checkout(folder: Folder) -> list[Problem]:
     if not work_tree.is_sparse_without(folder.root, FOLDER_NAME):
         return []
     message = "a sparse checkout leaves the journal's entries out"
-    return [Problem("error", "not-checked-out", FOLDER_NAME, message, fix=f"git sparse-checkout add {FOLDER_NAME}")]
+    return [Problem("error", NOT_CHECKED_OUT, FOLDER_NAME, message, fix=f"git sparse-checkout add {FOLDER_NAME}")]
 
 
 def ignored_by_git(folder: Folder) -> list[Problem]:

@@ -4,37 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from arx_engine.index.view import View
 from arx_engine.model import limits
 from arx_engine.model.errors import ArxError, InvalidInputError, StaleEntryError
-from arx_engine.model.fields import CARRIED, RELATION_KEYS
+from arx_engine.model.fields import CARRIED, RELATION_KEYS, WAITING
 from arx_engine.model.record import Record, as_revision, repeated, revised
+from arx_engine.model.secrets import without_secrets
 from arx_engine.model.summary import PERSON, RESOLVABLE, TYPES
 from arx_engine.model.text import clip
 from arx_engine.storage.root import project_path
 from arx_engine.writing import effects, linking
 from arx_engine.writing.files import checked
 from arx_engine.writing.request import Given, with_given
+from arx_engine.writing.secrecy import refuse_secrets, with_allowance
 
 
 class Drafter:
     """Each public method drafts one kind of write. The first of `records` is the one that the caller gets back."""
 
-    def __init__(self, view: View, root: Path, actor: str, moment: str, *, allow_stale: bool) -> None:
+    def __init__(self, view: View, actor: str, moment: str, *, allow_stale: bool, allow_secret: bool) -> None:
         self.records: list[Record] = []
         self.notes: list[str] = []
         self._view = view
-        self._root = root
         self._actor = actor
         self._moment = moment
         self._allow_stale = allow_stale
+        self._allow_secret = allow_secret
 
     def add(self, given: Given, supersedes: Sequence[str], reverses: Sequence[str]) -> None:
         links = {"supersedes": supersedes, "reverses": reverses}
         ending = {key: self._to_end(linking.numbers_of(self._view, ids), given.split) for key, ids in links.items()}
-        self._note_left_behind(self._finish(self._blank().having(ending), given))
+        self._finish(self._blank().having(ending), given)
 
     def supersede(self, ids: Sequence[str], given: Given) -> None:
         view = self._view
@@ -43,7 +44,7 @@ class Drafter:
         chooses_a_side = not view.links.tombstones.issuperset(numbers) and self._are_sides_of_a_fork(numbers)
         if given.title is not None:
             draft = self._blank()._replace(type=inherited.type, scope=inherited.scope, paths=inherited.paths)
-            draft = draft._replace(supersedes=self._to_end(numbers, given.split))
+            draft = self._with_other_sides(draft._replace(supersedes=self._to_end(numbers, given.split)), numbers)
         elif numbers[0] in view.links.tombstones and not chooses_a_side:
             draft = repeated(linking.undone_by(view, numbers[0]), self._actor, self._moment)
             draft = draft._replace(type=inherited.type, paths=inherited.paths)
@@ -60,7 +61,8 @@ class Drafter:
             draft = draft._replace(paths=())
         record = self._finish(draft, given)
         if given.title is not None:
-            self._note_left_behind(record, with_body=True)
+            self._note_left_behind(record)
+        self._restore_after_choice(record, numbers)
 
     def revise(self, id: str, given: Given, drop: Sequence[str]) -> None:
         number = self._view.find(id)
@@ -70,7 +72,7 @@ class Drafter:
         record = self._finish(draft, given)
         old = self._view.records([number])[0]
         adopts = record.actor == PERSON != old.actor
-        if record.wording() == old.wording() and not adopts:
+        if record.wording() == old.wording() and record.extra == old.extra and not adopts:
             raise InvalidInputError(f"nothing would change in {old.id}; to say that it still holds, confirm it")
 
     def confirm(self, id: str) -> None:
@@ -81,9 +83,9 @@ class Drafter:
         old = self._view.records([number])[0]
         inherited = linking.defaults(self._view, [number])
         if title is None:
-            title = clip(f"Resolved: {old.title}", limits.TITLE_CHARS)
+            title = clip(f"Resolved: {without_secrets(old.title)}", limits.TITLE_CHARS)
         draft = self._blank()._replace(scope=inherited.scope, paths=inherited.paths, supersedes=self._to_end([number]))
-        self._note_left_behind(self._finish(draft, Given("clarification", title, body=body)))
+        self._finish(draft, Given("clarification", title, body=body))
         if old.type not in RESOLVABLE:
             self.notes.append(f"{old.id} is no blocker, risk or deferral, but the clarification now replaces it")
 
@@ -93,7 +95,7 @@ class Drafter:
         old = view.records([number])[0]
         if reason is None:
             verb = "Rejected" if old.type == "proposal" else "Reversed"
-            reason = clip(f"{verb}: {old.title}", limits.TITLE_CHARS)
+            reason = clip(f"{verb}: {without_secrets(old.title)}", limits.TITLE_CHARS)
         self._finish(
             self._blank()._replace(reverses=self._to_end([number])), Given("tombstone", reason, old.scope, body)
         )
@@ -127,12 +129,12 @@ class Drafter:
             scope=draft.scope or next((old.scope for old in replaced if old.scope), None),
             paths=draft.paths or [path for old in replaced for path in old.paths],
             challenges=(),
-            extra={key: value for key, value in (draft.extra or {}).items() if key != "status"} or None,
+            extra={key: value for key, value in (draft.extra or {}).items() if key not in ("status", WAITING)} or None,
         )
         draft = draft.adding({"supersedes": self._to_end(challenged)}).having(Given(type or "decision").texts())
         if draft.type in ("proposal", "tombstone"):
             raise InvalidInputError(f"a proposal cannot be accepted as a {draft.type}")
-        self._note_left_behind(self._finish(draft, accepting=True))
+        self._finish(draft, accepting=True)
 
     def close_fork(self, ends: Sequence[str], keep: str | None, reason: str) -> None:
         view = self._view
@@ -147,7 +149,7 @@ class Drafter:
         for numbers in sides:
             draft = self._revision(numbers)
             body = f"{draft.body}\n\n{reason}" if reason.strip() else None
-            self._finish(draft, Given(body=body, split=keep is None))
+            self._restore_after_choice(self._finish(draft, Given(body=body, split=keep is None)), numbers)
 
     def _blank(self) -> Record:
         return Record("", "", self._actor, self._moment, "")
@@ -159,7 +161,28 @@ class Drafter:
         """The next version of the first of `numbers`, which supersedes them all."""
         restores = len(numbers) == 1 and effects.is_rolled_back(self._view, numbers[0])
         draft = revised(self._view.records(numbers[:1])[0], self._actor, self._moment)
-        return self._known_type(draft)._replace(supersedes=self._to_end(numbers, split or restores))
+        draft = self._known_type(draft)._replace(supersedes=self._to_end(numbers, split or restores))
+        return self._with_other_sides(draft, numbers)
+
+    def _with_other_sides(self, draft: Record, numbers: Sequence[int]) -> Record:
+        """Where two branches revised one entry, keep the paths, rules and links that each of them has."""
+        view = self._view
+        sides = [one for one in numbers if view.versions.are_one(one, numbers[0]) and one not in view.graph.inactive]
+        for side in view.records(sides) if sides[1:] else ():
+            kept = [field.key for field in CARRIED if field.key != "challenges" or draft.type == "proposal"]
+            is_same_kind = (side.type == "proposal") == (draft.type == "proposal")
+            draft = draft.adding({key: getattr(side, key) for key in kept}) if is_same_kind else draft
+        return draft
+
+    def _restore_after_choice(self, chosen: Record, numbers: Sequence[int]) -> None:
+        """If a tombstone wins a fork, bring back what only the other sides had replaced."""
+        view = self._view
+        if chosen.type != "tombstone" or numbers[0] not in view.links.tombstones:
+            return
+        losers = [twin for number in numbers[1:] for twin in view.versions.with_twins(number)]
+        replaced = [old for old in effects.restorable(view, losers) if numbers[0] not in view.graph.current(old)]
+        for record in view.records(replaced):
+            self._finish(self._known_type(revised(record, self._actor, self._moment)))
 
     def _known_type(self, draft: Record) -> Record:
         if draft.type in TYPES:
@@ -182,7 +205,7 @@ class Drafter:
     def _dropping(self, draft: Record, value: str) -> Record:
         view, spellings = self._view, {value, value.strip()}
         with suppress(ArxError):
-            path = project_path(self._root, value).rstrip("/")
+            path = project_path(view.root, value).rstrip("/")
             spellings |= {path, f"{path}/"}
         with suppress(ArxError):
             spellings.update(linking.ids_of(view, view.versions.all_of(view.find(value))))
@@ -198,12 +221,13 @@ class Drafter:
     def _finish(self, draft: Record, given: Given | None = None, *, accepting: bool = False) -> Record:
         view, given = self._view, given or Given()
         old_type = draft.type
+        refuse_secrets(given.all_texts(), self._actor, allowed=self._allow_secret, old=draft.texts())
         draft = with_given(linking.without_own_ends(view, draft), given)
         if draft.revises and not accepting:
             _refuse_change_of_kind(old_type, draft)
         relations = {key: ids for key, ids in given.lists.items() if key in RELATION_KEYS}
         draft = linking.with_relations(view, draft, relations, allow_stale=self._allow_stale)
-        record = checked(self._root, draft)
+        record = checked(view.root, with_allowance(draft, self._actor, allowed=self._allow_secret))
         if not record.revises:
             # It would read as a revision of an entry that it repeats, and so had better say so.
             said = as_revision(record, view.records(linking.present_numbers(view, record.supersedes)))
@@ -211,23 +235,23 @@ class Drafter:
         self.records.append(record)
         return record
 
-    def _note_left_behind(self, record: Record, *, with_body: bool = False) -> None:
+    def _note_left_behind(self, record: Record) -> None:
         view = self._view
         for number in linking.present_numbers(view, record.supersedes):
             old = linking.undone_by(view, number)
-            if not with_body:
-                advice = "revise the new entry to add them"
-            elif number in view.links.tombstones:
-                advice = "to keep them, reinstate an entry without a message, and then revise it"
-            else:
-                advice = "to keep them, revise an entry instead of superseding it"
-            left = ["reasons"] if with_body and old.body and not record.body and old.type != "tombstone" else []
+            is_reinstated = number in view.links.tombstones
+            left = ["reasons"] if old.body and not record.body and old.type != "tombstone" else []
             if rules := [text for text in old.forbids if text not in record.forbids]:
-                left.append(f"rules ({clip(', '.join(rules), 200)})")
-            if with_body:
-                left += (f"`{key}` links" for key in RELATION_KEYS if getattr(old, key) and not getattr(record, key))
+                # Those that were in force until now are named among the write's effects.
+                left.append(f"rules ({clip(', '.join(rules), 200)})" if is_reinstated else "rules")
+            left += (f"`{key}` links" for key in RELATION_KEYS if getattr(old, key) and not getattr(record, key))
             if left and old.id not in record.revises:
-                self.notes.append(f"the {' and '.join(left)} of {old.id} were left behind; {advice}")
+                way = (
+                    "reinstate an entry without a message, and then revise it"
+                    if is_reinstated
+                    else "revise an entry instead of superseding it"
+                )
+                self.notes.append(f"the {' and '.join(left)} of {old.id} were left behind; to keep them, {way}")
 
 
 def _refuse_change_of_kind(old_type: str, draft: Record) -> None:

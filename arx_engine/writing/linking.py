@@ -9,8 +9,10 @@ from arx_engine.index.view import View
 from arx_engine.model.errors import InvalidInputError, ProtectedError, StaleEntryError
 from arx_engine.model.fields import DEPENDING_KEYS, RELATION_KEYS
 from arx_engine.model.record import Record
+from arx_engine.model.rules import Rule, losses
 from arx_engine.model.summary import PERSON, TYPES, Summary
 from arx_engine.model.text import clip
+from arx_engine.writing.effects import holding_instead
 from arx_engine.writing.request import Defaults
 
 
@@ -72,7 +74,7 @@ def without_doubt(view: View, draft: Record) -> Record:
         number = view.number(id)
         if not (number and view.relations.has_fallen(number)):
             return [id]
-        return ids_of(view, view.newest_first(view.in_force(view.graph.current(number)))[::-1])
+        return ids_of(view, holding_instead(view, number))
 
     pointed = {key: dict.fromkeys(now for id in getattr(draft, key) for now in standing(id)) for key in DEPENDING_KEYS}
     return draft.having({key: tuple(ids) for key, ids in pointed.items()})
@@ -114,8 +116,9 @@ def refuse_unfit_ends(view: View, draft: Record) -> None:
             raise InvalidInputError(f"a proposal can end only another proposal, which {old.id} is not; {way} instead")
 
 
-def overreach(view: View, draft: Record, *, propose_only: bool) -> list[str]:
-    """What an assistant must tell the user of a draft that does a person's part. `propose_only` refuses instead."""
+def overreach(view: View, records: Sequence[Record], protected: Sequence[Summary], *, propose_only: bool) -> list[str]:
+    """What an assistant must tell the user of a write that does a person's part. `propose_only` refuses instead."""
+    draft = records[0]
     if draft.actor == PERSON:
         return []
     notes = []
@@ -127,22 +130,25 @@ def overreach(view: View, draft: Record, *, propose_only: bool) -> list[str]:
                 f"{ids} is a proposal, which only a person can accept; revise it, or supersede it with a proposal"
             )
         notes.append(f"Tell the user that you have settled a proposal, which is for a person to do: {ids}.")
-    if protected := _overturned(view, draft):
+    if protected:
         id, title = protected[0].id, clip(protected[0].title, 80)
         if propose_only:
+            link = "that names it" if protected[0].type == "tombstone" else f"with `challenges: {id}`"
             raise ProtectedError(
                 f'{id} ("{title}") is a person\'s, and may not be ended, revised or overridden here; '
-                f"record a proposal with `challenges: {id}` instead, and tell the user, who can accept it"
+                f"record a proposal {link} instead, and tell the user, who can accept it"
             )
         ids = ", ".join(entry.id for entry in protected)
         notes.append(f"Tell the user that you have changed what a person decided: {ids}.")
+    if propose_only and any(_brings_a_rule(view, record) for record in records):
+        raise ProtectedError("only a proposal can be given a rule here; it applies once a person accepts that")
     return notes
 
 
-def _overturned(view: View, draft: Record) -> list[Summary]:
-    """The protected entries that a draft would end, revise or override."""
-    numbers = present_numbers(view, (*draft.supersedes, *draft.reverses))
-    if draft.type == "override":
-        numbers += (end for number in present_numbers(view, draft.amends) for end in view.versions.latest(number))
-    numbers = list(dict.fromkeys(view.versions.twins.get(number, number) for number in numbers))
-    return view.summaries([number for number in numbers if view.entry(number).protected])
+def _brings_a_rule(view: View, draft: Record) -> bool:
+    """Tell whether a draft forbids a text in some file where the entries that it replaces do not."""
+    if draft.type == "proposal":
+        return False
+    olds = view.records(view.in_force(present_numbers(view, draft.supersedes)))
+    had = [Rule(0, old.forbids, old.paths, {}) for old in olds]
+    return any(losses([Rule(0, draft.forbids, draft.paths, {})], had))

@@ -39,6 +39,10 @@ class Given(NamedTuple):
             texts["type"] = choice("type", self.type, TYPES)
         return {key: text for key, text in texts.items() if text is not None}
 
+    def all_texts(self) -> list[str]:
+        lists = (text for texts in self.lists.values() for text in texts)
+        return list(filter(None, (self.type, self.title, self.scope, self.body, *lists)))
+
 
 class Defaults(NamedTuple):
     """What an entry takes from those that it supersedes, unless it says otherwise."""

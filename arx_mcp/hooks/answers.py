@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from arx_engine import Journal, counted, find_root
+from arx_engine import Journal, counted, decode, find_root, skimmed, superprojects
 from arx_mcp.hooks.conversation import Conversation, delete_old_files, digest
 from arx_mcp.hooks.dialects import Dialect, Duty, Json
 from arx_mcp.hooks.indexing import StillIndexingError, open_indexed
@@ -64,7 +64,9 @@ def _refusal(uses: _Uses) -> str:
 def _forbidden(uses: _Uses) -> Iterator[str]:
     for journal, files in uses.items():
         for file in files:
-            findings = journal.check_edit(str(file.path), *file.texts()) if file.replacements else ()
+            # Most edits break no rule, which shows without loading the decoder.
+            is_suspect = file.replacements and journal.check_edit(str(file.path), *file.texts(skimmed))
+            findings = journal.check_edit(str(file.path), *file.texts(decode)) if is_suspect else ()
             # The first line that breaks a rule stands for the others.
             yield from {finding.message: str(finding) for finding in reversed(findings)}.values()
 
@@ -86,13 +88,28 @@ def _uses(event: Json) -> _Uses:
     folder = _working_folder(event)
     by_project: dict[Path, list[FileUse]] = {}
     for file in files_used(event["tool_name"], event["tool_input"], folder):
-        # The file's own project comes first, for a worktree; then the one around it, for a submodule.
+        # The file's own project comes first, for a worktree; then the one that the assistant works in.
         for start in (file.path, folder):
-            project = _project_around(start)
-            if project and file.path.is_relative_to(project):
-                by_project.setdefault(project, []).append(file)
+            if projects := _projects_holding(file.path, start):
+                for project, path in projects.items():
+                    by_project.setdefault(project, []).append(file._replace(path=path))
                 break
     return {open_indexed(project): files for project, files in by_project.items()}
+
+
+def _projects_holding(file: Path, start: Path) -> dict[Path, Path]:
+    """Return the project around `start` and those of which it is a submodule, each with its name for the file."""
+    project = _project_around(start)
+    # The project is resolved, but a link within it must stay.
+    above = {Path(os.path.realpath(folder)): folder for folder in file.parents} if project else {}
+    real = Path(os.path.realpath(file))
+    found = {}
+    for root in (project, *superprojects(project)) if project else ():
+        if root in above:
+            found[root] = root / file.relative_to(above[root])
+        elif real.is_relative_to(root):
+            found[root] = real
+    return found
 
 
 def _project_around(path: Path) -> Path | None:

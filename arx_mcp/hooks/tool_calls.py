@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,11 +34,10 @@ class FileUse(NamedTuple):
     replacements: list[Replacement]
     moved_from: Path | None = None
 
-    def texts(self) -> tuple[str, str]:
+    def texts(self, read: Callable[[bytes], str]) -> tuple[str, str]:
         """The file's text before and after the call."""
         source = self.moved_from or self.path
-        # As the client reads it, which is what its edit refers to.
-        before = after = source.read_text(encoding="utf-8-sig", errors="replace") if source.is_file() else ""
+        before = after = read(source.read_bytes()) if source.is_file() else ""
         for old, new, everywhere in self.replacements:
             if old is None:
                 after = new
@@ -59,7 +58,7 @@ def files_used(tool: str, arguments: Json, folder: Path) -> list[FileUse]:
     for edit in first(arguments, _SEVERAL) or [arguments]:
         name = first(edit, _PATH) or first(arguments, _PATH)
         if name:
-            path = _real_path(folder, name)
+            path = _whole_path(folder, name)
             replacements.setdefault(path, []).extend(_replacements(edit, path))
     return [FileUse(path, made) for path, made in replacements.items()]
 
@@ -99,14 +98,14 @@ def _patched(patch: str, folder: Path) -> Iterator[FileUse]:
     pieces = re.split(_PATCH_HEADING, patch)[1:]
     for at in range(0, len(pieces), 4):
         action, name, new_name, body = pieces[at : at + 4]
-        path = _real_path(folder, name.strip())
+        path = _whole_path(folder, name.strip())
         if action == "Add":
             replacements = [Replacement(None, _side(body, "+"))]
         else:
             hunks = re.split(r"(?m)^@@.*\n", body)
             replacements = [Replacement(_side(hunk, " -"), _side(hunk, " +")) for hunk in hunks if hunk]
         if new_name:
-            yield FileUse(_real_path(folder, new_name.strip()), replacements, moved_from=path)
+            yield FileUse(_whole_path(folder, new_name.strip()), replacements, moved_from=path)
         else:
             yield FileUse(path, replacements)
 
@@ -117,5 +116,7 @@ def _side(hunk: str, marks: str) -> str:
     return "\n".join(line[1:] for line in lines if line[:1] in marks)
 
 
-def _real_path(folder: Path, name: str) -> Path:
-    return Path(os.path.realpath(folder / os.path.expanduser(name)))
+def _whole_path(folder: Path, name: str) -> Path:
+    """Keep any link in it, since a rule may govern the file by that name."""
+    path = folder / os.path.expanduser(name)
+    return Path(os.path.realpath(path)) if ".." in path.parts else path

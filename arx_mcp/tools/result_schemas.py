@@ -51,7 +51,7 @@ _HIT = _summary(
     undid=_summary() | {"description": "What this entry reversed."},
     by_meaning=_FLAG,
 )
-_FINDING = _object(dict.fromkeys(("severity", "kind", "id", "message"), _TEXT), path=_TEXT, line=_COUNT)
+_FINDING = _object(dict.fromkeys(("severity", "kind", "message"), _TEXT), id=_TEXT, path=_TEXT, line=_COUNT)
 
 LIST = _result(
     {"entries": _list(_summary(current=_CURRENT)), "total": _COUNT},
@@ -87,6 +87,7 @@ WRITTEN = _written(
     similar=_summaries("Active entries on the same subject."),
     tried=_summaries("Reversed entries on the same subject. The title in `current` says why.", current=_CURRENT),
     put_in_doubt=_summaries("The entries that depend on what this write ended."),
+    ended_rules=_list(_object({"id": _TEXT, "title": _TEXT, "forbids": _TEXTS, "in_part": _FLAG})),
     restored=_summaries("The entries that hold again."),
 )
 COMPACTED = _written({"moved": _COUNT, "remaining": _COUNT})

@@ -61,6 +61,8 @@ def _written(call: Call, entry: Entry, **lists: list[Json]) -> Json:
         lists["put_in_doubt"] = [other.to_json() for other in effects.put_in_doubt]
         doubted = counted(len(effects.put_in_doubt), "entry", "entries")
         call.reply.warn(f"This puts {doubted} in doubt. Name them to the user, who decides whether they still hold.")
+    if effects.ended_rules:
+        lists["ended_rules"] = [rule.to_json() for rule in effects.ended_rules]
     if effects.restored:
         lists["restored"] = [other.to_json() for other in effects.restored]
     return {"id": entry.id} | call.reply.beside(lists)
@@ -69,8 +71,17 @@ def _written(call: Call, entry: Entry, **lists: list[Json]) -> Json:
 def _add(call: Call, type: str, message: str, **fields: Any) -> Json:
     title = _title("message", message)
     links = _links_in(call.journal, fields)
+    if links.get("supersedes") or links.get("reverses"):
+        _refuse_to_overturn(call.journal.add(type, title, dry_run=True, **fields | links))
     same_subject = _same_subject(call, title, fields, links)
     return _written(call, call.journal.add(type, title, **fields | links), **same_subject)
+
+
+def _refuse_to_overturn(draft: Entry) -> None:
+    """A client does not ask the user before arx_add, as it does before a tool that is marked destructive."""
+    for entry in (entry for entry in draft.effects.overturned if entry.id not in draft.amends):
+        tool = "arx_reverse" if entry.id in draft.reverses else "arx_supersede"
+        raise InvalidInputError(f"{entry.id} is a person's, which arx_add may not end; nothing was written. Use {tool}")
 
 
 ADD = Tool(
@@ -95,8 +106,10 @@ ADD = Tool(
         "message": text("The title: one short line that states the point by itself.", required=True),
         "scope": text("The area, such as storage or backend/auth. Reuse the journal's scopes."),
         "body": _BODY,
-        "supersedes": texts("The whole id, or ids, of active entries that this one replaces."),
-        "reverses": texts("The whole id, or ids, of active entries that this one undoes because they failed."),
+        "supersedes": texts(
+            "The whole id, or ids, of active entries that this one replaces, if no person decided them."
+        ),
+        "reverses": texts("The whole id, or ids, of active entries that failed, if no person decided them."),
         **_carried(),
         "split": _SPLIT,
     },

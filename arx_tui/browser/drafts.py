@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from arx_tui.editing import drafts_folder
+from arx_engine import drafts_folder
 
 
 def _prefix(root: Path) -> str:

@@ -35,7 +35,10 @@ def _run(arguments: list[str], name: str) -> None:
         status = _browse() if _is_for_the_browser(arguments) else _command(arguments, name)
         sys.stdout.flush()
     except ArxError as error:
-        tell(f"error: {error}")
+        cause, *choices = str(error).split("\n  ")
+        tell(f"error: {cause}")
+        for choice in choices:
+            tell(f"  {choice}")
         status = 1
     except KeyboardInterrupt:
         status = 130

@@ -16,7 +16,8 @@ COMMANDS = {
     "Browse": {"browse": "browsing", "demo": "browsing"},
     "Pick up work": {"checkpoint": "resuming", "resume": "resuming"},
     "Import and export": {"import": "importing", "export": "exporting", "site": "exporting"},
-    "Upkeep": {"init": "upkeep", "meaning": "meaning", "compact": "upkeep", "doctor": "upkeep", "completion": "upkeep"},
+    "Upkeep": {"init": "upkeep", "meaning": "meaning"}
+    | dict.fromkeys(("compact", "doctor", "redact", "completion"), "upkeep"),
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import click
@@ -63,8 +63,11 @@ def _review_lines(journal: Journal, found: Review) -> Iterator[str]:
     def heading(name: str, count: int, advice: str) -> list[str]:
         return ["", f"{styled(f'{name} ({count:,})', bold=True)} {styled(f'- {advice}', dim=True)}"] if count else []
 
+    # Many entries may name one, and reading that one costs as much as they are many.
+    get = cache(journal.get)
+
     def beneath(relation: str, ids: tuple[str, ...]) -> Iterator[str]:
-        for entry in map(journal.get, ids):
+        for entry in map(get, ids):
             yield styled(one_line(f"    {relation} {entry.id} - {entry.title} ({entry.state})"), dim=True)
 
     yield from heading("Forks", len(found.forks), "choose a side with `arx supersede KEEP OTHER`, or merge with -m")
@@ -78,7 +81,9 @@ def _review_lines(journal: Journal, found: Review) -> Iterator[str]:
     yield from heading("Open proposals", len(found.proposals), "`arx accept` or `reject` each")
     for proposal in found.proposals:
         yield f"  {entry_line(proposal)}"
-        yield from beneath("would replace", journal.get(proposal.id).challenges)
+        yield from beneath("would replace", proposal.challenges)
+        if proposal.waiting_because:
+            yield styled(one_line(f"    {proposal.waiting_because}"), dim=True)
     for name, entries, advice in (
         ("Open blockers", found.blockers, "`arx resolve` each when it is lifted"),
         (f"Older than {AGEING_DAYS} days", found.ageing, "`arx confirm` those that still hold"),

@@ -9,11 +9,17 @@ import click
 
 from arx_engine import ImportReport, one_line
 from arx_tui.cli.options import json_option, with_session
-from arx_tui.cli.output import say, say_styled, styled, tell
+from arx_tui.cli.output import say, say_styled, styled, tell, tell_notes
 from arx_tui.cli.session import Session
 
 _DATE_FROM = {"record": "stated", "name": "from the file's name", "commit": "from git", "file": "file's time"}
-_CHANGES = {"revised": ", revised", "linked": ", repeated to carry a link", "corrected": ", corrected"}
+_CHANGES = {
+    "revised": ", revised",
+    "linked": ", repeated to carry a link",
+    "corrected": ", corrected",
+    "moved": ", moved",
+    "reinstated": ", reinstated",
+}
 _KINDS = {"challenges": " (challenged)", "amends": " (amended)", "rests_on": " (built on)"}
 
 
@@ -32,14 +38,15 @@ def import_(session: Session, directory: str | None, dry_run: bool, check: bool,
         report = journal.import_adrs(directory, dry_run=dry_run or check)
     session.note_problems()
     if as_json:
-        session.report(report.to_json())
+        session.report(report.to_json(), *report.notes)
     else:
         say_styled(_report_lines(report))
         say(_totals(report, dry_run or check))
+        tell_notes(report.notes)
     for entry in report.imported:
         for dependent in entry.dependents:
             effect = "in doubt" if dependent.in_doubt else "to check"
-            tell(f"{effect}: {dependent.id} - {one_line(dependent.title)} (rests on what {entry.id} changes)")
+            tell(f"{effect}: {dependent.id} - {dependent.title} (rests on what {entry.id} changes)")
     if check and report.imported:
         raise SystemExit(1)
 

@@ -68,6 +68,7 @@ with_session = together(
 """Passes the `Session` first, and lets `--root` follow the command as well as precede it."""
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+secret_option = click.option("--allow-secret", is_flag=True, help="Record it though it looks like a credential.")
 limit_option = click.option("--limit", type=COUNT, default=0, metavar="N", help="At most this many; 0 is all.")
 id_argument = click.argument("id", type=text, shell_complete=complete_id)
 

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from arx_engine import CARRIED, LINKS, TYPES, Entry, StaleEntryError, Summary, counted, decode, one_line
-from arx_tui.cli.options import Decorator, complete_id, json_option, one_of, text, together, with_session
+from arx_tui.cli.options import Decorator, complete_id, json_option, one_of, secret_option, text, together, with_session
 from arx_tui.cli.output import say, tell, tell_notes
 from arx_tui.cli.session import Session
 
@@ -50,6 +50,7 @@ actor_options = together(
 body_options = together(
     click.option("--body", type=text, metavar="TEXT", help="The reasons, in markdown; - reads standard input."),
     click.option("--edit", is_flag=True, help="Write the body in $VISUAL or $EDITOR."),
+    secret_option,
     actor_options,
 )
 field_options = together(
@@ -65,7 +66,7 @@ def record(
     """Call `write` with a command's `options`, and report. A stale link is made all the same, with a warning."""
     as_json, edit = options.pop("as_json"), options.pop("edit", False)
     if options.get("body") == "-":
-        options["body"] = _standard_input()
+        options["body"] = standard_input()
     options["paths"] = [session.project_path(path) for path in options.get("paths", ())]
     with ExitStack() as draft:
         if edit:
@@ -84,20 +85,20 @@ def record(
     if doubted := entry.effects.put_in_doubt:
         tell(f"This puts {counted(len(doubted), 'entry', 'entries')} in doubt; see `arx review`:")
         for other in doubted:
-            tell(one_line(f"  {other.id} - {other.title}"))
+            tell(f"  {other.id} - {other.title}")
 
 
 def _tell_effects(session: Session, entry: Entry) -> None:
     for restored in entry.effects.restored:
-        tell(one_line(f'Restored "{restored.title}" as {restored.id}'))
+        tell(f'Restored "{restored.title}" as {restored.id}')
     tell_notes(entry.effects.notes)
     # A script does not pay for reading the journal.
     same_subject = _same_subject(session, entry) if sys.stderr.isatty() else {}
     for other in same_subject.get("similar", ()):
-        tell(one_line(f"On the same subject: {other.id} - {other.title}"))
+        tell(f"On the same subject: {other.id} - {other.title}")
     for other in same_subject.get("tried", ()):
         why = "; ".join(now.title for now in session.journal.get(other.id).current[:2])
-        tell(one_line(f"Tried and undone: {other.id} - {other.title} ({why})"))
+        tell(f"Tried and undone: {other.id} - {other.title} ({why})")
 
 
 def created(entry: Entry) -> str:
@@ -140,10 +141,12 @@ def _same_subject(session: Session, entry: Entry) -> dict[str, Sequence[Summary]
 def _result(entry: Entry, same_subject: dict[str, Sequence[Summary]]) -> dict[str, Any]:
     others = {**same_subject, "put_in_doubt": entry.effects.put_in_doubt, "restored": entry.effects.restored}
     lists = {key: [one.to_json() for one in found] for key, found in others.items() if found or key in same_subject}
+    if entry.effects.ended_rules:
+        lists["ended_rules"] = [rule.to_json() for rule in entry.effects.ended_rules]
     return {"id": entry.id, **lists}
 
 
-def _standard_input() -> str:
+def standard_input() -> str:
     data = sys.stdin.buffer.read(_MOST_INPUT + 1)
     if len(data) > _MOST_INPUT:
         raise click.ClickException("the body is over the limit of 4 MiB for an entry")

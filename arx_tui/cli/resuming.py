@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from arx_engine import RESUME_BUDGET, STATUSES, Checkpoint, one_line
-from arx_tui.cli.options import COUNT, json_option, one_of, text, with_session
+from arx_tui.cli.options import COUNT, json_option, one_of, secret_option, text, with_session
 from arx_tui.cli.output import say, say_styled, styled, tell_notes
 from arx_tui.cli.session import Session
 
@@ -35,12 +35,13 @@ def show(session: Session, as_json: bool) -> None:
 @click.option("--status", type=text, default=STATUSES[0], metavar="STATUS", shell_complete=one_of(STATUSES),
               help=f"{', '.join(STATUSES)}. [default: {STATUSES[0]}]")  # fmt: skip
 @click.option("--note", type=text, metavar="TEXT", help="A few words for whoever takes over.")
+@secret_option
 @json_option
 @with_session
-def set_(session: Session, task_id: str, status: str, note: str | None, as_json: bool) -> None:
+def set_(session: Session, task_id: str, status: str, note: str | None, allow_secret: bool, as_json: bool) -> None:
     """Say which task is under way, and how it stands."""
     with session.writing() as journal:
-        now = journal.set_checkpoint(task_id, status, note=note)
+        now = journal.set_checkpoint(task_id, status, note=note, allow_secret=allow_secret)
     _print(session, now, as_json)
     if now.replaced:
         tell_notes([f"this replaces the checkpoint of the task '{now.replaced}'"])

@@ -6,8 +6,8 @@ import sys
 
 import click
 
-from arx_engine import COMPACT_DAYS, one_line
-from arx_tui.cli.options import COUNT, json_option, with_session
+from arx_engine import COMPACT_DAYS, counted, one_line
+from arx_tui.cli.options import COUNT, json_option, text, with_session
 from arx_tui.cli.output import entry_line, on_terminal, say, say_json, say_styled, styled, tell_notes
 from arx_tui.cli.session import Session
 
@@ -75,6 +75,27 @@ def doctor(session: Session, fix: bool, strict: bool, as_json: bool) -> None:
             say("No problems found." if session.journal.exists else f"There is no journal in {session.journal.root}.")
     if errors or (strict and problems):
         sys.exit(1)
+
+
+@click.command()
+@click.argument("text", type=text)
+@json_option
+@with_session
+def redact(session: Session, text: str, as_json: bool) -> None:
+    """Replace a text by [redacted] in every title, body and note.
+
+    TEXT needs eight characters or more. Give - to read it from standard input, which keeps it out of your shell's
+    history.
+    """
+    from arx_tui.cli.recording import standard_input
+
+    done = session.journal.redact(standard_input() if text == "-" else text)
+    if as_json:
+        session.report(done.to_json(), *done.notes)
+        return
+    say_styled(f"Redacted {one_line(path)}" for path in done.changed)
+    say(f"Changed {counted(len(done.changed), 'file')}." if done.changed else "No title, body or note holds that text.")
+    tell_notes(done.notes)
 
 
 @click.command(epilog='For bash, put this in ~/.bashrc:  eval "$(arx completion bash)"')

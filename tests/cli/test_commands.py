@@ -236,7 +236,7 @@ def test_a_plain_command_loads_nothing_heavy(journal, project, command, unwanted
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in loaded
-    assert loaded.isdisjoint({"textual", "rich", "mcp", "yaml", "watchfiles", "bs4", unwanted})
+    assert loaded.isdisjoint({"textual", "rich", "mcp", "yaml", "watchfiles", "chardet", unwanted})
 
 
 def test_on_a_terminal_a_snippet_wraps_between_words_with_its_match_marked(journal, project):

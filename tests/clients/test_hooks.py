@@ -282,4 +282,4 @@ def test_a_hook_imports_nothing_heavy(governed):
         done = arx(governed, "hook", "claude-code", program="arx-mcp", input=json.dumps(event), env=traced)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
         assert "twentieth" in done.stdout and "arx_engine" in imported
-        assert not imported & {"mcp", "pydantic", "click", "rich", "bs4", "numpy", "onnxruntime", "platformdirs"}
+        assert not imported & {"mcp", "pydantic", "click", "rich", "chardet", "numpy", "onnxruntime", "platformdirs"}

@@ -130,8 +130,9 @@ def test_a_limited_tool_cannot_end_or_lift_a_decision(governed, flag, entries):
     calls = [
         {"action": "reverse", "id": DECISION},
         {"action": "add", "type": "override", "message": "Allow it", "amends": [DECISION]},
-        {"action": "propose", "message": "Use luxon", "challenges": [DECISION]},
+        {"action": "add", "type": "decision", "message": "No luxon", "forbids": ["luxon"]},
+        {"action": "propose", "message": "Use luxon", "challenges": [DECISION], "forbids": ["dayjs"]},
     ]
-    reverse, override, _ = journal_tool(governed, *calls, flags=[flag])
-    assert reverse.keys() == override.keys() == {"error"}
+    reverse, override, rule, _ = journal_tool(governed, *calls, flags=[flag])
+    assert reverse.keys() == override.keys() == rule.keys() == {"error"}
     assert Journal.open(governed).list().total == entries

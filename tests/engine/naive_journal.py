@@ -41,20 +41,44 @@ class NaiveJournal(dict):
         one = self[id]
         return getattr(one, key).union(*(self.links(old, key) for old in self.repeats(one) if not one.revises))
 
-    def versions(self, id):
-        pairs = [{old, new} for new, one in self.items() for old in one.revises | self.repeats(one)]
-        family = {id}
-        while more := set().union(*(pair for pair in pairs if pair & family)) - family:
-            family |= more
+    def families(self):
+        """Revisions are one entry, and so are entries that end the same entries with the same words."""
+        family = {id: frozenset([id]) for id in self}
+
+        def join(one, other):
+            joined = family[one] | family[other]
+            family.update(dict.fromkeys(joined, joined))
+
+        def step(id):
+            ended = (self[id].supersedes | self[id].reverses) - revisions[id]
+            return ended and ({family[old] for old in ended}, bool(self[id].reverses), self.wording(id, family.get))
+
+        for new, one in self.items():
+            for old in one.revises | self.repeats(one):
+                join(old, new)
+        revisions = dict(family)
+        for at, new in enumerate(self):
+            for earlier in list(self)[:at]:
+                if step(new) and step(new) == step(earlier):
+                    join(earlier, new)
         return family
+
+    def wording(self, id, entry_of):
+        links = ({entry_of(old) for old in self.links(id, key)} for key in ("rests_on", "challenges"))
+        return self[id].type, self[id].title, *links
+
+    def versions(self, id):
+        if getattr(self, "counted", None) != len(self):
+            self.counted, self.family = len(self), self.families()
+        return self.family[id]
 
     def latest(self, id):
         return set().union(*map(self.latest, self.successors(id) & self.versions(id))) or {id}
 
     def twins(self, id):
         def wording(one):
-            links = self.links(one, "rests_on"), self.links(one, "challenges")
-            return self[one].type, self[one].title, links, self.successors(one), self.latest(one) == {one}
+            successors = set(map(self.versions, self.successors(one)))
+            return self.wording(one, self.versions), successors, self.latest(one) == {one}
 
         return {one for one in self.versions(id) if wording(one) == wording(id)} if self.latest(id) == {id} else {id}
 

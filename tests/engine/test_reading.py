@@ -13,8 +13,6 @@ from hypothesis import strategies as st
 from arx_engine import Journal, StorageError
 from arx_engine.model.errors import UnreadableError
 from arx_engine.storage import archive, checkpoint, entry_file
-from arx_engine.storage.plain_file import plain_record
-from arx_engine.storage.text import decode
 from tests.support import DATA, SAMPLE_NOW, copy_journal, write_entry
 
 ID, OTHER, THIRD = "decision-2026-01-19-00000a", "decision-2026-01-01-00000b", "risk-2026-01-02-00000c"
@@ -315,32 +313,12 @@ def test_the_parsers_survive_any_bytes(data):
     reading = read(data)
     assert reading.record or reading.problems
     json.dumps(reading[:2], ensure_ascii=False).encode()
-    for line in archive.lines(archive.as_utf8(io.BytesIO(data))):
+    for line in archive.lines(archive.by_line(io.BytesIO(data))):
         assert line.entries or line.problems or not line.data.strip(b"\xef\xbb\xbf \t\r\n")
     try:
         assert checkpoint.parse(data, SAMPLE_NOW).task_id
     except UnreadableError as error:
         assert str(error)
-
-
-plain_values = st.lists(st.sampled_from([*"aZ :#'\t\xa0\x85é", "null", "---", "<<<<<<< ", "\n"]), max_size=5).map(
-    "".join
-)
-
-
-@settings(max_examples=500)
-@given(
-    plain_values, plain_values, plain_values, st.sampled_from(["01-19T14:30:00.5", "02-30T14:30:00", "01-19T14:30:00."])
-)
-def test_the_short_cut_agrees_with_the_tolerant_reader(title, scope, body, date):
-    head = f"---\nid: {ID}\ntype: risk\nactor: human\ndate: 2026-{date}Z\ntitle: a{title}\n"
-    lists = f"supersedes:\n  - {OTHER}\n  - {THIRD}\nrevises: {THIRD}\npaths:\n  - src/\nforbids:\n  - a"
-    assert plain_record(CLEAN.encode())
-    assert plain_record(CLEAN.replace("\n---\n", f"\n{lists}\n---\n").encode()).paths == ("src/",)
-    for keys in (f"scope: {scope}\nsupersedes: {OTHER}", f"reverses: {OTHER}", lists + scope, f"paths:\n  - {scope}"):
-        data = f"{head}{keys}\n---\n{body}".encode()
-        if record := plain_record(data):
-            assert entry_file.parse(decode(data), "x.md") == (record, [])
 
 
 any_text = (

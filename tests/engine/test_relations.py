@@ -162,7 +162,7 @@ def test_twins_from_two_branches_are_one_entry(journal, project):
     assert set(journal.supersede(C, "New").supersedes) == {B, C}
 
 
-def test_a_link_follows_to_both_sides_of_a_fork_and_the_chosen_side_keeps_its_own_paths(journal, project):
+def test_a_link_follows_to_both_sides_of_a_fork_and_the_chosen_side_keeps_the_paths_of_both(journal, project):
     write_entry(project, A)
     write_entry(project, B, revises=A, paths="b/")
     write_entry(project, C, revises=A, paths="c/")
@@ -170,7 +170,7 @@ def test_a_link_follows_to_both_sides_of_a_fork_and_the_chosen_side_keeps_its_ow
     assert above.rests_on == (B, C)
     assert ids(journal.list(is_="fork")) == [C, B, A]
     kept = journal.supersede([B, C])
-    assert (kept.paths, kept.effects.put_in_doubt, journal.get(above.id).rests_on) == (("b/",), (), (kept.id,))
+    assert (kept.paths, kept.effects.put_in_doubt, journal.get(above.id).rests_on) == (("b/", "c/"), (), (kept.id,))
 
 
 def test_a_tombstone_beside_a_successor_is_still_a_fork_once_it_is_revised(journal):
@@ -191,8 +191,8 @@ def test_choosing_the_tombstones_side_of_a_fork_reinstates_nothing(journal):
 
 def test_a_new_decision_says_what_it_left_behind(journal):
     old = journal.add("decision", "Old", body="Why", forbids="moment")
-    (note,) = journal.supersede(old.id, "New").effects.notes
-    assert all(word in note for word in ("reasons", "moment", old.id, "revise"))
+    ended, left = journal.supersede(old.id, "New").effects.notes
+    assert "moment" in ended and all(word in left for word in ("reasons", "rules", old.id, "revise"))
 
 
 @pytest.mark.parametrize(
@@ -372,8 +372,7 @@ def test_an_override_lifts_a_rule_within_its_own_paths_while_it_holds(journal):
     override = journal.add("override", "But in the old charts", paths="web/charts/", amends=entry.id)
 
     def applies():
-        (rule,) = journal._workspace.read(rules)
-        return [rule.applies_to(path) for path in ("web/a.js", "web/charts/b.js", "api/c.js")]
+        return [bool(journal.check_edit(path, "", "moment")) for path in ("web/a.js", "web/charts/b.js", "api/c.js")]
 
     assert (applies(), journal.get(entry.id).lifted_by) == ([True, False, False], (override.id,))
     assert ids(journal.search("is:amended is:holding")) == [entry.id]

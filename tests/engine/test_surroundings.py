@@ -181,7 +181,7 @@ def test_a_file_that_is_not_unicode_is_named_and_never_deleted(journal, project,
     path = write_entry(project, A)
     path.write_bytes(f"---\ntitle: {title}\n---\n".encode(encoding))
     journal.supersede(A, "Next")
-    assert "not-unicode" in kinds(journal)
+    assert journal.get(A).title == title and "not-unicode" in kinds(journal)
     assert (journal.compact(0).in_doubt, path.exists()) == (1, True)
 
 

@@ -50,7 +50,7 @@ def front_matter(data):
 
 def archive_lines(data):
     """No damage hides a whole line behind it."""
-    for line in archive.lines(archive.as_utf8(io.BytesIO(data))):
+    for line in archive.lines(archive.by_line(io.BytesIO(data))):
         assert line.entries or line.problems or not decode(line.data).strip("\ufeff \t\r\n")
         for entry in line.entries:
             archive.line_for(entry.record, "active", entry.raw)

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arx_engine import GitError, InvalidInputError, Journal
-from arx_engine.guarding.texts import Texts, folded
+from arx_engine.guarding.texts import Texts
+from arx_engine.model.text import folded
 from tests.guarding.repositories import add_submodule, clone, use_unusual_settings, write
 from tests.support import commit, git, write_entry
 
@@ -220,7 +221,10 @@ def test_in_the_middle_of_a_conflict_and_in_a_sparse_checkout(journal, project):
         write(project, {"src/a.js": f"{OLD_CODE}{line}\n"})
         commit(project)
     git(project, "merge", "side", check=False)
-    assert (places(journal), places(journal, staged=True)) == (["src/a.js:14"], [])
+    assert places(journal) == places(journal, staged=True) == []
+    write(project, {"src/a.js": f"{OLD_CODE}moment()\nours\nmoment(2)\n"})
+    git(project, "add", "-A")
+    assert places(journal) == places(journal, staged=True) == ["src/a.js:13"]
     git(project, "merge", "--abort")
     git(project, "sparse-checkout", "set", "other", ".arx")
     assert (journal.check().file_count, places(journal, all=True)) == (0, [])

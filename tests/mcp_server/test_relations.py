@@ -10,9 +10,11 @@ OVERTURNING = [
     ("arx_supersede", {"id": RULING, "message": "Open on Mondays"}),
     ("arx_reverse", {"id": RULING, "reason": "Too quiet"}),
     ("arx_revise", {"id": RULING, "drop": "monday"}),
+    ("arx_add", {"type": "override", "message": "Open this Monday", "amends": RULING}),
+]
+ENDING_BY_ADD = [
     ("arx_add", {"type": "decision", "message": "Open on Mondays", "supersedes": RULING}),
     ("arx_add", {"type": "tombstone", "message": "Too quiet", "reverses": RULING}),
-    ("arx_add", {"type": "override", "message": "Open this Monday", "amends": RULING}),
 ]
 
 
@@ -71,9 +73,19 @@ def test_a_proposal_ends_nothing_until_a_person_accepts_it(server, project, ruli
     assert server.call("arx_show", id=RULING)["current"][0]["actor"] == "human"
 
 
+def test_arx_add_ends_nothing_of_a_persons_and_names_the_tool_that_can(server, project, ruling):
+    before = stored_bytes(project)
+    for (tool, arguments), other in zip(ENDING_BY_ADD, ("arx_supersede", "arx_reverse"), strict=True):
+        assert other in server.error(tool, **arguments)
+    assert stored_bytes(project) == before
+    server.add("Second thoughts", supersedes=server.add("An assistant's own"))
+
+
 @pytest.mark.parametrize(("tool", "arguments"), OVERTURNING)
 def test_overturning_a_persons_decision_must_be_told_to_the_user(server, ruling, tool, arguments):
-    warnings = server.call(tool, **arguments)["warnings"]
+    result = server.call(tool, **arguments)
+    warnings = result["warnings"]
+    assert [(rule["id"], rule["forbids"]) for rule in result["ended_rules"]] == [(RULING, ["monday"])]
     assert len([warning for warning in warnings if "Tell the user" in warning and RULING in warning]) == 1
 
 
@@ -91,7 +103,7 @@ def test_propose_only_refuses_to_overturn_and_says_how_to_propose(project, rulin
     before = stored_bytes(project)
     with Wire(project, "--propose-only") as server:
         assert "propose instead" in server.greeting["instructions"]
-        for tool, arguments in [*OVERTURNING, accepting]:
+        for tool, arguments in [*OVERTURNING, *ENDING_BY_ADD, accepting]:
             assert 'type "proposal"' in server.error(tool, **arguments)
         assert stored_bytes(project) == before
         server.add("Open on Mondays", type="proposal", challenges=RULING)

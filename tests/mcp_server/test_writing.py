@@ -176,7 +176,7 @@ def test_a_write_that_waits_for_the_lock_does_not_hold_up_reads(server, project)
 
 
 def test_compact_says_what_stayed_and_a_dry_run_changes_nothing(server, project):
-    write_entry(project, OLD, date="2020-01-01")
+    write_entry(project, OLD, date="2020-01-01", actor="system")
     server.add("Newest", supersedes=server.add("Newer", supersedes=OLD))
     before = stored_bytes(project)
     planned = server.call("arx_compact", dry_run=True)

@@ -56,11 +56,12 @@ const PARAMETERS = {
 };
 
 const allows = (level) => LEVELS.indexOf(level) <= LEVELS.indexOf(ACCESS);
-// An amendment can lift a person's rule, so it counts as a write.
+// An amendment can lift a person's rule, and a rule binds everyone, so only a proposal has one without leave to write.
+const needsWrite = (name, key) => name === "add" && ["amends", "forbids"].includes(key);
 const offered = Object.entries(ACTIONS)
   .filter(([, { level }]) => allows(level))
   .map(([name, { needs = [], takes = [], run = [...name.split("_"), "--json"] }]) => {
-    return { name, needs, takes: takes.filter((key) => key !== "amends" || allows("write")), run };
+    return { name, needs, takes: takes.filter((key) => allows("write") || !needsWrite(name, key)), run };
   });
 const usage = ({ name, needs, takes }) => `${name}(${[...needs, ...takes.map((key) => `${key}?`)].join(", ")})`;
 

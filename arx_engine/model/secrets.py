@@ -1,0 +1,116 @@
+"""Text that is plainly a credential. A false alarm costs more than a miss, so only well-known shapes count."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+REDACTED = "[redacted]"
+ALLOWED = "allow_secret"
+"""The key with which an entry remembers that a person let it hold one."""
+
+
+class Secret(NamedTuple):
+    kind: str
+    value: str
+    start: int
+
+
+class _Shape(NamedTuple):
+    kind: str
+    marks: str
+    """A text that has none of these words is spared the pattern."""
+    pattern: str
+
+
+# A key's lines may be indented, quoted, or joined by `\n` as in JSON.
+_KEY_GAP = r"(?:[\s>\"'|]|\\[nr])*+"
+_KEY = (
+    rf"-----BEGIN[ A-Z0-9]{{0,20}} PRIVATE KEY(?: BLOCK)?-----(?:{_KEY_GAP}[A-Z][\w-]{{2,20}}: .{{0,100}}){{0,5}}+"
+    rf"{_KEY_GAP}(?P<value>[A-Za-z0-9+/]{{32,}}+=*)(?:{_KEY_GAP}[A-Za-z0-9+/=]{{32,}}+)*+"
+    rf"(?:(?:{_KEY_GAP}[A-Za-z0-9+/=.…]++){{0,3}}{_KEY_GAP}-----END[ A-Z0-9]{{0,40}}-----)?"
+)
+_SHAPES = (
+    _Shape("a private key", "PRIVATE", _KEY),
+    _Shape("a private key", "AGE-SECRET-KEY-", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
+    _Shape("an AWS access key", "AKIA ASIA", r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    _Shape("an Azure storage key", "AccountKey=", r"(?<=AccountKey=)[A-Za-z0-9+/]{86}=="),
+    _Shape("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}"),
+    _Shape("a GitLab token", "glpat- glrt- gldt-", r"gl(?:pat|rt|dt)-[\w-]{20,}"),
+    _Shape("a Google key", "AIza GOCSPX- ya29.", r"AIza[\w-]{35,}|GOCSPX-[\w-]{28,}|ya29\.[\w-]{50,}"),
+    _Shape("a Slack token", "xox xapp-", r"(?:xox[abeprs]|xapp)-\d+-[A-Za-z0-9-]{16,}"),
+    _Shape("a Slack webhook", "hooks.slack.com", r"(?<=hooks\.slack\.com/services/)T\w{7,20}/B\w{7,20}/\w{20,}"),
+    _Shape("a Stripe key", "k_live_ k_test_ whsec_", r"(?:[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{20,}"),
+    _Shape("an Anthropic key", "sk-ant-", r"sk-ant-[\w-]{32,}"),
+    _Shape("an OpenAI key", "sk-", r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{32,}|[A-Za-z0-9]{32,})"),
+    _Shape("an npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
+    _Shape("a PyPI token", "pypi-Ag", r"pypi-Ag[\w-]{50,}"),
+    _Shape("a Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{34,}"),
+    _Shape("a SendGrid key", "SG.", r"SG\.[\w-]{22}\.[\w-]{43}"),
+    _Shape("a DigitalOcean token", "_v1_", r"do[opr]_v1_[a-f0-9]{64}"),
+    _Shape("a Docker token", "dckr_pat_", r"dckr_pat_[\w-]{27,}"),
+    _Shape("a Shopify token", "shpat_ shpss_", r"shp(?:at|ss)_[a-f0-9]{32}"),
+    _Shape("a Vault token", "hvs.", r"hvs\.[\w-]{24,}"),
+    _Shape("a JSON web token", ".eyJ", r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}"),
+)
+_AWS_SECRET = r"(?i)secret_?access_?key\W{1,6}(?P<value>[A-Za-z0-9+/]{40})(?![A-Za-z0-9+/])"
+_URL = r"""://(?P<authority>[^\s/"'`]{1,300}+)(?=(?P<rest>[^\s"'`]{0,500}+))"""
+_PARAMETER = r"(?i)[?&;](?:password|passwd|pwd)=([^&;#]*[^&;#.,)])"
+_LOCAL = r"(?i)(?:(?:[\w.-]+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]|host\.docker\.internal)(?![\w-]|\.\w)"
+# The last is the subject of the sample token that explanations of JSON web tokens use.
+_PLACEHOLDER = r"(?i)x{5}|0{10}|example|placeholder|your|redacted|dummy|change_?me|(.)\1{15}|eyJzdWIiOiIxMjM0NTY3ODkw"
+_PLACEHOLDER_PASSWORD = (
+    r".{0,3}|[<{\[($%].*[>}\])%]|\$[A-Za-z_]+|[*.…•xX_-]+|[A-Z]+(?:_[A-Z]+)+|\d+[?#,;].*"
+    r"|(?i:(?:(?:my|the|a|an|db|user|some|test|app|api|access|secret|real)[-_]?)*"
+    r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|test|x-oauth-basic)(?:[-_]?here)?)"
+)
+
+
+def secrets_in(text: str) -> list[Secret]:
+    """Return each credential in a text, in order."""
+    found: list[Secret] = []
+    for secret in sorted((*_tokens(text), *_passwords(text)), key=lambda secret: secret.start):
+        if not found or secret.start >= found[-1].start + len(found[-1].value):
+            found.append(secret)
+    return found
+
+
+def without_secrets(text: str) -> str:
+    parts: list[str] = []
+    end = 0
+    for secret in secrets_in(text):
+        parts += text[end : secret.start], REDACTED
+        end = secret.start + len(secret.value)
+    return "".join(parts) + text[end:]
+
+
+def _tokens(text: str) -> Iterator[Secret]:
+    for kind, marks, pattern in _SHAPES:
+        if any(mark in text for mark in marks.split()):
+            for found in re.finditer(rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\n))(?:{pattern})", text):
+                if not _is_placeholder(found.groupdict().get("value") or found[0]):
+                    yield Secret(kind, found[0], found.start())
+    if "ccess" in text or "CCESS" in text:
+        for found in re.finditer(_AWS_SECRET, text):
+            if not _is_placeholder(found["value"]):
+                yield Secret("an AWS secret key", found["value"], found.start("value"))
+
+
+def _is_placeholder(token: str) -> bool:
+    # "sk-ant-is-the-prefix-of-every-such-key" is words.
+    is_words = re.fullmatch(r"(?:[a-z]{1,12}[-_.]){3,}[a-z]*", token)
+    return bool(is_words or re.search(_PLACEHOLDER, token[:200]))
+
+
+def _passwords(text: str) -> Iterator[Secret]:
+    for url in re.finditer(_URL, text) if "://" in text else ():
+        login, _, host = url["authority"].rpartition("@")
+        user, _, password = login.partition(":")
+        places = [(password, url.start("authority") + len(user) + 1)] if password != user else []
+        parameters = re.finditer(_PARAMETER, url["authority"] + url["rest"])
+        places += ((found[1], url.start("authority") + found.start(1)) for found in parameters)
+        for password, start in places:
+            is_placeholder = re.fullmatch(_PLACEHOLDER_PASSWORD, password) or re.search(_PLACEHOLDER, password)
+            if not is_placeholder and not re.match(_LOCAL, host):
+                yield Secret("a password in a URL", password, start)
