@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -28,7 +29,7 @@ from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH
 from arx_engine.model.provenance import Provenance
 from arx_engine.model.sources import EXTENSIONS
 from arx_engine.storage import disk
-from arx_engine.storage.text import readable_name
+from arx_engine.storage.text import readable_name, skimmed
 
 if TYPE_CHECKING:
     from arx_engine.workspace import Workspace
@@ -39,6 +40,12 @@ _PULL_REQUEST = (
     r"|\A(?:Merged PR |Pull request #)(\d{1,9}):"  # Azure and Bitbucket Server
     r"|^See merge request \S*!(\d{1,9})\b"  # GitLab
 )
+
+
+class _Text(NamedTuple):
+    source: str
+    later: str | None
+    """Its words, unless they are the first that were imported from there."""
 
 
 class _Checkout(NamedTuple):
@@ -54,34 +61,73 @@ class _Checkout(NamedTuple):
 def provenances(workspace: Workspace, view: View, numbers: Iterable[int] | None = None) -> dict[int, Provenance]:
     """For those of the entries, or of all, that git can tell of."""
     entry_ids = view.column("id", numbers)
-    found = _provenances(workspace, _sources(view, entry_ids))
+    found = _provenances(workspace, _records(view, entry_ids))
     return {number: found[id] for number, id in entry_ids.items() if id in found}
 
 
 def provenances_by_id(workspace: Workspace, id: str | None = None) -> dict[str, Provenance]:
     """For one entry or for all. Other threads may use the index while git runs."""
 
-    def wanted(view: View) -> dict[str, str | None]:
-        return _sources(view, view.column("id", None if id is None else [view.find(id)]))
+    def wanted(view: View) -> dict[str, _Text | None]:
+        return _records(view, view.column("id", None if id is None else [view.find(id)]))
 
     return _provenances(workspace, workspace.read(wanted))
 
 
-def _sources(view: View, entry_ids: Mapping[int, str]) -> dict[str, str | None]:
+def _records(view: View, entry_ids: Mapping[int, str]) -> dict[str, _Text | None]:
     sources = view.column("source", entry_ids)
-    return {id: sources.get(number) for number, id in entry_ids.items()}
+    return {id: _text_of(view, number) if number in sources else None for number, id in entry_ids.items()}
 
 
-def _provenances(workspace: Workspace, sources: Mapping[str, str | None]) -> dict[str, Provenance]:
-    if not sources:
+def _text_of(view: View, number: int) -> _Text | None:
+    """Say which text of its source an entry has. One that only repeats its earlier version is its own writer's."""
+    record = first = view.records([number])[0]
+    seen = {number}
+    while olds := [old for old in view.before(number) if old not in seen and _is_same_record(view, old, number)]:
+        number, old = olds[0], view.records(olds[:1])[0]
+        seen.add(number)
+        if old.body != record.body:
+            return _Text(first.extra_text("source") or "", " ".join(record.body.split()))
+        # An import repeats a record that has moved, which changes nothing in who wrote it.
+        if record is first and old.extra_text("source") == record.extra_text("source"):
+            return None
+        record = old
+    return _Text(first.extra_text("source") or "", None)
+
+
+def _is_same_record(view: View, old: int, new: int) -> bool:
+    sources = view.column("source", [old, new])
+    return old in sources and (view.versions.are_one(old, new) or sources[old] == sources.get(new))
+
+
+def _provenances(workspace: Workspace, texts: Mapping[str, _Text | None]) -> dict[str, Provenance]:
+    if not texts:
         return {}
     try:
         checkout = _checkout(workspace.root)
-        keys = {id: _file_key(checkout.prefix + source) if source else _id_key(id) for id, source in sources.items()}
-        origins = _origins(workspace, checkout, keys.values())
+        files = {id: _file_key(checkout.prefix + text.source) for id, text in texts.items() if text}
+        origins = _origins(workspace, checkout, [*files.values(), *map(_id_key, texts)])
     except GitError:
         return {}
-    return {id: _provenance(origins[key]) for id, key in keys.items() if key in origins}
+    found = {id: origins.get(files.get(id) or _id_key(id)) for id in texts}
+    later = {id: text.later for id, text in texts.items() if text and text.later is not None}
+    edits = _edits(workspace.root, later, {id: origin for id in later if (origin := found[id])})
+    # A later text that is no edit of the file was written into the journal.
+    found |= {id: edits.get(id) or origins.get(_id_key(id)) for id in later}
+    return {id: _provenance(origin) for id, origin in found.items() if origin}
+
+
+def _edits(root: Path, texts: Mapping[str, str], files: Mapping[str, Origin]) -> dict[str, Origin]:
+    """Find the last commit that gave its file each of these texts."""
+    from arx_engine.model.secrets import without_secrets
+
+    ids = list({blob for file in files.values() for blob, _ in file.edits})
+    try:
+        blobs = zip(ids, local_blobs(root, ids) if ids else [], strict=True)
+    except GitError:  # A partial clone lacks the texts.
+        return {}
+    held = {blob: " ".join(without_secrets(skimmed(data)).lstrip("\ufeff").split()) for blob, data in blobs}
+    return {id: Origin(*origin) for id, file in files.items() for blob, origin in file.edits if held[blob] == texts[id]}
 
 
 def _provenance(origin: Origin) -> Provenance:
@@ -168,6 +214,8 @@ def _is_oddly_named_entry(path: str) -> bool:
 def _known(commit: history.Commit, stated_ids: list[str], checkout: _Checkout) -> KnownCommit:
     added = list(map(_id_key, stated_ids))
     moved, appeared = [], []
+    changed = (one for one in commit.changes if one.status in "MR" and one.blob != one.old_blob)
+    edited = [(_file_key(one.path), one.blob) for one in changed if _entry_name(one.path) is None]
     for change in commit.changes:
         name = _entry_name(change.path)
         if name is not None:
@@ -184,11 +232,12 @@ def _known(commit: history.Commit, stated_ids: list[str], checkout: _Checkout) -
     found = re.search(_PULL_REQUEST, commit.message, re.MULTILINE | re.ASCII)
     number = int(found[found.lastindex or 0]) if found else None
     author = os.fsencode(commit.author).decode(errors="replace")
-    return KnownCommit(commit.parents, author, commit.seconds, number, added, moved, appeared)
+    return KnownCommit(commit.parents, author, commit.seconds, number, added, moved, appeared, edited)
 
 
 def _traced(commits: Mapping[str, KnownCommit], head: str) -> dict[str, Origin]:
     origins: dict[str, Origin | None] = {}
+    edits: defaultdict[str, list[tuple[str, Origin]]] = defaultdict(list)
     for id, pull_request in _parents_first(commits, head):
         commit = commits[id]
         origin = Origin(id, commit.author, commit.seconds, commit.pull_request or pull_request)
@@ -197,7 +246,10 @@ def _traced(commits: Mapping[str, KnownCommit], head: str) -> dict[str, Origin]:
             origins.setdefault(key, origin)
         for key in commit.appeared:
             origins.setdefault(key, None)
-    return {key: origin for key, origin in origins.items() if origin}
+        edits.update({new: list(edits[old]) for old, new in commit.moved})
+        for key, blob in commit.edited:
+            edits[key].append((blob, origin))
+    return {key: origin._replace(edits=edits.get(key, ())) for key, origin in origins.items() if origin}
 
 
 def _parents_first(commits: Mapping[str, KnownCommit], head: str) -> Iterator[tuple[str, int | None]]:

@@ -8,6 +8,7 @@ from arx_engine.importing import known
 from arx_engine.index.view import View
 from arx_engine.model import limits
 from arx_engine.model.problem import Problem
+from arx_engine.model.secrets import without_secrets
 from arx_engine.model.sources import source_file
 from arx_engine.model.text import tidy_body
 from arx_engine.storage import disk
@@ -24,7 +25,7 @@ def drifted(view: View, root: Path, files: Mapping[str, bytes] | None = None) ->
             with suppress(OSError, ValueError):
                 if path.is_relative_to(root) and path.resolve() == path:
                     files[name] = disk.read_file(path, limits.ENTRY_BYTES)[0]
-    texts = {name: tidy_body(decode(files[name])) for name in paths if name in files}
+    texts = {name: without_secrets(tidy_body(decode(files[name]))) for name in paths if name in files}
     histories = known.histories(view) if texts else []
     for history in histories:
         if history.live and history.source in texts and history.holds(texts[history.source]):

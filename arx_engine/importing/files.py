@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -14,6 +14,7 @@ from arx_engine.importing.outline import SECTIONS
 from arx_engine.importing.vocabulary import Vocabulary, key_of
 from arx_engine.model import limits
 from arx_engine.model.import_report import Skipped
+from arx_engine.model.secrets import secrets_in, without_secrets
 from arx_engine.model.sources import (
     EXTENSIONS,
     Number,
@@ -38,6 +39,7 @@ class Source(NamedTuple):
     text: str
     groups: tuple[str, ...] = ()  # in a log, the headings above its own
     listed_status: str = ""  # in a log, what its table of contents says
+    secrets: tuple[str, ...] = ()  # the kinds of credential that were taken out of the file
 
     @property
     def suffix(self) -> str:
@@ -69,7 +71,14 @@ def source_name(root: Path, path: Path) -> str:
     return unicodedata.normalize("NFC", readable_name(shown.as_posix()))
 
 
-def sources(root: Path, start: Path) -> Iterator[Source | Skipped]:
+def _source(path: Path, name: str, inner: str, data: bytes) -> Source:
+    """Read a file as an import does, without its credentials."""
+    text = tidy_body(decode(data))
+    kinds = tuple(dict.fromkeys(secret.kind for secret in secrets_in(text)))
+    return Source(path, name, inner, without_secrets(text) if kinds else text, secrets=kinds)
+
+
+def sources(root: Path, start: Path, is_private: Callable[[Path], bool]) -> Iterator[Source | Skipped]:
     """Every file at or below `start`, and every folder that is not entered. Both paths are resolved."""
     pending, folder = [start], start if start.is_dir() else start.parent
     while pending:
@@ -79,23 +88,35 @@ def sources(root: Path, start: Path) -> Iterator[Source | Skipped]:
             disk.refuse_link(path)
             if path != start and (path.name.startswith(".") or path.name == "node_modules"):
                 yield Skipped(name, "it is hidden, or belongs to a tool")
+            elif is_private(path):
+                yield Skipped(name, "git ignores it; name it to import it")
             elif path.is_dir():
                 pending += sorted(path.iterdir(), key=lambda child: child.name, reverse=True)
             elif path.suffix[1:].lower() not in EXTENSIONS:
                 yield Skipped(name, "it is not Markdown, reStructuredText, AsciiDoc or plain text")
             else:
-                text = tidy_body(decode(disk.read_file(path, limits.ENTRY_BYTES)[0]))
-                trouble = "it is not text" if "\0" in text else "" if text else "it is empty"
-                yield Skipped(name, trouble) if trouble else Source(path, name, source_name(folder, path), text)
+                file = _source(path, name, source_name(folder, path), disk.read_file(path, limits.ENTRY_BYTES)[0])
+                trouble = "it is not text" if "\0" in file.text else "" if file.text else "it is empty"
+                yield Skipped(name, trouble) if trouble else file
         except OSError as error:
             is_large = isinstance(error, disk.TooLargeError)
             yield Skipped(name, "it is over the limit of 4 MiB" if is_large else disk.cause(error))
 
 
+def is_changelog(file: Source, vocabulary: Vocabulary) -> bool:
+    """Tell whether a file's name or its first line calls it one. A record about the changelog has a number."""
+    names = [word for word in key_of(file.page).split() if "record" not in vocabulary.kinds(word)]
+    is_called_so = any(
+        "changelog" in vocabulary.kinds(name) for name in (" ".join(names), file.text.partition("\n")[0])
+    )
+    return is_called_so and not (file.in_log or record_number(file.name, "") or "log" in vocabulary.kinds(file.page))
+
+
 def sections(file: Source, vocabulary: Vocabulary, *, expected: bool) -> list[Source]:
     """The records in a log; none if the file is no log. One that was named alone is `expected` to be."""
     named_log = vocabulary.mentions(file.page, "log") and not vocabulary.mentions(file.page, "guide")
-    if record_number(file.name, "") or (re.match(r"\d{4}", file.page) and not named_log):
+    is_one_file = record_number(file.name, "") or (re.match(r"\d{4}", file.page) and not named_log)
+    if is_one_file or is_changelog(file, vocabulary):
         return []
     headings, lines = list(_headings(file, vocabulary)), file.text.split("\n")
     found: list[tuple[int, Source]] = []

@@ -1,7 +1,7 @@
 """`arx import`: read the records, plan the entries, and write them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,22 +9,26 @@ from typing import Literal
 
 from arx_engine import writing
 from arx_engine.git import history as commits
-from arx_engine.git.work_tree import uncommitted
+from arx_engine.git.objects import local_blobs
+from arx_engine.git.work_tree import ignored_test, uncommitted
 from arx_engine.importing import known, reading
 from arx_engine.importing.files import Source, source_name, sources
 from arx_engine.importing.formats import plain
 from arx_engine.importing.pairing import Pairing
 from arx_engine.importing.planning import ALONE, Dated, Plan
 from arx_engine.importing.records import Adr, folder_scope, is_shelf
-from arx_engine.importing.vocabulary import OWN_FILE, vocabulary_of
+from arx_engine.importing.vocabulary import vocabulary_of
 from arx_engine.index.view import View
 from arx_engine.model.dates import parse_moment, to_moment
 from arx_engine.model.errors import GitError, InvalidInputError, StorageError
-from arx_engine.model.import_report import ImportReport, Skipped, Unresolved
+from arx_engine.model.import_report import ImportReport, Redacted, Skipped, Unresolved
+from arx_engine.model.secrets import REDACTED
 from arx_engine.model.sources import EXTENSIONS, bare_path, source_file
 from arx_engine.model.text import clip
 from arx_engine.storage import disk
+from arx_engine.storage.text import decode
 from arx_engine.workspace import Workspace
+from arx_engine.writing.effects import effects_of
 
 
 def import_adrs(workspace: Workspace, path: str | os.PathLike[str] | None, *, dry_run: bool) -> ImportReport:
@@ -49,17 +53,35 @@ def import_adrs(workspace: Workspace, path: str | os.PathLike[str] | None, *, dr
         why = "it is outside the project; name it to import it again"
         report += (Skipped(source_name(root, one), why) for one in starts.difference(inside))
         why = "it has gone, and its entries stay as they are; if it has moved, name its new place"
-        report += (Unresolved(source_name(root, one), why) for one in inside if not one.exists())
+        # A record that had ended before it moved keeps its old source.
+        in_use = set(_known_starts(root, [history for history in histories if history.live]))
+        report += (Unresolved(source_name(root, one), why) for one in inside if one in in_use and not one.exists())
         inside = [one for one in inside if one.exists()]
+    is_private = _privacy_test(root, None if path is None else start)
     for one in (one for one in inside if set(inside).isdisjoint(one.parents)):
-        report += _import(workspace, root, one, {history.source for history in histories}, dry_run=dry_run)
+        found = list(sources(root, one, is_private))
+        report += _import(workspace, root, one, found, {history.source for history in histories}, dry_run=dry_run)
     return ImportReport.of(report)
+
+
+def _privacy_test(root: Path, named: Path | None) -> Callable[[Path], bool]:
+    """Return a function that tells whether git ignores a path, unless that is the very place that the user named."""
+    test = ignored_test(root)
+
+    def is_ignored(path: Path) -> bool:
+        return path.is_relative_to(root) and test(path.relative_to(root).as_posix())
+
+    if named and is_ignored(named):
+        return lambda path: is_ignored(path) and not (path.is_relative_to(named) or named.is_relative_to(path))
+    return is_ignored
 
 
 def _known_starts(root: Path, histories: list[known.History]) -> Iterator[Path]:
     """The files that were named; and the folders, as far as scopes tell, and above any such as `accepted`."""
     vocabulary = vocabulary_of(root)
-    for history in (one for one in histories if known.is_imported(one.last_imported)):
+    for history in (
+        one for one in histories if known.is_imported(one.last_imported) or REDACTED in one.last_imported.body
+    ):
         entry, path = history.last_imported, root / source_file(history.source)
         above = [folder for folder in Path(bare_path(path.as_posix())).parents if folder.is_relative_to(root)]
         scopes = [folder_scope(path.relative_to(folder).as_posix(), vocabulary) for folder in above]
@@ -70,8 +92,9 @@ def _known_starts(root: Path, histories: list[known.History]) -> Iterator[Path]:
             yield next((one for one in folders if not is_shelf(one.name, vocabulary)), folders[-1])
 
 
-def _import(workspace: Workspace, root: Path, start: Path, names: set[str], *, dry_run: bool) -> list[object]:
-    found = list(sources(root, start))
+def _import(
+    workspace: Workspace, root: Path, start: Path, found: list[Source | Skipped], names: set[str], *, dry_run: bool
+) -> list[object]:
     files = [one for one in found if isinstance(one, Source)]
     adrs, others = reading.read(files, vocabulary_of(root), names, named=start.is_file())
     logs = {name for name, reason in others.items() if reason == reading.LOG}
@@ -87,6 +110,21 @@ def _import(workspace: Workspace, root: Path, start: Path, names: set[str], *, d
                 return to_moment(getattr(committed()[path], which)), "commit"
         with disk.failing_as(f"read {path}"):
             return parse_moment(str(commits.commit_date(int(path.stat().st_mtime)).date())), "file"
+
+    def ended_on(adr: Adr) -> Dated:
+        """Find the commit that gave a record the status which ended it, if it had held before."""
+        statement, dates = adr.status.statement, None
+        if statement and adr.status.stage != "rejected" and not adr.source.in_log:
+            dates = committed().get(adr.source.path)
+        if statement and dates and dates.versions[1:]:
+            word = plain(statement.text).casefold().partition(" ")[0]
+            with suppress(GitError):
+                texts = map(decode, local_blobs(adr.source.path.parent, [one.blob for one in dates.versions]))
+                lacking = [text.casefold().count(word) < adr.source.text.casefold().count(word) for text in texts]
+                gained = [one for one, before in zip(dates.versions[1:], lacking, strict=False) if before]
+                if gained:
+                    return to_moment(gained[-1].date), "commit"
+        return "", adr.date_from
 
     known_logs = logs.intersection(source_file(name) for name in names if name not in logs)
     for adr in (adr for adr in adrs if not adr.moment):
@@ -106,7 +144,7 @@ def _import(workspace: Workspace, root: Path, start: Path, names: set[str], *, d
         def changed_on(adr: Adr) -> Dated:
             return file_date(adr.source.path, "touched" if matched[adr].holds(adr.source.text) else "last")
 
-        plan = Plan(view, workspace, pairing, matched, changed_on)
+        plan = Plan(view, workspace, pairing, matched, changed_on, ended_on)
         for adr in pairing.order:
             plan.take(adr, alone=start == adr.source.path and not logs)
         taken = {name for adr, history in matched.items() for name in (adr.source.name, history.source)}
@@ -118,6 +156,7 @@ def _import(workspace: Workspace, root: Path, start: Path, names: set[str], *, d
                 for entry in history.live:
                     reason = f"the {what} has gone, and {entry.id} stays active; reverse it if it no longer holds"
                     plan.report.append(Unresolved(history.source, reason))
+        plan.report += effects_of(view, plan.records).ended_rules if plan.records else ()
         return plan
 
     plan = workspace.index.read(make_plan)
@@ -130,13 +169,12 @@ def _import(workspace: Workspace, root: Path, start: Path, names: set[str], *, d
             for record in plan.records:
                 with disk.failing_as(f"write {record.id} (importing again goes on from there)"):
                     writing.create_file(workspace.folder, record)
+    written = {source_file(one.extra_text("source") or "") for one in plan.records if REDACTED in one.body}
+    report += (Redacted(file.name, file.secrets) for file in files if file.secrets and file.name in written)
     return [*report, *plan.report]
 
 
 def _doubts(adr: Adr, is_shallow: bool) -> Iterator[Unresolved]:
-    if adr.status.statement and not adr.status.stage:
-        reason = f"its status is not understood, so it is taken to hold; reword it, or add the word to {OWN_FILE}"
-        yield Unresolved(adr.source.name, reason, clip(plain(adr.status.statement.text), 200))
     for text in adr.unread_dates[:1]:
         reason = "its date cannot be read, or reads both day first and month first; write it as YYYY-MM-DD"
         yield Unresolved(adr.source.name, reason, clip(plain(text), 200))

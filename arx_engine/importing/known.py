@@ -88,6 +88,14 @@ def match(
     # A folder outside the project has another path on each machine, and may have been copied.
     moved = {one for one in known if is_gone(one, root, logs) or os.path.isabs(one.source)}
     moved = {one for one in moved if one.source not in names}
+    # Renumbering can give a record the file name that another had.
+    title_at = {source: title for source, title, _ in records.values()}
+    titles = set(title_at.values())
+    for one in known:
+        title = one.last_imported.title
+        if title_at.get(one.source, title) != title and title in titles:
+            moved.add(one)
+            left[one] |= {"source": None, "moved name": None}
     wanted = {record: _keys(*values) for record, values in records.items()}
     matched: dict[Key, History] = {}
     for key in _keys("", "", ""):
@@ -102,7 +110,7 @@ def match(
                 matched[record] = max(reversed(found), key=lambda history: bool(history.live))
                 del left[matched[record]]
     by_name = {records[record][0]: history for record, history in matched.items()}
-    for other in (one for one in left if one.source in by_name):
+    for other in (one for one in left if one.source in by_name and left[one]["source"]):
         # Two branches each imported the record for the first time, or a tombstone stands between the two.
         by_name[other.source].versions[:0] = other.versions
         by_name[other.source].live[:0] = other.live

@@ -85,7 +85,7 @@ class Pairing:
         if is_named or is_agreed or (lacks_a_successor and (is_likely or any(one.by_old for one in declared))):
             return "supersedes"
         planned = any(claim.planned and claim.extent == "whole" for claim in said)
-        if new.status.stage == "proposed" and (claimed or planned) and not partial:
+        if (new.status.stage == "proposed" or new.status.is_unclear) and (claimed or planned) and not partial:
             return "challenges"
         if new.status.stage in ("deferred", "rejected") and not any(claim.sure for claim in by_old):
             if claimed:

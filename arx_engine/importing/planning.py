@@ -4,23 +4,25 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import timedelta
 from itertools import count
+from os.path import isabs
 
 from arx_engine import writing
 from arx_engine.importing.formats import plain
 from arx_engine.importing.known import History, digits, is_imported
 from arx_engine.importing.pairing import Pairing, not_linked
 from arx_engine.importing.records import Adr
-from arx_engine.importing.vocabulary import vocabulary_of
+from arx_engine.importing.vocabulary import OWN_FILE, vocabulary_of
 from arx_engine.index.view import View
 from arx_engine.model import limits
 from arx_engine.model.dates import to_datetime, to_moment
+from arx_engine.model.entry import EndedRule
 from arx_engine.model.errors import InvalidInputError
-from arx_engine.model.fields import DEPENDING_KEYS, RELATION_KEYS
+from arx_engine.model.fields import DEPENDING_KEYS, RELATION_KEYS, WAITING
 from arx_engine.model.graph import breadth_first
 from arx_engine.model.import_report import Dependent, Imported, Linked, Skipped, Unresolved
 from arx_engine.model.markdown import escaped
 from arx_engine.model.record import Record, repeated
-from arx_engine.model.sources import TOMBSTONE_SOURCE
+from arx_engine.model.sources import TOMBSTONE_SOURCE, source_file
 from arx_engine.model.summary import to_second
 from arx_engine.model.text import clip
 from arx_engine.workspace import Workspace
@@ -39,11 +41,13 @@ class Plan:
         pairing: Pairing,
         histories: dict[Adr, History],
         changed_on: Callable[[Adr], Dated],
+        ended_on: Callable[[Adr], Dated],
     ) -> None:
         self.records: list[Record] = []  # in the order to write them, so that a next run builds on what a crash leaves
-        self.report: list[Imported | Linked | Skipped | Unresolved] = []
+        self.report: list[Imported | Linked | Skipped | Unresolved | EndedRule] = []
         self._view, self._workspace, self._pairing, self._histories = view, workspace, pairing, histories
-        self._changed_on, self._dates_in = changed_on, vocabulary_of(workspace.root).dates_in
+        self._changed_on, self._ended_on = changed_on, ended_on
+        self._dates_in = vocabulary_of(workspace.root).dates_in
         self._adr_of = {version.id: adr for adr, history in histories.items() for version in history.versions}
         self._latest = {adr: (one.live or one.versions)[-1] for adr, one in histories.items() if one.versions}
         self._changed = {adr for adr in self._latest if _has_changed(adr, histories[adr])}
@@ -56,9 +60,10 @@ class Plan:
         ending = bool(successors) or adr.status.ended
         try:
             change = None
-            if not history.ended or self._was_superseded_by_mistake(adr):
+            comes_back = self._comes_back(adr)
+            if not history.ended or comes_back or self._was_superseded_by_mistake(adr):
                 draft = self._draft(adr, history, {ALONE: "true"} if alone else {})
-                change = self._change(adr, history, draft, ending)
+                change = "reinstated" if comes_back else self._change(adr, history, draft, ending)
             if change:
                 self._write_record(adr, draft, change)
         except InvalidInputError as error:
@@ -73,9 +78,13 @@ class Plan:
             self._waiting[new].append(adr)
         if ending and not successors and not history.ended:
             self._write_ending(adr, entry)
-        elif not ending and not self._pairing.successors[adr] and (tombstone := self._own_tombstone(adr)):
-            reason = f"it no longer says that it has ended; to reinstate it, supersede {tombstone[0]}"
+        elif not (ending or change or self._pairing.successors[adr]) and self._own_tombstone(adr):
+            reason = "it no longer says that it has ended; to reinstate it, give it a status such as 'accepted'"
             self.report.append(Unresolved(adr.source.name, reason))
+        if adr.status.is_unclear and adr.status.statement and not history.ended:
+            outcome = "it waits as a proposal" if entry.type == "proposal" else f"{entry.id} stays a {entry.type}"
+            reason = f"its status is not understood, so {outcome}; reword it, or add the word to {OWN_FILE}"
+            self.report.append(Unresolved(adr.source.name, reason, _said(adr, 200)))
         self._ended |= {adr} if ending else set()
 
     def dismiss(self, history: History, reason: str) -> None:
@@ -85,6 +94,12 @@ class Plan:
             title = f"Not a record of its own: {entry.title}"
             self._write_tombstone(history.source, entry, title, body, ("", "record"))
 
+    def _comes_back(self, adr: Adr) -> bool:
+        """Tell whether a record that the import itself had ended now says otherwise, or has left its folder."""
+        is_refiled = not adr.status.statement and _has_moved(adr, self._histories[adr])
+        is_open = not (adr.status.ended or self._pairing.successors[adr]) and bool(adr.status.stage or is_refiled)
+        return is_open and bool(self._own_tombstone(adr))
+
     def _successors(self, old: Adr) -> list[Adr]:
         """Those whose link to `old` is still to be written, and can be."""
         found, stated, entry = [], self._pairing.successors[old], self._latest.get(old)
@@ -92,9 +107,11 @@ class Plan:
         reached = {self._adr_of.get(id) for id in self._view.column("id", later).values()} if later else set()
         for new in (new for new in stated if new not in reached):
             beside = entry and all(self._adr_of.get(one.id) in stated for one in self._after(entry))
-            if self._histories[new].ended:
+            if self._histories[new].ended and not self._comes_back(new):
                 ended = self._latest[new]
                 self._not_linked(old, new, f"{ended.id} is {self._state(ended)}, and a link would revive it")
+            elif new.status.is_unclear and all(one.type == "proposal" for one in self._histories[new].live):
+                self._not_linked(old, new, "the newer record's status is not understood, so it does not hold")
             elif entry and old in self._ended and not beside and not self._own_tombstone(old):
                 self._not_linked(old, new, f"{entry.id} is already {self._state(entry)}, and a link would make a fork")
             else:
@@ -112,12 +129,14 @@ class Plan:
         if self._waiting[adr] or (gains_a_link and not ending):
             return "linked"
         is_misread = (draft.title, draft.type) != (entry.title, entry.type) or self._is_misdated(adr)
-        return "corrected" if is_misread and not ending else None
+        if is_misread and not ending:
+            return "corrected"
+        return "moved" if _has_moved(adr, history) and not ending else None
 
     def _draft(self, adr: Adr, history: History, extra: dict[str, str]) -> Record:
         """The record's next entry, with all that people have added to the last one."""
         earlier, actor = history.live or history.versions[-1:], self._workspace.actor
-        draft = Record("", _TYPES.get(adr.status.stage, "decision"), actor, "", adr.title, adr.scope, extra=extra)
+        draft = Record("", _type_of(adr), actor, "", adr.title, adr.scope, adr.source.text, extra=extra)
         if earlier:
             entry, imported = earlier[-1], history.last_imported
             # An import that left more of the heading in the title read the same title.
@@ -125,12 +144,16 @@ class Plan:
             has_number = is_same and any(map(str.isdigit, imported.title.partition(adr.title)[0]))
             is_renamed = adr in self._changed and not is_same
             # What was decided does not become a proposal again, and a type that a person chose stays.
-            keeps_type = draft.type == "proposal" or entry.type not in ("decision", *_TYPES.values())
-            is_a_persons_version = entry is not imported and adr not in self._changed
+            keeps_type = (draft.type == "proposal" and not history.ended) or entry.type not in (
+                "decision",
+                *_TYPES.values(),
+            )
+            is_a_persons_version = entry is not imported and adr not in self._changed and not history.ended
             draft = repeated(entry, actor, "")._replace(
                 type=entry.type if keeps_type or is_a_persons_version else draft.type,
                 title=adr.title if is_renamed or (has_number and entry.title == imported.title) else entry.title,
                 scope=entry.scope or adr.scope,
+                body=adr.source.text if adr in self._changed else entry.body,
                 revises=[] if is_renamed else [one.id for one in earlier],
             )
             added = {key: [item for one in earlier for item in getattr(one, key)] for key in ("paths", "forbids")}
@@ -138,7 +161,9 @@ class Plan:
         # What the old record names as its successor is no proposal.
         type = "decision" if draft.type == "proposal" and self._waiting[adr] else draft.type
         keys = {**(draft.extra or {}), "source": adr.source.name, "status": adr.status.word}
-        draft = draft._replace(type=type, body=adr.source.text, extra={key: one for key, one in keys.items() if one})
+        is_waiting = adr.status.is_unclear and type == "proposal"
+        keys[WAITING] = is_waiting and f"its status “{_said(adr, 60)}” is not understood"
+        draft = draft._replace(type=type, extra={key: one for key, one in keys.items() if one})
         return draft.having({key: self._links(key, adr, history, draft) for key in RELATION_KEYS})
 
     def _links(self, key: str, adr: Adr, history: History, draft: Record) -> list[str]:
@@ -168,11 +193,14 @@ class Plan:
         # Dates stay as stated even if they run backwards: MADR's date is that of the last edit.
         moment = max([moment, *(_later(old.moment) for old in olds if old.moment[:10] == moment[:10])])
         # Superseding the import's tombstone as well keeps the two lines from being a fork.
-        links = [*(entry.id for entry in (*earlier, *olds)), *(id for old in older for id in self._own_tombstone(old))]
+        tombstones = [id for old in (*older, adr) for id in self._own_tombstone(old)]
+        links = [*(entry.id for entry in (*earlier, *olds)), *tombstones]
+        if change == "reinstated":
+            moment = max(moment, *(_later(tombstone.moment) for tombstone in self._after(earlier[-1])))
         # An entry that comes back stands beside the one that wrongly superseded it.
-        split = history.ended or any(self._pairing.successors[old][1:] for old in older)
+        split = (history.ended and change != "reinstated") or any(self._pairing.successors[old][1:] for old in older)
         draft = draft._replace(moment=moment, supersedes=links, split=split)
-        record = self._add(adr.source.name, draft, change, date_from)
+        record = self._add(adr.source.name, adr.source.text, draft, change, date_from)
         self._latest[adr], self._adr_of[record.id] = record, adr
         self._ended.discard(adr)
         for kind, old in [*(("supersedes", old) for old in older), *relations]:
@@ -216,20 +244,21 @@ class Plan:
         status, successors, word = adr.status, self._pairing.successors[adr], adr.status.word or ""
         if status.stage == "superseded":
             word = f"superseded by '{successors[0].title}'" if successors else "superseded, successor not found"
-        said = clip(plain(status.statement.text), 1000) if status.statement else word
         title = f"{word[:1].upper()}{word[1:]}: {adr.title}"
-        body = f"{escaped(adr.source.name)} says:\n\n> {escaped(said)}"
-        changed = self._changed_at(adr) if adr in self._changed else ("", adr.date_from)
-        dated = (status.moment, "record") if status.moment else changed
+        body = f"{escaped(adr.source.name)} says:\n\n> {escaped(_said(adr, 1000) or word)}"
+        if status.moment:
+            dated = status.moment, "record"
+        else:
+            dated = self._changed_at(adr) if adr in self._changed else self._ended_on(adr)
         self._write_tombstone(adr.source.name, entry, title, body, dated)
 
     def _write_tombstone(self, source: str, entry: Record, title: str, body: str, dated: Dated) -> None:
         moment, title = max(dated[0], _later(entry.moment)), clip(title, limits.TITLE_CHARS)
         draft = Record("", "tombstone", self._workspace.actor, moment, title, entry.scope, body, reverses=[entry.id])
-        self._add(source, draft._replace(extra={TOMBSTONE_SOURCE: source}), "reversed", dated[1])
+        self._add(source, body, draft._replace(extra={TOMBSTONE_SOURCE: source}), "reversed", dated[1])
 
-    def _add(self, source: str, draft: Record, change: str, date_from: str) -> Record:
-        ids = (f"{draft.type}-{draft.moment[:10]}-{digits(source, draft.body, draft, at)}" for at in count())
+    def _add(self, source: str, text: str, draft: Record, change: str, date_from: str) -> Record:
+        ids = (f"{draft.type}-{draft.moment[:10]}-{digits(source, text, draft, at)}" for at in count())
         id = next(id for id in ids if id not in self._taken and self._view.number(id) is None)
         record = writing.checked(self._workspace.root, draft._replace(id=id))
         self._taken.add(id)
@@ -248,11 +277,27 @@ class Plan:
         self.report.append(Unresolved(old.source.name, not_linked(old, new, why)))
 
 
+def _type_of(adr: Adr) -> str:
+    return "proposal" if adr.status.is_unclear else _TYPES.get(adr.status.stage, "decision")
+
+
+def _said(adr: Adr, width: int) -> str:
+    """Return the words in which a record gives its status."""
+    return clip(plain(adr.status.statement.text), width) if adr.status.statement else ""
+
+
+def _has_moved(adr: Adr, history: History) -> bool:
+    """A folder outside the project has another path on each machine, which is no move."""
+    return source_file(adr.source.name) != source_file(history.source) and not (
+        isabs(adr.source.name) and isabs(history.source)
+    )
+
+
 def _has_changed(adr: Adr, history: History) -> bool:
     """Its text; or its standing, by a move to another folder or heading, or by its row in a log's table."""
     if not history.holds(adr.source.text):
         return True
-    is_accepted = history.last_imported.type in _TYPES.values() and adr.status.stage not in _TYPES
+    is_accepted = history.last_imported.type in _TYPES.values() and _type_of(adr) == "decision"
     is_refiled = adr.source.in_log or adr.source.name != history.source
     return is_refiled and bool(history.live) and (is_accepted or adr.status.ended)
 

@@ -5,10 +5,10 @@ from collections import Counter
 from functools import partial
 
 from arx_engine.importing.claims import claims
-from arx_engine.importing.files import Source
+from arx_engine.importing.files import Source, is_changelog
 from arx_engine.importing.formats import plain
 from arx_engine.importing.outline import DECLARING, ENDED, STAGES, Outline, Statement, Zone
-from arx_engine.importing.status import Parsed, Status, is_legend, is_menu, status_of
+from arx_engine.importing.status import Parsed, Status, is_legend, is_menu, status_of, wordless_status
 from arx_engine.importing.terms import NEUTRAL, Scanner, Term, after_last, holds, without
 from arx_engine.importing.vocabulary import Vocabulary, key_of
 from arx_engine.model import limits
@@ -53,12 +53,17 @@ class Adr:
             parsed.append(self._parsed(Statement(Zone.STATUS, source.listed_status, "status")))
         declared = [one.terms for one in parsed if one.statement.field == "status"]
         offers_statuses = is_legend(declared) or any(map(is_menu, declared))
-        if is_legend(declared):
+        legend = (
+            next(one.statement for one in parsed if one.statement.field == "status") if is_legend(declared) else None
+        )
+        if legend:
             parsed = [one for one in parsed if one.statement.zone is not Zone.STATUS]
         day_first = any("day_first" in self._vocabulary.kinds(name) for name in outline.names)
         dates_in = partial(self._vocabulary.dates_in, day_first=day_first)
         self.status = status_of(parsed, self._vocabulary, dates_in)
-        self.status = self.status if self.status.statement else self._status_by_place()
+        if not self.status.statement:
+            self.status = Status(statement=legend or wordless_status(source.text, self._vocabulary))
+        self.status = self.status if self.status.stage else self._status_by_place() or self.status
         self.claims = [claim for one in parsed for claim in one.claims]
         in_heading = self._vocabulary.date.findall(self.heading)[:1] if source.in_log else []
         own_dates = [*in_heading, *(text for one in parsed for text in _own_dates(one))]
@@ -72,6 +77,8 @@ class Adr:
         self.not_a_record, title = "", next(filter(None, titles), "")
         if self._is_template(title, outline, offers_statuses):
             self.not_a_record = "it is a template"
+        elif is_changelog(source, self._vocabulary):
+            self.not_a_record = "it is a changelog"
         elif not source.in_log and self._is_guide(title, outline, bool(self.number or named)):
             self.not_a_record = "it is a guide or an index page, and records no decision of its own"
 
@@ -157,7 +164,7 @@ class Adr:
         is_of_another_day = re.search(r"\d{4}-\d", term.text) and term.text not in self.heading
         return heading_number(term.text) == self.number and not is_of_another_day
 
-    def _status_by_place(self) -> Status:
+    def _status_by_place(self) -> Status | None:
         """A record with no status of its own: in a folder or below a heading such as "Rejected", or struck out."""
         for place in reversed([*self.source.inner.split("/")[:-1], *self.source.groups]):
             word = " ".join(word for word in key_of(place).split() if "record" not in self._vocabulary.kinds(word))
@@ -166,7 +173,7 @@ class Adr:
                 return Status(stage, word, Statement(Zone.STATUS, place))
         if re.match(r"#+ +(?:\S*\d\S*[^\w~]+)?~~[^~\n]+~~ *(?:\n|$)", self.source.text):
             return Status("deprecated", "struck out", Statement(Zone.STATUS, f"~~{self.heading}~~"))
-        return Status()
+        return None
 
     def _stated_scope(self, outline: Outline) -> str | None:
         texts = [plain(text) for field in ("applies_to", "category", "tags") for text in outline.values(field)]
@@ -188,14 +195,28 @@ class Adr:
         is_unwritten = len("".join(hints)) * 2 >= len("".join(prose)) and any(outline.names)
         if self.source.in_log:
             return untitled
+        in_name = record_number(self.source.name, "")
+        is_about_one = self._vocabulary.mentions(title, "template")
+        is_blank_form = (self._is_filed_as_template() and not is_about_one) or (in_name and offers_statuses)
+        if is_blank_form and not (in_name and in_name.value):
+            return True
         if named and not (self.number and self.number.value):
             return bool(signs or self.number) or is_unwritten or not (self.dates or self.status.stage)
         is_short = len("".join(prose)) < (50 if self.dates else 1500)
         is_only_hints = is_unwritten and not self.dates and (untitled or signs + named > 1)
         return is_only_hints or (untitled and signs > 1 and is_short)
 
+    def _is_filed_as_template(self) -> bool:
+        """Tell whether its folder, or its whole name, says so: "adr-template" does, and "email-template" does not."""
+        kinds = self._vocabulary.kinds
+        words = [word for word in key_of(unnumbered(self.source.page)).split() if "record" not in kinds(word)]
+        return any("template" in kinds(name) for name in (" ".join(words), self.folder.rpartition("/")[2]))
+
     def _is_guide(self, title: str, outline: Outline, numbered: bool) -> bool:
         kinds, mentions, name = self._vocabulary.kinds, self._vocabulary.mentions, self.source.page
+        # A README stands for its folder, and "rejected" is no record's name.
+        if name != self.source.path.stem and is_shelf(name, self._vocabulary) and not numbered:
+            return True
         sections = len({key_of(one) for one in outline.names if "decision" in kinds(one)})
         generic = bool(title) and self._is_generic(title)
         named = "guide" in kinds(title) | kinds("" if numbered and not generic else unnumbered(name))

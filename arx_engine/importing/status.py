@@ -1,15 +1,22 @@
 """What a record says of its own standing."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from arx_engine.importing.claims import Claim, says_nothing
+from arx_engine.importing.formats import as_markdown, plain, words
 from arx_engine.importing.outline import ENDED, STAGES, Statement, Zone
 from arx_engine.importing.terms import NEUTRAL, PUNCTUATION, Term, after_last, before_first, holds, text_of, without
 from arx_engine.importing.vocabulary import Vocabulary
 
 _CLAUSE_ENDS = ("stop", "semicolon", "comma", "open", "close", "dash", "and")
 _STATUSES = (*STAGES, "superseded_by", "amended_by")
+# A field, a table's row, or a heading with what stands below it.
+_LABEL_AND_VALUE = (
+    r"(?m)^[^\w\n]{0,9}(\w[\w ]{0,20}+)[*_ ]*+"
+    r"(?:[:：|][*_ ]*+(.+)|:?[*_ ]*+(?=\n(?:[-=~]{3,}\n)?\s*+(?![#=]|---)(.+)))"
+)
 _ALONE = {"undecided": "proposed", "ended": "deprecated"}  # the stages of words that are a status only on their own
 
 
@@ -22,6 +29,11 @@ class Status(NamedTuple):
     @property
     def ended(self) -> bool:
         return self.stage in ENDED
+
+    @property
+    def is_unclear(self) -> bool:
+        """Whether the record states a status, and it is not understood."""
+        return bool(self.statement) and not self.stage
 
     @property
     def progress(self) -> int:
@@ -40,6 +52,8 @@ def status_of(parsed: Sequence[Parsed], vocabulary: Vocabulary, dates_in: Callab
     steps = [status for status in found if status.statement and status.statement.zone is Zone.HISTORY]
     stated = [status for status in found if status.statement and status.statement.zone is not Zone.HISTORY]
     stated += [one for one in sorted(steps, key=lambda status: status.moment)[-1:] if one.ended or not stated]
+    # "Supersedes ADR-3" stands among the statuses, but is none.
+    declared = [one for one in declared if not one.claims or any(claim.by_old for claim in one.claims)]
     if declared and not stated:
         terms = before_first(without(declared[0].terms, "date", "bracket", "quote"), *PUNCTUATION)
         word = _word(terms)
@@ -53,6 +67,15 @@ def status_of(parsed: Sequence[Parsed], vocabulary: Vocabulary, dates_in: Callab
     # With dates, a history can go back: accepted, then put on hold; rejected, then accepted after all.
     later = [status for status in stated if "" < furthest.moment < status.moment and status.stage != "amended"]
     return max(later, key=lambda status: status.moment, default=furthest)
+
+
+def wordless_status(text: str, vocabulary: Vocabulary) -> Statement | None:
+    """Find a status of which no word is left to read: a sign, a picture, an unticked box or a struck-out word."""
+    for found in re.finditer(_LABEL_AND_VALUE, re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text[:20_000])):
+        value = (found[2] or found[3] or "").strip(" |\"'")
+        if value and "status" in vocabulary.kinds(found[1]) and not re.search(r"\w", plain(words(as_markdown(value)))):
+            return Statement(Zone.STATUS, value)
+    return None
 
 
 def is_menu(terms: list[Term]) -> bool:

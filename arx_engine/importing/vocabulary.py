@@ -6,7 +6,8 @@ import unicodedata
 from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice, product
+from itertools import product
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from arx_engine.storage import disk
 from arx_engine.storage.text import decode
 
 OWN_FILE = ".arx/vocabulary.toml"
+_MOST_PHRASES = 300  # in one list of the project's own
 UNSPACED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"  # Japanese and Chinese, where each character is a word
 LETTER = rf"[^\W\d_{UNSPACED}]"
 
@@ -37,8 +39,7 @@ class Vocabulary:
         for table, lists in (item for tables in files for item in tables.items()):
             for kind, phrases in lists.items():
                 for place, phrase in enumerate(phrases):
-                    # "accepté(|e)" stands for "accepté" and "acceptée". Nothing else in a phrase is a pattern.
-                    for parts in islice(product(*(part.split("|") for part in re.split(r"[()]", phrase))), 200):
+                    for parts in product(*_choices(phrase)):
                         self._add(table, kind, place, "".join(parts), is_own=lists is files[-1].get("status"))
         for known in (self.phrases, self._names):
             for key, kinds in list(known.items()):
@@ -96,6 +97,11 @@ class Vocabulary:
         return [moment for moment in moments if "1970" < moment < "2200"]  # 0001 or 1900 is a placeholder
 
 
+def _choices(phrase: str) -> list[list[str]]:
+    """Split "accepté(|e)", which stands for "accepté" and "acceptée". Nothing else in a phrase is a pattern."""
+    return [part.split("|") for part in re.split(r"[()]", phrase)]
+
+
 def vocabulary_of(root: Path) -> Vocabulary:
     path = root / OWN_FILE
     with disk.failing_as(f"read {path}"):
@@ -119,4 +125,6 @@ def _extended(own: str) -> Vocabulary:
                 raise InvalidInputError(f"{OWN_FILE}: [{table}] has no list '{kind}'; use {', '.join(kinds)}")
             if not isinstance(phrases, list) or not all(isinstance(one, str) and len(one) < 200 for one in phrases):
                 raise InvalidInputError(f'{OWN_FILE}: {kind} must be a list of short phrases, such as ["a", "b"]')
+            if sum(prod(map(len, _choices(phrase))) for phrase in phrases) > _MOST_PHRASES:
+                raise InvalidInputError(f"{OWN_FILE}: {kind} stands for over the limit of {_MOST_PHRASES} phrases")
     return Vocabulary([*built_in, tables])

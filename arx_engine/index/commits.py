@@ -1,9 +1,9 @@
 """The cache of git's history: every commit read so far, and where each entry and file of one HEAD began."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 SCHEMA = """
 CREATE TABLE state (repository TEXT, head TEXT);
@@ -24,6 +24,8 @@ class KnownCommit(NamedTuple):
     moved: list[tuple[str, str]]
     appeared: list[str]
     """Keys that are new here, though this commit may not be where they began."""
+    edited: list[tuple[str, str]]
+    """The key and the new blob of each file whose text it changed."""
 
 
 class Origin(NamedTuple):
@@ -31,6 +33,8 @@ class Origin(NamedTuple):
     author: str
     seconds: int
     pull_request: int | None
+    edits: Sequence[tuple[str, Sequence[Any]]] = ()
+    """For a file, the blob and the origin of each later text, oldest first."""
 
 
 def known_commits(db: Connection, repository: str) -> dict[str, KnownCommit]:

@@ -8,7 +8,7 @@ from arx_engine.model.text import one_line
 
 
 class Provenance(NamedTuple):
-    """The commit that first added an entry's file, or an imported record's source."""
+    """The commit that first added an entry's file, or that gave an imported record's source this text."""
 
     author: str
     commit: str

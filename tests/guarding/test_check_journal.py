@@ -129,17 +129,19 @@ def test_edited_history(journal, project, rule):
     messages = {finding.id: finding.message for finding in journal.check(all=True).findings}
     assert "lost the rule “moment”, the path “src/”" in messages[rule.id]
     assert f"lost the link supersedes {old.id}" in messages[linked.id]
-    assert set(brought(journal)) == {("warning", "history-edited", entry.id) for entry in (gone, linked, rule)}
+    assert set(brought(journal)) == {
+        ("error" if one is rule else "warning", "history-edited", one.id) for one in (gone, linked, rule)
+    }
 
 
 def test_a_rule_is_lost_when_its_entry_is_edited_into_a_proposal(journal, project, rule):
     edit(project, rule, "type: decision", "type: proposal")
-    assert brought(journal) == [("warning", "history-edited", rule.id)]
+    assert brought(journal) == [("error", "history-edited", rule.id)]
 
 
 def test_a_deleted_journal(journal, project, rule):
     git(project, "rm", "-rq", ".arx")
-    assert kinds(journal) == kinds(journal, staged=True) == [("warning", "history-edited", rule.id)]
+    assert kinds(journal) == kinds(journal, staged=True) == [("error", "history-edited", rule.id)]
 
 
 def test_paths_narrow_these_too(journal, project):
@@ -168,3 +170,112 @@ def test_a_record_that_drifted(journal, project):
     assert brought(journal) == []
     journal.import_adrs(project / "docs/adr")
     assert kinds(journal) == [] and kinds(journal, all=True) == [("warning", "source-drift", cron.id)]
+
+
+def test_an_entry_that_cannot_be_read_is_an_error_in_every_mode(journal, project, rule):
+    edit(project, rule, "title:", "<<<<<<< HEAD\ntitle:")
+    write(project, {"src/a.js": "moment"})
+    assert kinds(journal, staged=True) == []
+    commit(project)
+    unread = [("error", "unreadable", rule.id)]
+    assert kinds(journal) == kinds(journal, all=True) == kinds(journal, paths="src") == unread
+    assert "conflict" in journal.check().to_markdown() and journal.check().to_github().startswith("::error ")
+    edit(project, rule, "<<<<<<< HEAD\n", "")
+    assert (kinds(journal), kinds(journal, staged=True)) == ([], unread)
+
+
+def test_a_damaged_archive_and_a_journal_that_is_not_checked_out_are_errors(journal, project, rule):
+    write(project, {".arx/archive.jsonl": '{"id": "torn', "src/a.js": ""})
+    assert kinds(journal) == [("error", "unreadable", "archive")]
+    (project / ".arx/archive.jsonl").unlink()
+    commit(project)
+    git(project, "sparse-checkout", "set", "src")
+    assert [kind for _, kind, _ in kinds(journal)] == ["unreadable"]
+
+
+@pytest.mark.parametrize("key", ["forbid", "Forbidden", "frobids", "path", "rest_on", "supercedes", "amend", "titel"])
+def test_a_key_that_is_nearly_a_known_one_is_a_warning(journal, project, key):
+    harmless = dict.fromkeys(("status", "author", "data", "tags", "source", "updated", "uid", "reviewers"), "x")
+    write_entry(project, "decision-2026-01-01-aaaaaa", **harmless, revised="2026-01-02", **{key: "axios"})
+    (finding,) = journal.check().findings
+    assert (finding.severity, finding.kind, f"'{key}'" in finding.message) == ("warning", "unknown-key", True)
+
+
+@pytest.mark.parametrize(
+    ("whom", "old", "new"),
+    [
+        ("rule", "  - src/\n", ""),
+        ("rule", "forbids:", "forbid:"),
+        ("rule", "  - moment", "  - momentjs"),
+        ("rule", "paths:", "reversed_by: {ended}\npaths:"),
+        ("override", "  - src/old/\n", "  - src/old/\n  - src/\n"),
+        ("override", "paths:\n  - src/old/\n", ""),
+        ("note", "type: clarification", "type: override"),
+        ("other", "title:", "supersedes: {rule}\ntitle:"),
+        ("ended", None, None),
+        ("rule", None, None),
+    ],
+)
+def test_an_edit_or_deletion_that_lifts_a_rule_is_an_error(journal, project, rule, whom, old, new):
+    entries = {
+        "rule": rule,
+        "override": journal.add("override", "Old code", amends=rule.id, paths="src/old/"),
+        "note": journal.add("clarification", "Also in tests", amends=rule.id),
+        "other": journal.add("decision", "Other"),
+        "ended": journal.reverse(journal.add("override", "Anywhere", amends=rule.id).id),
+    }
+    commit(project)
+    if old is None:
+        (project / f".arx/journal/{entries[whom].id}.md").unlink()
+    else:
+        edit(project, entries[whom], old, new.format(**{name: entry.id for name, entry in entries.items()}))
+    (finding,) = (one for one in journal.check().findings if one.severity == "error")
+    assert (finding.kind, finding.id) == ("history-edited", entries[whom].id)
+    assert "Restore the entry" in finding.message and f"arx reverse {rule.id}" in finding.message
+
+
+def test_an_edit_that_lifts_nothing_is_no_error(journal, project, rule):
+    override = journal.add("override", "Old code", amends=rule.id, paths="src/old/")
+    other = journal.add("decision", "No axios", forbids="axios")
+    commit(project)
+    edit(project, override, "src/old/", "src/old/a.js")
+    edit(project, rule, "use Temporal", "use Temporal now")
+    edit(project, other, "No axios", "No Axios")
+    journal.reverse(other.id)
+    assert not journal.check().failed()
+
+
+def test_moving_a_record_without_importing_it_is_drift(journal, project):
+    journal.import_adrs(write_records(project, {"1-poll.md": nygard("Poll")}))
+    commit(project)
+    git(project, "mv", "docs/adr", "docs/decisions")
+    assert [kind for _, kind, _ in kinds(journal)] == ["source-drift"]
+    journal.import_adrs(project / "docs/decisions")
+    assert kinds(journal) == []
+    commit(project)
+    write(project, {"docs/decisions/1-poll.md": nygard("Poll", "Deprecated")})
+    assert [kind for _, kind, _ in kinds(journal)] == ["source-drift"]
+    report = journal.import_adrs()
+    assert ([one.change for one in report.imported], report.unresolved) == (["reversed"], ())
+
+
+def test_a_merge_that_loses_an_entry_of_one_side_is_found(journal, project):
+    """Git takes the compacted file and the new one for a rename, and so puts the redacted text in the new one."""
+    body = "The password is swordfish.\n" + "Prices change once an hour.\n" * 20
+    old, dropped = journal.add("decision", "Old", body=body), journal.add("risk", "Dropped")
+    commit(project)
+    git(project, "switch", "-qc", "other")
+    new = journal.supersede(old.id, "New", body=body)
+    journal.compact(0)
+    (project / f".arx/journal/{dropped.id}.md").unlink()
+    commit(project)
+    git(project, "switch", "-q", "main")
+    journal.redact("swordfish")
+    commit(project)
+    assert git(project, "merge", "other", check=False).returncode
+    git(project, "add", "-A")
+    assert [id for _, kind, id in kinds(journal, staged=True) if kind == "history-edited"] == [new.id]
+    commit(project)
+    (problem,) = (one for one in journal.doctor().problems if one.kind == "overwritten")
+    git(project, *problem.fix.partition(": git ")[2].split())
+    assert journal.get(new.id).title == "New"

@@ -117,12 +117,15 @@ def test_rewording_and_a_new_status_make_revisions(run, journal):
     ]
 
 
-def test_a_later_rejection_is_one_tombstone_and_is_never_undone(run, journal):
+def test_a_later_rejection_is_one_tombstone_until_the_record_is_accepted_again(run, journal):
     run(_1_poll=nygard("Poll"))
     assert changes(run(_1_poll=nygard("Poll", "Rejected"))) == [("Rejected: Poll", "reversed")]
-    report = run(_1_poll=nygard("Poll again"))
-    assert not report.imported
-    assert "to reinstate it" in report.unresolved[0].reason
+    assert not run(_1_poll=nygard("Poll", "Mothballed")).imported
+    assert changes(run(_1_poll=nygard("Poll", "Proposed"))) == [("Poll", "reinstated")]
+    assert not journal.list(is_="holding")
+    run(_1_poll=nygard("Poll", "Rejected"))
+    assert changes(run(_1_poll=nygard("Poll"))) == [("Poll", "reinstated")]
+    assert [(entry.title, entry.type) for entry in journal.list(state="active")] == [("Poll", "decision")]
 
 
 def test_a_link_that_appears_later_repeats_the_successor(run, journal):
@@ -162,7 +165,8 @@ def test_a_late_link_to_an_ended_successor_revives_nothing(run, journal):
 
 def test_successors_that_cannot_meet_again_in_the_journal_make_no_fork(run, journal):
     merging = nygard("Stream", "Accepted\n\nSupersedes ADR-2 and ADR-3")
-    run(_2_queue=nygard("Queue"), _3_cache=nygard("Cache"), _4_stream=nygard("Stream", "Rejected"))
+    run(_2_queue=nygard("Queue"), _3_cache=nygard("Cache"), _4_stream=nygard("Stream"))
+    journal.reverse(by_source(journal)["4-stream"].id)
     report = run(_1_poll=nygard("Poll", "Superseded by ADR-2 and ADR-3"), _4_stream=merging)
     assert [link.split for link in report.linked] == [True, True]
 
@@ -190,7 +194,7 @@ def test_a_renamed_source_is_the_same_record(run, journal, project):
     run(_1_poll=nygard("Poll"), _2_queue=nygard("Queue", "Accepted\n\nSupersedes ADR-1"))
     (project / "docs/adr/2-queue.md").rename(project / "docs/adr/2-broker.md")
     report = run()
-    assert not report.imported and not report.unresolved
+    assert (changes(report), report.unresolved) == ([("Queue", "moved")], ())
     report = run(_2_broker=nygard("Queue", "Accepted\n\nSupersedes ADR-1", more="Reworded."))
     assert (changes(report), report.unresolved) == ([("Queue", "revised")], ())
     assert active(journal) == ["Queue"]
@@ -236,13 +240,19 @@ ROUND = st.tuples(
 )
 
 
+def is_ended_by_import(journal, entry):
+    return all("imported_from" in journal.get(id).extra for id in entry.successors)
+
+
 @settings(max_examples=40, phases=[Phase.generate])
 @given(st.lists(ROUND, min_size=2, max_size=4))
-def test_no_history_of_edits_forks_or_revives(tmp_path_factory, rounds):
+def test_no_history_of_edits_forks_or_revives_what_a_person_ended(tmp_path_factory, rounds):
     project = tmp_path_factory.mktemp("project")
     with Journal.open(project) as journal:
         for statuses, act, number in rounds:
+            # The import takes back only its own tombstones.
             ended = {name for name, entry in by_source(journal).items() if not entry.active}
+            ended -= {name for name in ended if is_ended_by_import(journal, by_source(journal)[name])}
             directory = write_records(project, {f"{n}-r.md": nygard(f"R{n}", said) for n, said in statuses.items()})
             journal.import_adrs(directory)
             entries = by_source(journal)
