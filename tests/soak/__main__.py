@@ -15,6 +15,8 @@ from tests.soak.schedule import Schedule
 
 
 def main():
+    # A redaction also goes through the drafts of whoever runs it.
+    os.environ["XDG_STATE_HOME"] = os.devnull
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int, nargs="?", default=1000)
     parser.add_argument("--first", type=int, default=0, help="the first schedule's seed")

@@ -108,8 +108,19 @@ class Repository:
         conflicted = self._must("diff", "--name-only", "--diff-filter=U").split()
         if conflicted:
             self.conflicts += 1
+            for path in (path for path in conflicted if path.endswith(".md")):
+                self._keep_own_side(path)
             assert any(self._try("update-index", "--add", "--remove", "--", *conflicted) for _ in range(20))
         return bool(conflicted)
+
+    def _keep_own_side(self, path):
+        for stage, side in ((2, "--ours"), (3, "--theirs")):
+            if (
+                f"\nid: {PurePosixPath(path).stem}\n"
+                in git(self._project, "show", f":{stage}:{path}", check=False).stdout
+            ):
+                assert any(self._try("checkout", side, "--", path) for _ in range(20))
+                return
 
     def _copies_in(self, revision):
         paths = self._must("ls-tree", "-r", "--name-only", revision).split()

@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 
 from arx_engine import Journal
 from tests.soak.repository import BRANCHES, MOVES, Repository
-from tests.soak.worker import REASONS, Fault, Turn, Worker, answers, substance
+from tests.soak.worker import BODY, SECRETS, Fault, Turn, Worker, answers, redacted, substance
 
 ROUNDS = 8
 WORKERS = 3
-OPERATIONS = ("add", "supersede", "revise", "reverse", "compact", "compact", "read")
+OPERATIONS = ("add", "supersede", "revise", "reverse", "compact", "compact", "redact", "read")
 # A link dangles after git has discarded its target. Whether anything else is lost is checked by id.
 _HARMLESS = {"dangling-link"}
 
@@ -31,11 +31,11 @@ class Schedule:
     def _begin(self):
         """Three entries hold and one can be compacted. Most journals have an archive already."""
         with Journal.open(self._project) as journal:
-            entries = [journal.add("decision", f"First {number}", body=REASONS) for number in range(3)]
-            entries.append(journal.supersede(entries[0].id, "Second", body=REASONS))
+            entries = [journal.add("decision", f"First {number}", body=BODY) for number in range(3)]
+            entries.append(journal.supersede(entries[0].id, "Second", body=BODY))
             if self._chance.random() < 0.7:
                 journal.compact(0)
-            entries.append(journal.supersede(entries[1].id, "Third", body=REASONS))
+            entries.append(journal.supersede(entries[1].id, "Third", body=BODY))
         self._acknowledged = {entry.id: substance(entry) for entry in entries}
 
     def run(self):
@@ -55,6 +55,7 @@ class Schedule:
         finally:
             for worker in self._workers:
                 worker.end()
+        self._finish_redacting()
         self._check_entries()
         self.counts["conflicts"] = self._repository.conflicts
 
@@ -106,7 +107,7 @@ class Schedule:
             elif kind == "killed":
                 self._workers.pop(number).end()
                 self._workers.insert(number, self._start(number))
-            self.counts[kind] += report if kind == "compacted" else 1
+            self.counts[kind] += report if kind in ("compacted", "redacted") else 1
             if kind in ("done", "paused", "killed"):
                 return kind
 
@@ -124,6 +125,15 @@ class Schedule:
             }
             assert not wrong, f"worker {number} answers otherwise with its cache than without: {wrong}"
 
+    def _finish_redacting(self):
+        """Other branches and interrupted runs have left the texts in places. One more run must take them all."""
+        with Journal.open(self._project) as journal:
+            for secret in SECRETS:
+                journal.redact(secret)
+        files = (path for path in (self._project / ".arx").rglob("*") if path.is_file())
+        holding = [path.name for path in files if any(secret.encode() in path.read_bytes() for secret in SECRETS)]
+        assert not holding, f"redacted text is still in {holding}"
+
     def _check_entries(self):
         with Journal.open(self._project, auto_refresh=False) as journal:
             journal.refresh()
@@ -134,7 +144,7 @@ class Schedule:
         assert not lost, f"acknowledged entries are lost: {sorted(lost)}"
         assert not damage, f"the journal is damaged: {damage}"
         for id, entry in found.items():
-            assert entry.body == REASONS.strip(), f"{id} is not whole"
+            assert entry.body == redacted(BODY), f"{id} is not whole"
             assert entry.title not in self._refused, f"{id} was refused, but written"
             assert substance(entry) == self._acknowledged.get(id, substance(entry)), f"{id} has changed"
         self.counts["discarded"] = len(missing)

@@ -38,7 +38,10 @@ def soak(folder, count, fault=""):
 def test_no_entry_is_lost_and_no_answer_is_stale(tmp_path):
     done = soak(tmp_path, 10)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert all(f"{event} " in done.stdout for event in ("killed", "paused", "compacted", "merge", "rebase", "stash"))
+    assert all(
+        f"{event} " in done.stdout
+        for event in ("killed", "paused", "compacted", "redacted", "merge", "rebase", "stash")
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import sys
 import traceback
@@ -12,6 +13,8 @@ from arx_engine import ArxError, Journal
 
 # Alike enough for git to take a compacted file and a new one for a rename.
 REASONS = "The cache is kept for an hour, because the supplier's prices change no more often.\n" * 4
+SECRETS = ("first-secret", "second-secret", "third-secret")
+BODY = f"{REASONS}\nIt needs {', '.join(SECRETS)}."
 _DISK_EVENTS = {"open", "os.link", "os.remove", "os.rename", "sqlite3.connect"}
 _CHANGES = {"os.link", "os.remove", "os.rename"}
 
@@ -73,9 +76,21 @@ def answers(journal):
     }
 
 
+def redacted(text):
+    return re.sub("|".join(SECRETS), "[redacted]", text)
+
+
 def substance(entry):
     """What must not change, wherever the entry is kept."""
-    return entry.type, entry.title, entry.body, entry.timestamp, entry.supersedes, entry.reverses, entry.revises
+    return (
+        entry.type,
+        entry.title,
+        redacted(entry.body),
+        entry.timestamp,
+        entry.supersedes,
+        entry.reverses,
+        entry.revises,
+    )
 
 
 class _Working:
@@ -127,6 +142,8 @@ class _Working:
                 self._read()
             elif operation == "compact":
                 self._pipe.send(("compacted", len(self._journal.compact(0).moved)))
+            elif operation == "redact":
+                self._pipe.send(("redacted", len(self._journal.redact(chance.choice(SECRETS)).changed)))
             else:
                 entry = self._write(operation, title, chance)
                 self._pipe.send(("written", (entry.id, substance(entry))))
@@ -142,11 +159,11 @@ class _Working:
         journal = self._journal
         targets = [] if operation == "add" else journal.list(type="decision", state="active")
         if not targets:
-            return journal.add("decision", title, body=REASONS)
+            return journal.add("decision", title, body=BODY)
         target = chance.choice(targets).id
         if operation == "revise":
             return journal.revise(target, title)
         if operation == "reverse":
-            return journal.reverse(target, title, body=REASONS)
+            return journal.reverse(target, title, body=BODY)
         grounds = [entry.id for entry in targets if entry.id != target][:1]
-        return journal.supersede(target, title, body=REASONS, rests_on=grounds)
+        return journal.supersede(target, title, body=BODY, rests_on=grounds)
