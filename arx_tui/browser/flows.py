@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from asyncio import to_thread
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from rich.text import Text
 from textual.app import App
 
-from arx_engine import RESOLVABLE, ArxError, Checkpoint, Entry, Summary, UnknownEntryError, counted, one_line
+from arx_engine import RESOLVABLE, ArxError, Checkpoint, Effects, Entry, Summary, UnknownEntryError, counted, one_line
 from arx_tui.browser import keys
 from arx_tui.browser.drafts import DraftFile
 from arx_tui.browser.drawing.entry_page import side_page
@@ -26,7 +27,7 @@ from arx_tui.browser.screens.dialog import Choice
 from arx_tui.browser.screens.entry_form import EntryForm
 from arx_tui.browser.screens.readers import Resume
 from arx_tui.browser.screens.reason_form import ReasonForm
-from arx_tui.browser.screens.writing_form import Draft, advice_lines
+from arx_tui.browser.screens.writing_form import Draft, advice_lines, effect_lines
 from arx_tui.browser.terminal import edit_project_file
 from arx_tui.browser.watching import WatchedJournal
 from arx_tui.editing import draft_text
@@ -36,7 +37,6 @@ _WAYS_TO_CLOSE = {
     "split": "They apply to different things. Each side but the first is recorded again, marked as a split.",
 }
 _MOST_NAMED = 3
-_DOUBTS = "Will put in doubt"
 
 
 class Flows:
@@ -109,11 +109,8 @@ class Flows:
         for entry in old:
             if entry.type != "proposal":
                 raise ArxError(f"Only a proposal is accepted, and “{one_line(entry.title[:80])}” is not one.")
-        challenged = [id for entry in old for id in entry.challenges]
-        replaced = [await to_thread(self._journal.get, id) for id in challenged]
-        doubted = (await to_thread(self._journal.preview, challenged)).put_in_doubt
-        lines = advice_lines("Will supersede".ljust(len(_DOUBTS)), replaced, self._palette)
-        lines += advice_lines(_DOUBTS, doubted, self._palette)
+        replaced = [await to_thread(self._journal.get, id) for entry in old for id in entry.challenges]
+        lines = advice_lines("Will supersede", replaced, self._palette)
         lines = lines or [Text("It becomes a decision, and replaces nothing.")]
         return await self._each(old, "Accept", lines, "Accept it as a decision", self._journal.accept)
 
@@ -149,7 +146,10 @@ class Flows:
             raise ArxError(f"This entry was not imported, so it has no source; {keys.shown('revise')} revises it.")
         path = entry.source if (self._journal.root / entry.source).is_file() else entry.source.partition("#")[0]
         await edit_project_file(self._app, self._journal.root, path)
-        question = f"Bring what has changed in {path} into the journal?"
+        planned = await to_thread(self._journal.import_adrs, self._journal.root / path, dry_run=True)
+        lines = effect_lines(Effects(ended_rules=planned.ended_rules), self._palette)
+        lines += (styled(f"{sentence(str(one))}.", self._palette.caution) for one in planned.redacted)
+        question = Text("\n").join([styled(f"Bring what has changed in {path} into the journal?"), *lines])
         if not await self._runner.ask(Choice("Import it again", question, [("Import it", True), ("Not now", False)])):
             return ()
         report = await to_thread(self._journal.import_adrs, self._journal.root / path)
@@ -218,7 +218,7 @@ class Flows:
         return await self._runner.ask(EntryForm(self._journal, self._runner, draft, kept, scopes)) or ()
 
     async def _each(
-        self, entries: Sequence[Entry], heading: str, lines: list[Text], option: str, write: Callable[[str], Entry]
+        self, entries: Sequence[Entry], heading: str, lines: list[Text], option: str, write: Callable[..., Entry]
     ) -> Sequence[Entry]:
         """Ask once, and then write for each entry. One that is refused does not stop the rest."""
         if not entries:
@@ -228,6 +228,7 @@ class Flows:
             names.append(styled(f"and {len(entries) - _MOST_NAMED:,} more", self._palette.muted))
         if len(entries) > 1:
             option = f"{option}, for each of the {len(entries):,}"
+        lines = [*lines, *effect_lines(await to_thread(_rehearsed, write, entries), self._palette)]
         if not await self._runner.ask(Choice(heading, Text("\n").join([*names, Text(), *lines]), [(option, True)])):
             return ()
         written = []
@@ -269,6 +270,18 @@ class Flows:
         question = named(entry, self._palette) + styled(f" is already {entry.state}.", self._palette.caution)
         chosen = await self._runner.ask(Choice(f"{verb} the current entry?", question, options))
         return await to_thread(self._journal.get, chosen) if chosen else None
+
+
+def _rehearsed(write: Callable[..., Entry], entries: Sequence[Entry]) -> Effects:
+    """Gather the effects of a write on each entry. One that is refused has none, and says why when it is made."""
+    found = []
+    for entry in entries:
+        with suppress(ArxError):
+            found.append(write(entry.id, dry_run=True).effects)
+    return Effects(
+        put_in_doubt=tuple(dict.fromkeys(one for effects in found for one in effects.put_in_doubt)),
+        ended_rules=tuple(dict.fromkeys(rule for effects in found for rule in effects.ended_rules)),
+    )
 
 
 def _heading(verb: str, entries: Sequence[Summary]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from arx_engine import Entry, Journal, UnknownEntryError
+from arx_engine import ArxError, Entry, Journal, UnknownEntryError
 from arx_tui.browser.panes.links_field import LINK_LABELS, Link
 from arx_tui.browser.screens.writing_form import Draft
 
@@ -22,7 +22,11 @@ def draft_for(journal: Journal, verb: str, heading: str, old: Sequence[Entry]) -
         return _with_all_of(journal, old[0], draft)
     if verb in ("add", "split"):
         return draft
-    draft = draft._replace(effects=journal.preview(ids[1:] if verb == "choose" else ids))
+    if verb == "choose":
+        with suppress(ArxError):  # Saving says why.
+            draft = draft._replace(effects=journal.close_fork(ids, keep=ids[0], dry_run=True).effects)
+        return draft
+    draft = draft._replace(effects=journal.preview(ids))
     if verb == "resolve":
         return draft._replace(effects=draft.effects._replace(restorable=()))
     if verb != "supersede":

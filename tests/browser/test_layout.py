@@ -62,7 +62,7 @@ async def test_a_form_has_room_for_what_it_puts_in_doubt_and_no_message_covers_i
         assert (user.sees.count("● Built"), "no earlier version" in user.sees) == (6, False)
         assert ("the reason is blank" in user.sees, "ctrl+s save" in user.sees) == (True, True)
         await user.press("escape", "s", "=Rotate signing keys")
-        for part in ("left behind unless typed here: redis", "Similar", "and 4 more", "ctrl+s save"):
+        for part in ("Will stop forbidding redis", "Similar", "and 5 more", "ctrl+s save"):
             assert part in user.sees
 
 

@@ -10,6 +10,7 @@ from arx_tui.browser.panes.grounds_view import branches
 from tests.browser.driving import browsing, in_event_loop
 from tests.browser.test_editor import script
 from tests.browser.test_writing import find, newest
+from tests.engine.test_secrets import TOKEN
 from tests.support import stored_bytes, write_entry
 
 
@@ -293,3 +294,32 @@ async def test_reinstating_brings_back_reasons_rules_grounds_and_source(journal,
         await user.press("i", "ctrl+s")
     entry = newest(journal)
     assert (entry.body, entry.forbids, entry.rests_on, entry.source) == ("Cheap.", ("redis",), (ground.id,), "a.md")
+
+
+@in_event_loop
+async def test_each_dialog_names_the_rules_that_will_end(journal, project):
+    rule = journal.add("decision", "Use Temporal", forbids="moment")
+    journal.add("proposal", "Use anything", challenges=rule.id)
+    ending = "Will stop forbidding moment · Use Temporal"
+    async with browsing(project) as user:
+        await user.press("A")
+        assert ending in user.sees
+        await user.press("escape", "G", "r")
+        assert ending in user.sees
+        await user.press("escape", "s")
+        assert ending in user.sees
+        user.pilot.app.screen.query_one("#forbids").focus()
+        await user.press("=moment")
+        assert ending not in user.sees
+
+
+@in_event_loop
+async def test_a_credential_is_saved_only_after_a_question(journal, project):
+    journal.add("decision", "First")
+    async with browsing(project) as user:
+        await user.press("a", f"={TOKEN}", "ctrl+s")
+        assert "looks like a GitHub token" in user.sees
+        await user.press("enter")
+        assert "Not saved" in user.sees and len(journal.list()) == 1
+        await user.press("ctrl+s", "2")
+    assert newest(journal).extra == {"allow_secret": "true"}

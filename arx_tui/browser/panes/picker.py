@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from rich.text import Text
 from textual import events
+from textual.message import Message
 from textual.widget import Widget
 
 from arx_tui.browser.drawing.palette import palette_of
@@ -16,6 +17,9 @@ class Picker(Widget, can_focus=True):
     """Arrows, space, a click or a first letter change the value."""
 
     ALLOW_SELECT = False
+
+    class Changed(Message):
+        pass
 
     def __init__(self, meanings: Mapping[str, str], value: str, *, id: str) -> None:
         super().__init__(id=id)
@@ -28,6 +32,7 @@ class Picker(Widget, can_focus=True):
         around = (words[(at + direction * steps) % len(words)] for steps in range(1, len(words) + 1))
         self.value = next((word for word in around if word.startswith(letter)), self.value)
         self.refresh()
+        self.post_message(self.Changed())
 
     def on_key(self, event: events.Key) -> None:
         if event.key in ("left", "up", "right", "down", "space"):

@@ -7,7 +7,7 @@ import asyncio
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from arx_engine import STATUSES, Checkpoint, Journal, one_line
+from arx_engine import STATUSES, Checkpoint, Journal, SecretError, one_line
 from arx_tui.browser import keys
 from arx_tui.browser.drafts import DraftFile
 from arx_tui.browser.drawing.text import long_date, styled
@@ -73,5 +73,9 @@ class CheckpointForm(Form[bool]):
             await asyncio.to_thread(self._journal.clear_checkpoint)
         else:
             task, status, note = self._task_id.value, self._status.value, self._note.value
-            await asyncio.to_thread(self._journal.set_checkpoint, task, status, note=note)
+            try:
+                await asyncio.to_thread(self._journal.set_checkpoint, task, status, note=note)
+            except SecretError as secret:
+                await self.allow_or_raise(secret)
+                await asyncio.to_thread(self._journal.set_checkpoint, task, status, note=note, allow_secret=True)
         self.answer(True)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 from rich.text import Text
 from textual import events, on
@@ -45,13 +47,6 @@ def _types_for(draft: Draft) -> dict[str, str]:
     return {type: meaning for type, meaning in _TYPE_MEANINGS.items() if may_propose or type != "proposal"}
 
 
-def _rules_advice(draft: Draft) -> str:
-    rules = [rule for entry in draft.old for rule in entry.forbids]
-    if draft.verb == "supersede" and rules:
-        return one_line(f"left behind unless typed here: {', '.join(rules)}")
-    return "text that must not be added to those files"
-
-
 class EntryForm(WritingForm):
     KEYS = (*WritingForm.KEYS, keys.key("link"))
     OFFERED = ("save", "editor", "link", "next_field", "cancel")
@@ -70,10 +65,11 @@ class EntryForm(WritingForm):
         self._scope.suggester = SuggestFromList(self._scopes, case_sensitive=False)
         self._paths = ListInput(draft.paths, "files, folders or globs that it governs, with commas", id="paths")
         self._paths.suggester = self._completer = PathCompleter(journal.root)
-        self._forbids = ListInput(draft.forbids, _rules_advice(draft), id="forbids")
+        self._forbids = ListInput(draft.forbids, "text that must not be added to those files", id="forbids")
         self._links = LinksField(draft.links)
         self._same_subject = Static(classes="advice")
         self._job = LatestJob(self, pause=0.05)
+        self._rehearsal = LatestJob(self, pause=0.05)
 
     @property
     def _typed_scope(self) -> str:
@@ -180,31 +176,46 @@ class EntryForm(WritingForm):
 
     # Saving
 
+    @on(Input.Changed, "#paths, #forbids")
+    @on(Picker.Changed)
+    @on(LinksField.Changed)
+    @on(events.Mount)
+    def _foresee(self) -> None:
+        """Rehearse the write, to show its effects. One that would be refused keeps those that the form began with."""
+        write = self._write(
+            self.draft.title if self.draft.verb == "revise" else "Untitled", dry_run=True, allow_secret=True
+        )
+        self._rehearsal.run(lambda: write().effects, self.show_effects, lambda _: self.show_effects(self.draft.effects))
+
     def write(self) -> Sequence[Entry]:
-        type, title, scope, body = self._type.value, self.typed_title, self._typed_scope, self.typed_body
-        lists, first = self._lists, self._first_lists
+        return [self._write(self.typed_title, allow_secret=self.allow_secret)()]
+
+    def _write(self, title: str, **how: bool) -> Callable[[], Entry]:
+        """Return the call that writes what the form now holds."""
+        journal, lists, first = self.journal, self._lists, self._first_lists
+        given: dict[str, Any] = {"type": self._type.value, "scope": self._typed_scope, "body": self.typed_body, **how}
         dropped = list(dict.fromkeys(one for name in lists for one in first[name] if one not in lists[name]))
         if self.draft.verb == "revise" and self.old_ids and not self.split:
             # Dropping takes a value out of every list, so one that stays in another is added again.
             added = {name: [one for one in lists[name] if one in dropped or one not in first[name]] for name in lists}
-            changed = self._changed_texts()
-            return [self.journal.revise(self.old_ids[0], drop=dropped, **changed, **added)]  # type: ignore[arg-type]
+            given = {**self._changed_texts(title), **added, **how}
+            return partial(journal.revise, self.old_ids[0], drop=dropped, **given)
         if not self.old_ids:
-            return [self.journal.add(type, title, scope=scope, body=body, **lists)]  # type: ignore[arg-type]
+            given |= lists
+            return partial(journal.add, title=title, **given)
         # A link to a fallen ground can be carried over, but not made anew.
         fallen = {link.id for link in self._links.value if link.fallen}
-        lists = {name: [one for one in values if one not in fallen] for name, values in lists.items()}
+        given |= {name: [one for one in values if one not in fallen] for name, values in lists.items()}
         # Without a title, reinstating carries over what no field shows, such as the source of an imported record.
         carries_over = self.draft.old[0].type == "tombstone" and title == self.draft.title and not dropped
-        given = {"title": None if carries_over else title, "type": type, "scope": scope, "body": body}
-        return [self.journal.supersede(self.old_ids, split=self.split, **given, **lists)]  # type: ignore[arg-type]
+        return partial(journal.supersede, self.old_ids, None if carries_over else title, split=self.split, **given)
 
-    def _changed_texts(self) -> dict[str, str]:
+    def _changed_texts(self, title: str) -> dict[str, str]:
         """Only these are given to a revision, so that it keeps what somebody else has revised meanwhile."""
         draft = self.draft
         texts = {
             "type": (draft.type, self._type.value),
-            "title": (draft.title, self.typed_title),
+            "title": (draft.title, title),
             "scope": (draft.scope, self._typed_scope),
             "body": (draft.body, self.typed_body),
         }

@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Label, Static, TextArea
 
-from arx_engine import ArxError
+from arx_engine import ArxError, SecretError
 from arx_tui.browser.drafts import DraftFile
 from arx_tui.browser.drawing.text import sentence, styled
 from arx_tui.browser.flow_runner import FlowRunner
@@ -39,6 +39,7 @@ class Form(Dialog[T]):
         """What it takes to open this form again."""
         self.runner = runner
         self.complaint = Static(classes="complaint")
+        self.allow_secret = False
         self._saving = False
 
     @property
@@ -49,6 +50,14 @@ class Form(Dialog[T]):
     async def save(self) -> None:
         """Write, and answer. An ArxError is shown in the form."""
         raise NotImplementedError
+
+    async def allow_or_raise(self, secret: SecretError) -> None:
+        """Ask whether to save what looks like a credential. The answer holds for this one save."""
+        question = f"The text holds what looks like {secret.kind}. Once it is committed, git keeps it for ever."
+        options = [("Go back to my text", False), ("It is no secret: save it", True)]
+        if self.allow_secret or not await self.runner.ask(Choice("A secret?", question, options)):
+            raise ArxError(f"the text holds {secret.kind}")
+        self.allow_secret = True
 
     def _fields(self) -> dict[str, Any]:
         return {field.id: field for field in self.query(".field > *") if field.id}
@@ -98,7 +107,7 @@ class Form(Dialog[T]):
             except ArxError as error:
                 self.complain(f"Not saved: {error}")
             finally:
-                self._saving = False
+                self._saving = self.allow_secret = False
 
         if not self._saving:
             self._saving = True

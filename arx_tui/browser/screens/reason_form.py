@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from textual.app import ComposeResult
 
@@ -45,20 +46,25 @@ class ReasonForm(WritingForm):
 
     def write(self) -> Sequence[Entry]:
         journal, verb, title, body = self.journal, self.draft.verb, self.typed_title, self.typed_body
+        given: dict[str, Any] = {"allow_secret": self.allow_secret}
         if not self.old_ids:
             scope = self.draft.old[0].scope
-            return [journal.add("clarification", title or self.draft.old[0].title, scope=scope, body=body)]
+            return [journal.add("clarification", title or self.draft.old[0].title, scope=scope, body=body, **given)]
         if verb in _FORK_ADVICE:
-            return [journal.close_fork(self.old_ids, keep=self.old_ids[0] if verb == "choose" else None, reason=body)]
+            return [
+                journal.close_fork(
+                    self.old_ids, keep=self.old_ids[0] if verb == "choose" else None, reason=body, **given
+                )
+            ]
         if not title and verb != "resolve":
             raise InvalidInputError("the reason is blank")
         # Each gets an entry of its own. After a failure, saving again goes on with those that are left.
         while self.old_ids:
             id = self.old_ids[0]
             if verb == "resolve":
-                self._written.append(journal.resolve(id, title or None, body=body))
+                self._written.append(journal.resolve(id, title or None, body=body, **given))
             else:
                 restore = self._restore.value == "yes" and bool(journal.preview([id]).restorable)
-                self._written.append(journal.reverse(id, title, body=body, restore=restore))
+                self._written.append(journal.reverse(id, title, body=body, restore=restore, **given))
             self.old_ids.pop(0)
         return self._written

@@ -18,6 +18,7 @@ from arx_engine import (
     Effects,
     Entry,
     Journal,
+    SecretError,
     StaleEntryError,
     Summary,
     UnknownEntryError,
@@ -74,11 +75,29 @@ class _Title(Input):
 
 
 def advice_lines(label: str, entries: Sequence[Summary], palette: Palette, most: int = 5) -> list[Text]:
-    lines = [named(entry, palette) for entry in entries[:most]]
-    if len(entries) > most:
-        lines[-1] = styled(f"and {len(entries) - most + 1:,} more", palette.muted)
+    return labelled_lines(label, [named(entry, palette) for entry in entries[:most]], palette, most, len(entries))
+
+
+def labelled_lines(label: str, lines: list[Text], palette: Palette, most: int, total: int = 0) -> list[Text]:
+    total = total or len(lines)
+    if total > most:
+        lines = [*lines[: most - 1], styled(f"and {total - most + 1:,} more", palette.muted)]
     margin = max(9, len(label) + 1)
     return [Text.assemble((f"{'' if at else label:{margin}}", palette.caution), line) for at, line in enumerate(lines)]
+
+
+def effect_lines(effects: Effects, palette: Palette, most: int = 5) -> list[Text]:
+    """Say, before a write, what it will do to other entries."""
+    rules = [
+        styled(one_line(f"{', '.join(rule.texts)}{' (in some files)' if rule.in_part else ''}"))
+        + styled(one_line(f" · {rule.entry.title}"), palette.muted)
+        for rule in effects.ended_rules
+    ]
+    return [
+        *labelled_lines("Will stop forbidding", rules, palette, most),
+        *advice_lines("Will bring back", effects.restored, palette, most),
+        *advice_lines("Will put in doubt", effects.put_in_doubt, palette, max(2, most - len(rules))),
+    ]
 
 
 class WritingForm(Form[Sequence[Entry]]):
@@ -99,6 +118,7 @@ class WritingForm(Form[Sequence[Entry]]):
         self.body_field = TextArea(draft.body, id="body", compact=True)
         self.key_bar = KeyBar([keys.key(name) for name in self.OFFERED])
         self._first_body = self.body_field.text
+        self._effects = Static(classes="advice")
 
     # What each form supplies
 
@@ -130,11 +150,14 @@ class WritingForm(Form[Sequence[Entry]]):
             old.can_focus = False
             yield old
         yield from self.fields()
+        self.show_effects(self.draft.effects)
+        yield Vertical(self._effects, self.complaint, self.key_bar, id="foot")
+
+    def show_effects(self, effects: Effects) -> None:
         most = max(2, min(_MOST_ADVISED, self.app.size.height - self.ROWS_NEEDED))
-        doubted = advice_lines("Will put in doubt", self.draft.effects.put_in_doubt, palette_of(self.app), most)
-        advice = Static(Text("\n").join(doubted), classes="advice")
-        advice.display = bool(doubted)
-        yield Vertical(advice, self.complaint, self.key_bar, id="foot")
+        lines = effect_lines(effects, palette_of(self.app), most)
+        self._effects.update(Text("\n").join(lines))
+        self._effects.display = bool(lines)
 
     @property
     def _shows_old(self) -> bool:
@@ -184,6 +207,8 @@ class WritingForm(Form[Sequence[Entry]]):
             try:
                 self.answer(await asyncio.to_thread(self.write))
                 return
+            except SecretError as secret:
+                await self.allow_or_raise(secret)
             except StaleEntryError as stale:
                 self.complain(f"Not saved: {stale}")
                 if stale.entry.id not in self.old_ids or not await self._retarget(stale.entry):
