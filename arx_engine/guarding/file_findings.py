@@ -14,7 +14,7 @@ from arx_engine.model.findings import Finding
 from arx_engine.model.problem import UNREADABLE
 from arx_engine.model.text import counted, one_line
 from arx_engine.storage import disk
-from arx_engine.storage.text import decode
+from arx_engine.storage.text import decode, skimmed
 
 _FILES_A_REQUEST = 1000
 
@@ -34,7 +34,10 @@ class FileChecker:
             return []
         findings: list[Finding] = []
         suspects: dict[ChangedFile, tuple[str, list[Finding]]] = {}
-        for file, text in self._new_texts([file for file in files if not self._lines.is_exempt(file.path)]):
+        for file, data in self._contents([file for file in files if not self._lines.is_exempt(file.path)]):
+            if self._is_plainly_clean(file.path, data):
+                continue
+            text = _text(file.path, data)
             found = self._lines.findings(file.path, text)
             if found and (file.old or self._gone):
                 suspects[file] = text, found
@@ -44,8 +47,8 @@ class FileChecker:
         staged_first = sorted(suspects, key=lambda file: file.untracked)
         come = {file.path: suspects[file][0] for file in staged_first if not file.old}
         old_blobs = {file.path: file.old for file in suspects if file.old} | (self._gone if come else {})
-        data = contents(old_blobs.values())
-        old_texts = {path: _text(path, data[blob]) for path, blob in old_blobs.items()}
+        old_data = contents(old_blobs.values())
+        old_texts = {path: _text(path, old_data[blob]) for path, blob in old_blobs.items()}
         gone = {path: lines_of(old_texts[path]) for path in self._gone if come}
         moved = moves(gone, {path: lines_of(text) for path, text in come.items()})
         for file, (text, found) in suspects.items():
@@ -56,16 +59,21 @@ class FileChecker:
                 self._note_move(old_path, file.path, text, set(found).difference(new))
         return findings + self._failures
 
-    def _new_texts(self, files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, str]]:
+    def _is_plainly_clean(self, path: str, data: bytes) -> bool:
+        """Search before decoding, which takes many times as long. Nearly every file holds nothing."""
+        rough = skimmed(data)
+        return "\ufffd" not in rough and not self._lines.findings(path, as_written(path, rough))
+
+    def _contents(self, files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, bytes]]:
         for start in range(0, len(files), _FILES_A_REQUEST):
             batch = files[start : start + _FILES_A_REQUEST]
             staged = contents(file.new for file in batch if isinstance(file.new, Blob))
             for file in batch:
                 if isinstance(file.new, Blob):
-                    yield file, _text(file.path, staged[file.new])
+                    yield file, staged[file.new]
                 elif file.new:
                     try:
-                        yield file, _text(file.path, text_bytes(file.new))
+                        yield file, text_bytes(file.new)
                     except OSError as error:
                         self._unread(file.path, disk.cause(error))
 

@@ -33,10 +33,11 @@ def is_binary(data: bytes) -> bool:
 def text_bytes(path: str, limit: int = _LARGEST_TEXT_BYTES) -> bytes:
     """Read a text file. A binary one, a link, a folder or nothing at all gives no bytes."""
     try:
+        data = disk.read_file(path, min(limit, _SLICE))[0]
+        return b"" if is_binary(data) else data
+    except disk.TooLargeError:
         with disk.open_file(Path(path)) as file:
-            if is_binary(file.read(_SNIFF_BYTES)):
-                return b""
-        return disk.read_file(path, limit)[0]
+            return b"" if is_binary(file.read(_SNIFF_BYTES)) else disk.read_file(path, limit)[0]
     except OSError:
         if os.path.islink(path) or not os.path.isfile(path):
             return b""

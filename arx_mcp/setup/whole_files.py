@@ -12,6 +12,7 @@ from arx_mcp.skill import skill_text
 # The SHA-256 of each such file as an earlier release wrote it. Before changing a released text, add it here.
 _RELEASED = {
     "5dfbca4037a21b7217a6b9e925108682eab77204656397eafc0226e872e36759",  # The skill of 0.1.0.
+    "ef03eb2a4dbf683338b12ef59a25e810cf872a4576f26fb0d84bbe097fa99d28",  # The Pi extension of 0.2.0.
 }
 
 
