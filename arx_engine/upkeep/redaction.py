@@ -195,7 +195,7 @@ def _with_values(json_object: str, edit: Callable[[str, str], str]) -> str:
 def _in_own_encoding(data: bytes, edit: Callable[[str], str]) -> bytes:
     """Edit bytes as text, keeping their encoding and line ends, since a guess at the encoding may be wrong."""
     encoding = decoded(data).encoding
-    errors = "surrogatepass" if encoding.lower().startswith(("utf-16", "utf-32")) else "surrogateescape"
+    errors = "replace" if encoding.lower().startswith(("utf-16", "utf-32")) else "surrogateescape"
     text = data.decode(encoding, errors)
     edited = edit(text)
     return data if edited == text else edited.encode(encoding, errors)

@@ -27,7 +27,7 @@ from arx_tui.browser.screens.dialog import Choice
 from arx_tui.browser.screens.entry_form import EntryForm
 from arx_tui.browser.screens.readers import Resume
 from arx_tui.browser.screens.reason_form import ReasonForm
-from arx_tui.browser.screens.writing_form import Draft, advice_lines, effect_lines
+from arx_tui.browser.screens.writing_form import Draft, effect_lines
 from arx_tui.browser.terminal import edit_project_file
 from arx_tui.browser.watching import WatchedJournal
 from arx_tui.editing import draft_text
@@ -102,6 +102,7 @@ class Flows:
         lines = [Text("A revision with the same text says so. The date of decision stays.")]
         if any(entry.in_doubt for entry in old):
             lines.append(Text("Each fallen ground is replaced by what holds in its place, or dropped if nothing does."))
+        lines += effect_lines(await to_thread(_rehearsed, self._journal.confirm, old), self._palette)
         return await self._each(old, "Still holds", lines, "Confirm that it still holds", self._journal.confirm)
 
     async def accept(self, ids: Sequence[str]) -> Sequence[Entry]:
@@ -110,7 +111,8 @@ class Flows:
             if entry.type != "proposal":
                 raise ArxError(f"Only a proposal is accepted, and “{one_line(entry.title[:80])}” is not one.")
         replaced = [await to_thread(self._journal.get, id) for entry in old for id in entry.challenges]
-        lines = advice_lines("Will supersede", replaced, self._palette)
+        effects = await to_thread(_rehearsed, self._journal.accept, old)
+        lines = effect_lines(effects, self._palette, replaced=replaced)
         lines = lines or [Text("It becomes a decision, and replaces nothing.")]
         return await self._each(old, "Accept", lines, "Accept it as a decision", self._journal.accept)
 
@@ -218,7 +220,7 @@ class Flows:
         return await self._runner.ask(EntryForm(self._journal, self._runner, draft, kept, scopes)) or ()
 
     async def _each(
-        self, entries: Sequence[Entry], heading: str, lines: list[Text], option: str, write: Callable[..., Entry]
+        self, entries: Sequence[Entry], heading: str, lines: list[Text], option: str, write: Callable[[str], Entry]
     ) -> Sequence[Entry]:
         """Ask once, and then write for each entry. One that is refused does not stop the rest."""
         if not entries:
@@ -228,7 +230,6 @@ class Flows:
             names.append(styled(f"and {len(entries) - _MOST_NAMED:,} more", self._palette.muted))
         if len(entries) > 1:
             option = f"{option}, for each of the {len(entries):,}"
-        lines = [*lines, *effect_lines(await to_thread(_rehearsed, write, entries), self._palette)]
         if not await self._runner.ask(Choice(heading, Text("\n").join([*names, Text(), *lines]), [(option, True)])):
             return ()
         written = []

@@ -77,6 +77,11 @@ def test_no_link_shows_what_a_scope_leaves_out(journal, clock, site):
     assert texts(page_of(site, by_title["Undone"]), ".banner p")[1] == f"Why: {UNNAMED}"
     assert texts(page_of(site, by_title["Mentioned"]), ".facts dd")[0] == UNNAMED
     assert texts(page_of(site, by_title["First of three"]), ".banner p")[1] == "What holds now: Last of three"
+    moved_in = journal.add("decision", "Late", scope="closed")
+    clock.advance(days=1)
+    moved_in = journal.revise(moved_in.id, scope="open")
+    journal.site(site, scope="open")
+    assert texts(page_of(site, moved_in), ".lead") == ["Decided 15 Jun 2026 · Last revised 16 Jun 2026"]
     exported = {entry["title"]: entry for entry in json.loads(journal.export("json", scope="open"))["entries"]}
     (successor,) = journal.get(by_title["Replaced"].id).superseded_by
     assert (exported["Replaced"]["state"], exported["Replaced"]["current"]) == ("superseded", [{"id": successor}])

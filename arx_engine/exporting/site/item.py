@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
@@ -12,7 +13,7 @@ from arx_engine.exporting.site.names import entry_name, page_path, safe_name
 from arx_engine.model.entry import Entry
 from arx_engine.model.provenance import Provenance
 from arx_engine.model.record import scope_key
-from arx_engine.model.summary import RESOLVABLE
+from arx_engine.model.summary import PERSON, RESOLVABLE
 from arx_engine.model.text import clip
 
 MOST_NAMED = 6
@@ -137,7 +138,10 @@ class Item:
 
     @cached_property
     def deciding_version(self) -> Entry:
-        return next((one for one in self.versions if one.date == self.entry.decided), self.entry)
+        """If that version is not published, only its date is known."""
+        entry = self.entry
+        found = next((one for one in self.versions if one.date == entry.decided), None)
+        return found or replace(entry, id="", date=entry.decided, actor=entry.actor if entry.by_assistant else PERSON)
 
     @property
     def last_change(self) -> str:

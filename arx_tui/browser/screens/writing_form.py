@@ -40,6 +40,8 @@ from arx_tui.browser.terminal import suspended
 from arx_tui.editing import edit_draft, keep
 
 _MOST_ADVISED = 7
+_DOUBTS = "Will put in doubt"
+_ENDS_RULES = "Will stop forbidding"
 
 
 class Draft(NamedTuple):
@@ -86,17 +88,19 @@ def labelled_lines(label: str, lines: list[Text], palette: Palette, most: int, t
     return [Text.assemble((f"{'' if at else label:{margin}}", palette.caution), line) for at, line in enumerate(lines)]
 
 
-def effect_lines(effects: Effects, palette: Palette, most: int = 5) -> list[Text]:
+def effect_lines(effects: Effects, palette: Palette, most: int = 5, replaced: Sequence[Summary] = ()) -> list[Text]:
     """Say, before a write, what it will do to other entries."""
     rules = [
         styled(one_line(f"{', '.join(rule.texts)}{' (in some files)' if rule.in_part else ''}"))
         + styled(one_line(f" · {rule.entry.title}"), palette.muted)
         for rule in effects.ended_rules
     ]
+    width = len(_ENDS_RULES if rules else _DOUBTS)
     return [
-        *labelled_lines("Will stop forbidding", rules, palette, most),
-        *advice_lines("Will bring back", effects.restored, palette, most),
-        *advice_lines("Will put in doubt", effects.put_in_doubt, palette, max(2, most - len(rules))),
+        *advice_lines("Will supersede".ljust(width), replaced, palette, most),
+        *labelled_lines(_ENDS_RULES, rules, palette, most),
+        *advice_lines("Will bring back".ljust(width), effects.restored, palette, most),
+        *advice_lines(_DOUBTS.ljust(width), effects.put_in_doubt, palette, max(2, most - len(rules))),
     ]
 
 
