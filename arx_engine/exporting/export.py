@@ -41,7 +41,8 @@ def _json(folder: Folder, published: Published) -> str:
 
 def _with_raw(entry: Entry, record: Record, raw: str) -> dict[str, Any]:
     if (entry.title, entry.body) != (record.title, record.body):
-        raw = entry_file.render(record._replace(title=entry.title, body=entry.body, extra=dict(entry.extra)))
+        texts = {"type": entry.type, "title": entry.title, "body": entry.body, "extra": dict(entry.extra)}
+        raw = entry_file.render(record.having(texts))
     # A stand-in has no state, and nothing else but its id.
     current = [end.to_json() if end.state else {"id": end.id} for end in entry.current]
     return entry.to_json() | {"current": current, "raw": raw}

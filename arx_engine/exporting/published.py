@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+from arx_engine.exporting.past_records import ChangedRecords
 from arx_engine.exporting.references import with_references_replaced
 from arx_engine.git.past_files import PastFiles
 from arx_engine.index.view import View
@@ -17,14 +19,12 @@ from arx_engine.model.dates import to_datetime
 from arx_engine.model.entry import Entry
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.results import Filters
-from arx_engine.model.secrets import without_secrets
-from arx_engine.model.sources import TOMBSTONE_SOURCE, linked_source, source_file
-from arx_engine.model.summary import Summary
+from arx_engine.model.sources import TOMBSTONE_SOURCE, bare_path, linked_source, record_number
+from arx_engine.model.summary import TYPES, Summary
 from arx_engine.model.text import clip
 from arx_engine.search.filters import filter_notes, given_filters, passing, prepared
 from arx_engine.search.listing import listed
 from arx_engine.search.query import Filter, choices_in
-from arx_engine.storage.text import decode
 from arx_engine.workspace import Workspace
 
 T = TypeVar("T")
@@ -48,7 +48,6 @@ STAND_IN = Entry(
 )
 """Takes the place of every entry that is left out, so that nothing tells one from another."""
 
-_CHANGED_SINCE = "*The text and status of this record are left out, because its file changed after this date.*"
 # These say where an entry belongs, which a revision can change. The other filters judge each version by itself.
 _PLACING = ("scope", "type", "path", "status")
 
@@ -74,11 +73,10 @@ class Published:
         self.view = view
         self.past = past
         self.is_partial = bool(filters or past)
-        self.changed = self._changed_records(past) if past else set()
-        """The imported records whose text is later than the date that is published."""
+        self.changed = ChangedRecords(view, past)
         versions = view.versions
         allowed = set(passing(view, [one for one in filters if one.name in _PLACING], view.order))
-        allowed -= self._their_tombstones(self.changed)
+        allowed -= self.changed.tombstones.keys()
         allowed -= {number for number in versions.hidden if not allowed.issuperset(versions.latest(number))}
         wanted = allowed if every_version else allowed - versions.hidden
         self.numbers = [number for number in listed(view, filters) if number in wanted]
@@ -102,8 +100,12 @@ class Published:
         entries = dict(zip(numbers, self.view.entries(numbers), strict=True))
         if not self.is_partial:
             return entries
-        entries |= {number: _without_text(entries[number]) for number in self.changed & self.named}
+        entries |= {number: self.changed.as_it_stood(entries[number]) for number in self.changed.numbers & self.named}
         by_id = {entry.id: self._with_own_text(entry, name) for entry in entries.values()}
+        intact = {entry.id for entry in entries.values() if entry.body == by_id[entry.id].body}
+        for entry in entries.values():
+            if TOMBSTONE_SOURCE in entry.extra and not intact.issuperset(entry.reverses):
+                by_id[entry.id] = _without_quotation(by_id[entry.id])
         return {number: _with_own_links(by_id[entry.id], by_id, name) for number, entry in entries.items()}
 
     def _with_own_text(self, entry: Entry, name: Callable[[str], str]) -> Entry:
@@ -111,26 +113,35 @@ class Published:
             id = self._left_out_at(address, entry.source)
             return id and name(id)
 
-        title, extra = entry.title, entry.extra
+        def own(text: str) -> str:
+            return with_references_replaced(text, replacement)
+
+        title = entry.title
         verb, _, quoted = title.partition(": ")
         if quoted and entry.type in ("tombstone", "clarification"):
             # Without a reason, its title repeats that of the entry that it ended: "Reversed: Use a queue".
             for id in (id for id in entry.predecessors if id in self._left_out):
                 if clip(self._titles[self._left_out[id]], limits.TITLE_CHARS).startswith(quoted.rstrip("…")):
-                    title, extra = f"{verb}: {name(id)}", _without(extra, TOMBSTONE_SOURCE)
-        title, body = (with_references_replaced(text, replacement) for text in (title, entry.body))
-        return replace(entry, title=title, body=body, extra=extra)
+                    title = f"{verb}: {name(id)}"
+        return replace(entry, title=own(title), body=own(entry.body), paths=tuple(map(own, entry.paths)))
 
     def _left_out_at(self, address: str, source: str | None) -> str | None:
         """Return the id of the entry that an address leads to, if that is left out."""
-        for id in ids.standard_ids(unquote(address)):
+        address = unquote(address)
+        for id in ids.standard_ids(address):
             # It need not be in the view: it may be later than the date that is published.
-            if id not in self._named_ids:
+            if id in self._left_out or (id not in self._named_ids and ids.type_part(id) in TYPES):
                 return id
-        id = ids.referenced_id(unquote(address).partition("#")[0])
-        if id in self._left_out:
-            return id
-        return self._sources.get(linked_source(address, source, self._sources) or "") if self._sources else None
+        found = linked_source(address, source, self._sources) if self._sources else None
+        return self._sources[found] if found else self._short_names.get(ids.referenced_id(address.partition("#")[0]))
+
+    @cached_property
+    def _short_names(self) -> dict[str, str]:
+        """The ids that are left out, by themselves, by their hex parts and by the names of their records' files."""
+        pages = {bare_path(source).rpartition("/")[2]: id for source, id in self._sources.items() if id}
+        shown = {bare_path(source).rpartition("/")[2] for source, id in self._sources.items() if not id}
+        names = {page: id for page, id in pages.items() if page not in shown and record_number(page, "")}
+        return names | {name: id for id in self._left_out for name in (id, ids.hex_part(id) or id)}
 
     @cached_property
     def _named_ids(self) -> set[str]:
@@ -151,23 +162,12 @@ class Published:
         left_out = {sources[number]: id for id, number in self._left_out.items() if number in sources}
         return left_out | {source: None for number, source in sources.items() if number in self.named}
 
-    def _changed_records(self, past: PastFiles) -> set[int]:
-        files = {number: source_file(source) for number, source in self.view.column("source").items()}
-        changed = set(filter(past.has_changed, set(files.values())))
-        # An entry may have been imported before its file changed, and a log changes with each record that it gains.
-        texts = {file: " ".join(without_secrets(decode(data)).split()) for file, data in past.contents(changed).items()}
-        numbers = [number for number, file in files.items() if file in changed]
-        return {
-            number
-            for number, record in zip(numbers, self.view.records(numbers), strict=True)
-            if " ".join(without_secrets(record.body).split()) not in texts.get(files[number], "")
-        }
 
-    def _their_tombstones(self, records: set[int]) -> set[int]:
-        """Return the tombstones that an import wrote for these records, which quote their status."""
-        numbers = [number for found in self.view.reversers(records).values() for number in found]
-        pairs = zip(numbers, self.view.records(numbers), strict=True)
-        return {number for number, record in pairs if record.extra_text(TOMBSTONE_SOURCE)}
+def _without_quotation(tombstone: Entry) -> Entry:
+    """An import's tombstone quotes its record's status, with the labels of any links in that as plain words."""
+    extra = {key: value for key, value in tombstone.extra.items() if key != TOMBSTONE_SOURCE}
+    title = re.sub(r"^(Superseded) by '.*?': ", r"\1: ", tombstone.title)
+    return replace(tombstone, title=title, body="", extra=extra)
 
 
 def _with_own_links(entry: Entry, named: Mapping[str, Entry], name: Callable[[str], str]) -> Entry:
@@ -176,7 +176,7 @@ def _with_own_links(entry: Entry, named: Mapping[str, Entry], name: Callable[[st
         return tuple(sorted(dict.fromkeys(map(name, ids)), key=NOT_PUBLISHED.__eq__))
 
     def summary(id: str) -> Summary:
-        return replace(ends[id], title=named[id].title, status=named[id].status)
+        return replace(ends[id], title=named[id].title, type=named[id].type, status=named[id].status)
 
     ends = {end.id: end for end in entry.current}
     current = tuple(summary(id) if id in named else replace(STAND_IN, id=id) for id in names(ends))
@@ -184,11 +184,3 @@ def _with_own_links(entry: Entry, named: Mapping[str, Entry], name: Callable[[st
         key: names(getattr(entry, key)) for key in (*entry.links, "mentions", "fallen", "lifted_by")
     }
     return replace(entry, current=current, **links)
-
-
-def _without_text(entry: Entry) -> Entry:
-    return replace(entry, body=_CHANGED_SINCE, status=None, extra=_without(entry.extra, "status"), mentions=())
-
-
-def _without(extra: Mapping[str, Any], unwanted: str) -> dict[str, Any]:
-    return {key: value for key, value in extra.items() if key != unwanted}

@@ -10,7 +10,7 @@ from arx_engine import writing
 from arx_engine.importing.formats import plain
 from arx_engine.importing.known import History, digits, is_imported
 from arx_engine.importing.pairing import Pairing, not_linked
-from arx_engine.importing.records import Adr
+from arx_engine.importing.records import TYPES, Adr
 from arx_engine.importing.vocabulary import OWN_FILE, vocabulary_of
 from arx_engine.index.view import View
 from arx_engine.model import limits
@@ -22,15 +22,13 @@ from arx_engine.model.graph import breadth_first
 from arx_engine.model.import_report import Dependent, Imported, Linked, Skipped, Unresolved
 from arx_engine.model.markdown import escaped
 from arx_engine.model.record import Record, repeated
-from arx_engine.model.sources import TOMBSTONE_SOURCE, source_file
+from arx_engine.model.sources import TOMBSTONE_SOURCE, record_number, source_file
 from arx_engine.model.summary import to_second
 from arx_engine.model.text import clip
 from arx_engine.workspace import Workspace
 
 ALONE = "imported_alone"  # marks a record whose file was named without its folder, which is then no known source
 Dated = tuple[str, str]  # a moment, and where it comes from
-
-_TYPES = {"proposed": "proposal", "deferred": "defer"}
 
 
 class Plan:
@@ -131,12 +129,14 @@ class Plan:
         is_misread = (draft.title, draft.type) != (entry.title, entry.type) or self._is_misdated(adr)
         if is_misread and not ending:
             return "corrected"
-        return "moved" if _has_moved(adr, history) and not ending else None
+        # One that ends is still looked up by its number.
+        is_renumbered = adr.number != record_number(history.source, entry.body)
+        return "moved" if _has_moved(adr, history) and (is_renumbered or not ending) else None
 
     def _draft(self, adr: Adr, history: History, extra: dict[str, str]) -> Record:
         """The record's next entry, with all that people have added to the last one."""
         earlier, actor = history.live or history.versions[-1:], self._workspace.actor
-        draft = Record("", _type_of(adr), actor, "", adr.title, adr.scope, adr.source.text, extra=extra)
+        draft = Record("", adr.type, actor, "", adr.title, adr.scope, adr.source.text, extra=extra)
         if earlier:
             entry, imported = earlier[-1], history.last_imported
             # An import that left more of the heading in the title read the same title.
@@ -146,7 +146,7 @@ class Plan:
             # What was decided does not become a proposal again, and a type that a person chose stays.
             keeps_type = (draft.type == "proposal" and not history.ended) or entry.type not in (
                 "decision",
-                *_TYPES.values(),
+                *TYPES.values(),
             )
             is_a_persons_version = entry is not imported and adr not in self._changed and not history.ended
             draft = repeated(entry, actor, "")._replace(
@@ -277,10 +277,6 @@ class Plan:
         self.report.append(Unresolved(old.source.name, not_linked(old, new, why)))
 
 
-def _type_of(adr: Adr) -> str:
-    return "proposal" if adr.status.is_unclear else _TYPES.get(adr.status.stage, "decision")
-
-
 def _said(adr: Adr, width: int) -> str:
     """Return the words in which a record gives its status."""
     return clip(plain(adr.status.statement.text), width) if adr.status.statement else ""
@@ -297,7 +293,7 @@ def _has_changed(adr: Adr, history: History) -> bool:
     """Its text; or its standing, by a move to another folder or heading, or by its row in a log's table."""
     if not history.holds(adr.source.text):
         return True
-    is_accepted = history.last_imported.type in _TYPES.values() and _type_of(adr) == "decision"
+    is_accepted = history.last_imported.type in TYPES.values() and adr.type == "decision"
     is_refiled = adr.source.in_log or adr.source.name != history.source
     return is_refiled and bool(history.live) and (is_accepted or adr.status.ended)
 

@@ -15,6 +15,8 @@ from arx_engine.model import limits
 from arx_engine.model.sources import DAY, EXTENSION, bare_path, heading_number, leading_number, record_number
 from arx_engine.model.text import clip
 
+TYPES = {"proposed": "proposal", "deferred": "defer"}  # by stage; any other makes a decision
+
 _SEPARATOR = r"(?: ?[:|–—·｜] ?| -+ )"
 _ID = (
     r"(?:[A-Z]{2,12}[- ])?(?i:adr|(?:architectur\w+ )?decision(?: record)?)[-_ :#]*(?i:no\.? ?)?"
@@ -77,10 +79,14 @@ class Adr:
         self.not_a_record, title = "", next(filter(None, titles), "")
         if self._is_template(title, outline, offers_statuses):
             self.not_a_record = "it is a template"
-        elif is_changelog(source, self._vocabulary):
+        elif is_changelog(source, self._vocabulary) and not (self.status.stage and self._decision_sections(outline)):
             self.not_a_record = "it is a changelog"
         elif not source.in_log and self._is_guide(title, outline, bool(self.number or named)):
             self.not_a_record = "it is a guide or an index page, and records no decision of its own"
+
+    @property
+    def type(self) -> str:
+        return "proposal" if self.status.is_unclear else TYPES.get(self.status.stage, "decision")
 
     def tidied(self, heading: str, notes: list[Statement]) -> str:
         """A title without its number, and without what is added to `notes`: "Use Bower (superseded)"."""
@@ -167,7 +173,7 @@ class Adr:
     def _status_by_place(self) -> Status | None:
         """A record with no status of its own: in a folder or below a heading such as "Rejected", or struck out."""
         for place in reversed([*self.source.inner.split("/")[:-1], *self.source.groups]):
-            word = " ".join(word for word in key_of(place).split() if "record" not in self._vocabulary.kinds(word))
+            word = self._vocabulary.subject(place)
             kinds = self._vocabulary.kinds(word)
             for stage in kinds & {"proposed", "deferred", *ENDED} if "shelf" not in kinds else ():
                 return Status(stage, word, Statement(Zone.STATUS, place))
@@ -196,7 +202,9 @@ class Adr:
         if self.source.in_log:
             return untitled
         in_name = record_number(self.source.name, "")
-        is_about_one = self._vocabulary.mentions(title, "template")
+        # A decision may be about templates, or lie in a folder for that subject.
+        is_decided = self.status.stage not in ("", "proposed") and "template" not in name.lower()
+        is_about_one = is_decided or self._vocabulary.mentions(title, "template")
         is_blank_form = (self._is_filed_as_template() and not is_about_one) or (in_name and offers_statuses)
         if is_blank_form and not (in_name and in_name.value):
             return True
@@ -208,16 +216,18 @@ class Adr:
 
     def _is_filed_as_template(self) -> bool:
         """Tell whether its folder, or its whole name, says so: "adr-template" does, and "email-template" does not."""
-        kinds = self._vocabulary.kinds
-        words = [word for word in key_of(unnumbered(self.source.page)).split() if "record" not in kinds(word)]
-        return any("template" in kinds(name) for name in (" ".join(words), self.folder.rpartition("/")[2]))
+        names = self._vocabulary.subject(unnumbered(self.source.page)), self.folder.rpartition("/")[2]
+        return any("template" in self._vocabulary.kinds(name) for name in names)
+
+    def _decision_sections(self, outline: Outline) -> int:
+        return len({key_of(name) for name in outline.names if "decision" in self._vocabulary.kinds(name)})
 
     def _is_guide(self, title: str, outline: Outline, numbered: bool) -> bool:
         kinds, mentions, name = self._vocabulary.kinds, self._vocabulary.mentions, self.source.page
         # A README stands for its folder, and "rejected" is no record's name.
-        if name != self.source.path.stem and is_shelf(name, self._vocabulary) and not numbered:
+        if name != self.source.path.stem and is_shelf(self._vocabulary.subject(name), self._vocabulary):
             return True
-        sections = len({key_of(one) for one in outline.names if "decision" in kinds(one)})
+        sections = self._decision_sections(outline)
         generic = bool(title) and self._is_generic(title)
         named = "guide" in kinds(title) | kinds("" if numbered and not generic else unnumbered(name))
         # A guide may well explain the sections of a record under their own headings.

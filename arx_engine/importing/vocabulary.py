@@ -74,6 +74,10 @@ class Vocabulary:
         keys = [key_of(part) for part in (name, *re.split(r"[/(（|、]", name[:100])[:2])]
         return next((self._names[key] for key in keys if key in self._names), set()) | self.phrases.get(keys[0], set())
 
+    def subject(self, name: str) -> str:
+        """Return the words of a name without those that mean a record: "rejected" for "Rejected-ADRs"."""
+        return " ".join(word for word in key_of(name).split() if "record" not in self.kinds(word))
+
     def mentions(self, text: str, kind: str) -> bool:
         """Whether a name of that kind stands anywhere in `text`."""
         words = key_of(text).split()

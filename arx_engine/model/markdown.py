@@ -8,7 +8,7 @@ from arx_engine.model.text import one_line
 
 _INLINE_SYNTAX = re.compile(r"[\\`*\[\]>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<!#)#(?=#*+\s*+$)")
 # "@types/node", "#12", "owner/repo#12", "GH-12", GitLab's "!12", and the address of an issue.
-_REFERENCE = r"(?<![\w./@#!:-])((?=[\w./@#!:-]*?(?:@\w|[#!]\d|\b(?i:gh)-\d|://))[\w./@#!:-]*\w)"
+_REFERENCE = r"(?<![\w./@#!:-])((?=[\w./@#!:-]*?(?:@\w|[#!]\d|\b(?i:gh)-\d|://|\bwww\.))[\w./@#!:-]*\w)"
 
 
 def escaped(text: str) -> str:

@@ -24,8 +24,8 @@ class _Shape(NamedTuple):
     pattern: str
 
 
-# A key's lines may be indented, quoted, or joined by `\n` as in JSON.
-_KEY_GAP = r"(?:[\s>\"'|]|\\[nr])*+"
+# A key's lines may be indented, quoted, commented out, in a diff, or joined as in JSON or HTML.
+_KEY_GAP = r"""(?:[\s>"'|#*+,]|//|(?<=\n)-(?!----[A-Z])|<br ?/?>|\\++[nr])*+"""
 _KEY = (
     rf"-----BEGIN[ A-Z0-9]{{0,20}} PRIVATE KEY(?: BLOCK)?-----(?:{_KEY_GAP}[A-Z][\w-]{{2,20}}: .{{0,100}}){{0,5}}+"
     rf"{_KEY_GAP}(?P<value>[A-Za-z0-9+/]{{32,}}+=*)(?:{_KEY_GAP}[A-Za-z0-9+/=]{{32,}}+)*+"
@@ -36,8 +36,8 @@ _SHAPES = (
     _Shape("a private key", "AGE-SECRET-KEY-", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
     _Shape("an AWS access key", "AKIA ASIA", r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])"),
     _Shape("an Azure storage key", "AccountKey=", r"(?<=AccountKey=)[A-Za-z0-9+/]{86}=="),
-    _Shape("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}"),
-    _Shape("a GitLab token", "glpat- glrt- gldt-", r"gl(?:pat|rt|dt)-[\w-]{20,}"),
+    _Shape("a GitHub token", "ghp gho ghu ghs ghr github_pat_", r"gh[pousr]\\?_[A-Za-z0-9]{36,}|github_pat_\w{50,}"),
+    _Shape("a GitLab token", "glpat- glptt- glrt- gldt-", r"gl(?:pat|ptt|rt|dt)-[\w-]{20,}"),
     _Shape("a Google key", "AIza GOCSPX- ya29.", r"AIza[\w-]{35,}|GOCSPX-[\w-]{28,}|ya29\.[\w-]{50,}"),
     _Shape("a Slack token", "xox xapp-", r"(?:xox[abeprs]|xapp)-\d+-[A-Za-z0-9-]{16,}"),
     _Shape("a Slack webhook", "hooks.slack.com", r"(?<=hooks\.slack\.com/services/)T\w{7,20}/B\w{7,20}/\w{20,}"),
@@ -54,14 +54,26 @@ _SHAPES = (
     _Shape("a Vault token", "hvs.", r"hvs\.[\w-]{24,}"),
     _Shape("a JSON web token", ".eyJ", r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}"),
 )
-_AWS_SECRET = r"(?i)secret_?access_?key\W{1,6}(?P<value>[A-Za-z0-9+/]{40})(?![A-Za-z0-9+/])"
-_URL = r"""://(?P<authority>[^\s/"'`]{1,300}+)(?=(?P<rest>[^\s"'`]{0,500}+))"""
-_PARAMETER = r"(?i)[?&;](?:password|passwd|pwd)=([^&;#]*[^&;#.,)])"
-_LOCAL = r"(?i)(?:(?:[\w.-]+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]|host\.docker\.internal)(?![\w-]|\.\w)"
+_AWS_SECRET = r"(?i)(?:secret[_ ]?access|aws[_ ]secret)[_ ]?key\W{1,6}(?P<value>[A-Za-z0-9+/]{40})(?![A-Za-z0-9+/])"
+_HOST = r"(?P<host>[\w\[][\w.:\[\]-]{0,200}+)"
+_PASSWORDS = (
+    # People paste a password as it is, with any "/" or "@" that it has.
+    r"""://(?P<user>[\w.%+~$!-]{0,100}+):(?P<password>[^\s"'`|@]{1,200}+(?:@[^\s"'`|@/,;]{1,99}+(?=@)){0,3})@"""
+    + _HOST,
+    r"""(?i)://(?P<user>)(?:[^\s/@]{1,200}+@)?"""
+    + _HOST
+    + r"""[^\s"'`]{0,300}?[?&;](?:password|passwd|pwd)=(?P<password>[^\s"'`&;#]{0,200}[^\s"'`&;#.,)])""",
+)
+# The last is no host, but the digest of a container image.
+_LOCAL = (
+    r"(?i)(?:(?:[\w.-]+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]|host\.docker\.internal|sha256)(?![\w-]|\.\w)"
+)
 # The last is the subject of the sample token that explanations of JSON web tokens use.
 _PLACEHOLDER = r"(?i)x{5}|0{10}|example|placeholder|your|redacted|dummy|change_?me|(.)\1{15}|eyJzdWIiOiIxMjM0NTY3ODkw"
 _PLACEHOLDER_PASSWORD = (
-    r".{0,3}|[<{\[($%].*[>}\])%]|\$[A-Za-z_]+|[*.…•xX_-]+|[A-Z]+(?:_[A-Z]+)+|\d+[?#,;].*"
+    r".{0,3}|.*(?:<.*>|\{.*\}).*|[\[(%].*[\])%]s?|\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\(.*\))|[*.…•xX_-]+"
+    r"|_*[A-Z][A-Z\d]*(?:_[A-Z\d]+)+_*|true|false|null|none"
+    r"|\d{1,5}[/?,;)\]].*"  # That was a port.
     r"|(?i:(?:(?:my|the|a|an|db|user|some|test|app|api|access|secret|real)[-_]?)*"
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|test|x-oauth-basic)(?:[-_]?here)?)"
 )
@@ -88,10 +100,10 @@ def without_secrets(text: str) -> str:
 def _tokens(text: str) -> Iterator[Secret]:
     for kind, marks, pattern in _SHAPES:
         if any(mark in text for mark in marks.split()):
-            for found in re.finditer(rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\n))(?:{pattern})", text):
+            for found in re.finditer(rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\n)|(?<=%3D))(?:{pattern})", text):
                 if not _is_placeholder(found.groupdict().get("value") or found[0]):
                     yield Secret(kind, found[0], found.start())
-    if "ccess" in text or "CCESS" in text:
+    if "ecret" in text or "ECRET" in text:
         for found in re.finditer(_AWS_SECRET, text):
             if not _is_placeholder(found["value"]):
                 yield Secret("an AWS secret key", found["value"], found.start("value"))
@@ -104,13 +116,9 @@ def _is_placeholder(token: str) -> bool:
 
 
 def _passwords(text: str) -> Iterator[Secret]:
-    for url in re.finditer(_URL, text) if "://" in text else ():
-        login, _, host = url["authority"].rpartition("@")
-        user, _, password = login.partition(":")
-        places = [(password, url.start("authority") + len(user) + 1)] if password != user else []
-        parameters = re.finditer(_PARAMETER, url["authority"] + url["rest"])
-        places += ((found[1], url.start("authority") + found.start(1)) for found in parameters)
-        for password, start in places:
+    for pattern in _PASSWORDS if "://" in text else ():
+        for url in re.finditer(pattern, text):
+            password = url["password"]
             is_placeholder = re.fullmatch(_PLACEHOLDER_PASSWORD, password) or re.search(_PLACEHOLDER, password)
-            if not is_placeholder and not re.match(_LOCAL, host):
-                yield Secret("a password in a URL", password, start)
+            if not (is_placeholder or password == url["user"] or re.match(_LOCAL, url["host"])):
+                yield Secret("a password in a URL", password, url.start("password"))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
 from arx_engine.model.prose import LABEL
-from arx_engine.model.text import clip, without_data_uris
+from arx_engine.model.text import clip, printable, without_data_uris
 
 CUT = "…"
 
@@ -33,7 +33,17 @@ _BLOCK = r"""(?mx)
   | ^[ \t>]* (?P<bullet>(?:[-*+]|\d+[.)])[ ]+)?
     (?P<text>\S.*(?:\n(?![ \t>]*(?:$|[-*+][ ]|\d+[.)][ ]|\#|\||```|~~~)).*)*+)
 """
-_HIDDEN = r"(?s)\A(---|\+\+\+)\n.*?\n\1(?=\n|\Z)|<!--.*?(?:-->|\Z)"
+_FRONT_MATTER = r"(?s)\A(---|\+\+\+)\n.*?\n\1(?=\n|\Z)"
+# Code comes first in these, so that nothing in it is taken for markup.
+_COMMENT = r"(`[^`\n]++`)|<!--(?s:.*?)(?:-->|\Z)"
+_MARKUP = r"""(?x)
+    (?P<code>`[^`]++`)
+  | (?P<dropped> ^\[[xX]\][ ] | (?m:^[ \t]*>+) | ^(?:\[?!\[[^\[\]]*+\]\([^()]*+\)(?:\]\([^()]*+\))?\s*)++ )
+  | (?P<cut> !\[[^\[\]]*+\]\([^()]*+\) | ~~[^~]++~~ )
+  | \[ (?P<label>[^\[\]]*+) \]\([^()]*+\)
+  | (?<![\w/*])\*\* (?P<bold>[^\s/*][^*]*+) \*\*
+"""
+_RECORD = r"\s*+[#=|<]|---|\+\+\+|.++\n[-=#*]{3}|(?is:.{0,300}\b(?:status|date)\W{0,3}:)"
 _FIELD = r"[*_:]*\w[\w ./()-]{0,30}[*_]*[:：][*_]* .{0,100}(?<![.!?。:])"
 _KNOWN_FIELD = rf"(?im)(?:^|\|)[-*+> _:]*(?:decision )?{LABEL}[*_ ]*[:：|]"
 _READ_CHARS = 200_000
@@ -59,9 +69,12 @@ def gist(body: str, width: int) -> str:
         text = _inline(body)
     else:
         blocks = list(_blocks(body))
-        text = _joined(_outcome(blocks) or _without_header(blocks) or blocks, width)
+        # What opens with a sentence opens with its point, unless a section says that it holds the decision.
+        is_record = re.match(_RECORD, body)
+        found = _outcome(blocks, _OUTCOMES if is_record else _OUTCOMES[:1])
+        text = _joined(found or (_without_header(blocks) if is_record else []) or blocks, width)
     if len(text) <= width:
-        return text
+        return printable(text)
     text = clip(text, width)
     sentence_end = max(
         (end.end() for end in re.finditer(r"(?<!\b\w)(?<!\b(?:ie|eg|vs))\. (?![a-z])|。", text[:-1])), default=0
@@ -71,7 +84,7 @@ def gist(body: str, width: int) -> str:
 
 def _blocks(body: str) -> Iterator[_Block]:
     underlines: dict[str, int] = {}
-    for found in re.finditer(_BLOCK, re.sub(_HIDDEN, "", body)):
+    for found in re.finditer(_BLOCK, re.sub(_COMMENT, r"\1", re.sub(_FRONT_MATTER, "", body))):
         if heading := found["heading"] or found["underlined"]:
             level = len(found["marks"] or "") or underlines.setdefault(found["line"], len(underlines) + 1)
             yield _Block(_inline(heading).strip("#=: "), level)
@@ -87,10 +100,12 @@ def _blocks(body: str) -> Iterator[_Block]:
 
 def _inline(text: str) -> str:
     """Keep the words of a text, and of its markup only that of code."""
+
+    def words(found: re.Match[str]) -> str:
+        return f"[{CUT}]" if found["cut"] else found["code"] or _inline(found["label"] or found["bold"] or "")
+
     if not set("[>*~").isdisjoint(text):
-        text = re.sub(r"!\[[^\[\]]*+\]\([^()]*+\)|^\[[xX]\] |(?m:^[ \t]*>+)|\*\*", "", text)
-        text = re.sub(r"\[([^\[\]]*+)\]\([^()]*+\)", r"\1", text)
-        text = re.sub(r"~~[^~]++~~", f"[{CUT}]", text)
+        text = re.sub(_MARKUP, words, text)
     return " ".join(text.split())
 
 
@@ -103,9 +118,9 @@ def _section(blocks: list[_Block], at: int) -> list[_Block]:
     return blocks[at + 1 : end]
 
 
-def _outcome(blocks: list[_Block]) -> list[_Block]:
+def _outcome(blocks: list[_Block], headings: Sequence[str]) -> list[_Block]:
     """Return the section that says what was decided, if there is one."""
-    places = (at for pattern in _OUTCOMES for at, block in enumerate(blocks) if _is_heading(block, pattern))
+    places = (at for pattern in headings for at, block in enumerate(blocks) if _is_heading(block, pattern))
     return next(filter(None, (_without_header(_section(blocks, at)) for at in places)), [])
 
 
@@ -131,7 +146,8 @@ def _without_header(blocks: list[_Block]) -> list[_Block]:
 
 def _joined(blocks: list[_Block], width: int) -> str:
     """Run blocks together, until they are over `width`. A heading leads into its text, and each other block ends."""
-    blocks = list(dropwhile(lambda block: block.level, reversed(blocks)))[::-1]
+    # The name of an empty section at the end says nothing.
+    blocks = list(dropwhile(lambda block: block.level and block.text.count(" ") < 2, reversed(blocks)))[::-1]
     text, is_in_list = "", False
     for block in blocks:
         if len(text) > width:
@@ -139,6 +155,6 @@ def _joined(blocks: list[_Block], width: int) -> str:
         goes_on = block.is_item and not is_in_list
         if re.search(r"[\w`)]$", text) and not goes_on:
             text += "."
-        text += f" {block.text}{':' if block.level else ''}"
+        text += f" {block.text}{':' if block.level and block is not blocks[-1] else ''}"
         is_in_list = block.is_item
     return re.sub(r"(?<=[\w`)])$", "." if is_in_list else "", text.strip())

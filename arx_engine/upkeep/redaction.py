@@ -31,7 +31,7 @@ _TITLE_LINES = r"(?im)^title[ \t]*:[^\r\n]*(?:\r?\n[ \t]+[^\r\n]*)*"
 
 def redact(workspace: Workspace, text: str, write_resume: Callable[[], object]) -> Redaction:
     """Each file is replaced whole and the caches go last, so that running it again finishes an interrupted run."""
-    text = text.replace("\r\n", "\n").strip()
+    text = text.strip()
     if workspace.actor.strip().lower() != PERSON:
         raise ProtectedError("only a person can redact; ask the user to run `arx redact`")
     if len(text) < _SHORTEST or text in REDACTED:
@@ -110,12 +110,9 @@ def _delete_caches(folder: Folder) -> None:
 
 class _Redactor:
     def __init__(self, text: str) -> None:
-        self._text = text
-        in_json = (json.dumps(text, ensure_ascii=escape)[1:-1] for escape in (False, True))
-        spellings = {text, text.replace("\n", "\r\n"), text.replace("'", "''"), *in_json}
-        # The archive's `raw` is a file's text within JSON.
-        spellings |= {json.dumps(one, ensure_ascii=False)[1:-1] for one in spellings}
-        self._spelt = re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
+        # A line may have been wrapped, indented or quoted between any two words.
+        self._as_read = re.compile(r"\s[\s>]*?".join(map(re.escape, text.split())))
+        self._spelt = re.compile(r"(?:[\s>]|\\++[nrt])+?".join(map(_spellings, text.split())))
 
     def is_in(self, data: bytes) -> bool:
         return bool(data and self._spelt.search(decode(data)))
@@ -137,7 +134,7 @@ class _Redactor:
         return record._replace(title=self._plain(record.title), body=self._plain(record.body))
 
     def _plain(self, text: str) -> str:
-        return text.replace(self._text, REDACTED)
+        return self._as_read.sub(REDACTED, text)
 
     def _edits(self, record: Record, wanted: Record) -> Iterator[Callable[[str], str]]:
         """Yield ways to edit a file that keep its comments and layout, the most thorough first."""
@@ -183,6 +180,13 @@ class _Redactor:
                 data, lambda text: _with_values(text, lambda key, one: self._plain(one) if key == "note" else one)
             )
         return self.anywhere(data)
+
+
+def _spellings(word: str) -> str:
+    """Return a pattern for a word as it is, in YAML, in JSON, and in the archive's `raw`: YAML within JSON."""
+    forms = {word, word.replace("'", "''"), *(json.dumps(word, ensure_ascii=escape)[1:-1] for escape in (False, True))}
+    forms |= {json.dumps(form, ensure_ascii=False)[1:-1] for form in forms}
+    return f"(?:{'|'.join(map(re.escape, sorted(forms, key=len, reverse=True)))})"
 
 
 def _with_values(json_object: str, edit: Callable[[str, str], str]) -> str:

@@ -16,7 +16,7 @@ def refuse_secrets(texts: Iterable[str], actor: str, *, allowed: bool, old: Iter
     if allowed and is_person:
         return
     known = {secret.value for text in old for secret in secrets_in(text)}
-    for secret in (secret for text in texts for secret in secrets_in(text) if secret.value not in known):
+    for secret in (secret for text in (*texts, actor) for secret in secrets_in(text) if secret.value not in known):
         way = "If it is no secret, pass --allow-secret" if is_person else "Only a person can allow it"
         raise SecretError(secret.kind, way)
 

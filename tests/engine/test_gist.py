@@ -33,6 +33,11 @@ HEADER = "# 7. Queue\n\n* Status: accepted\n* Deciders: Ada, Grace\n* Date: 2024
         ("# T\n\n| Date | 2024 |\n|---|---|\n| Authors | Ada |\n\n**Owner**: Grace\n\nUse it.", "Use it."),
         ("Queue\n=====\n\nKontext\n-------\n\nLangsam.\n\nEntscheidung\n------------\n\nEine Queue.", "Eine Queue."),
         ("Never: delete a row\n\nMark it instead.", "Never: delete a row. Mark it instead."),
+        ("Lint `src/**/*.py` and `a[i](x)`; **wait** 2**n s.", "Lint `src/**/*.py` and `a[i](x)`; wait 2**n s."),
+        ("Never deploy on Fridays.\n\n## Why\n\nNobody is in.", "Never deploy on Fridays. Why: Nobody is in."),
+        ("Keep `<!--` out.\n\nNever strip it.<!-- hidden -->", "Keep `<!--` out. Never strip it."),
+        ("Owner: payments only\n\n- no joins\n\nReads are fine.", "Owner: payments only no joins. Reads are fine."),
+        ("See ![a graph](a.png) for why.\n\n## Never use MySQL", "See […] for why. Never use MySQL"),
         ("Note: keep it short", "Note: keep it short"),
     ],
 )

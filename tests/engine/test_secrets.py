@@ -40,6 +40,10 @@ ID = "decision-2026-01-01-aaaaaa"
         ("a private key", KEY.replace("\n", "\n> "), "> {}"),
         ("a private key", f"{BEGIN}\n{RANDOM}", "{}\n\nThe rest is cut."),
         ("a password in a URL", "Tr0ub4dor", "postgres://app:{}@db.example.com:5432/shop"),
+        ("a private key", KEY.replace("\n", "\n# "), "# {}"),
+        ("a private key", KEY.replace("\n", '\\n" +\n"'), '"{}"'),
+        ("a private key", KEY.replace("\n", "\n-"), "-{}"),
+        ("a password in a URL", "Xk9/fj2+Lq", "postgres://app:{}@db.internal/a?by=ada@x.io"),
         ("a password in a URL", "p@ss#1!x", "amqp://:{}@10.0.0.7"),
         ("a password in a URL", "hunter2", "redis://app:{}@localhost.evil.net"),
         ("a password in a URL", "hunter2", "jdbc:mysql://db.internal/shop?user=a&password={}&ssl=1"),
@@ -63,6 +67,8 @@ def test_what_is_plainly_a_credential(kind, secret, around):
         "postgres://app:hunter2@localhost:5432/a, redis://:hunter2@127.0.0.1 and http://a:hunter2@[::1]/",
         "postgres://user:password@host/db mysql://root:${DB_PASS}@db https://a:<token>@x.io https://a:****@x.io",
         "postgres://postgres:postgres@db/a https://x:$TOKEN@x.io https://oauth2:{{ secrets.T }}@x.io ftp://a:YOUR_PW@x",
+        "docker://alpine:3.19@sha256:4bcff639 |https://x.io:3000|ops@x.io| [https://a.io](mailto:b@a.io)",
+        "a://b:$S3_PASS@c a://[b[:password]@][c] a://b:#{pw}@c a://b:%(pw)s@c a://b:__DB_PW__@c a://c?password=true",
         "ssh://git@github.com:22/a.git https://x.io:8080/@ada https://x.io:8080?to=ada@x.io https://x.io/?password=",
     ],
 )
@@ -222,7 +228,8 @@ def test_redacting_leaves_other_keys_alone_and_names_them(journal, project):
 def test_a_key_of_several_lines(journal, project):
     journal.reverse(journal.add("decision", "Sign", body=f"Use\n\n{KEY}", allow_secret=True).id)
     journal.compact(0)
-    write_entry(project, ID).write_bytes(f"---\ntitle: T\n---\n{KEY}".replace("\n", "\r\n").encode())
+    indented = KEY.replace("\n", "\n    ")
+    write_entry(project, ID).write_bytes(f"---\ntitle: T\n---\n{indented}".replace("\n", "\r\n").encode())
     journal.redact(KEY)
     assert holding(project, RANDOM) == []
 

@@ -113,8 +113,8 @@ def test_a_default_title_does_not_repeat_a_private_one(journal, site):
 
 def test_a_hand_made_id_is_not_shown(journal, project, site):
     write_entry(project, "layoffs-2027", type="decision", date="2026-01-01", scope="closed")
-    journal.add("decision", "Hiring", scope="open", body="Because of layoffs-2027. A well-known fact.")
-    assert f"Because of {UNNAMED}. A well-known fact." in journal.export(scope="open")
+    journal.add("decision", "Hiring", scope="open", body="Because of layoffs-2027. See backup-2024-05-01-120000.")
+    assert f"Because of {UNNAMED}. See backup-2024-05-01-120000." in journal.export(scope="open")
 
 
 @pytest.mark.parametrize(
@@ -125,12 +125,16 @@ def test_a_hand_made_id_is_not_shown(journal, project, site):
         "`CANARY <../closed/0002-canary.md>`_",
         "xref:../closed/0002-canary.md[CANARY]",
         "adr/closed/0002-canary.md",
+        '[CANARY](<../closed/0002-canary.md> "CANARY (north)")',
+        "[[0002-canary]]",
+        "[CANARY][the\ndepot]\n\n[The depot]: ../closed/0002-canary.md",
         "[CANARY](https://example.com/us/it/blob/main/adr/closed/0002-canary.md)",
         "[CANARY]\n\n[canary]: ../closed/0002-canary.md",
     ],
 )
 def test_a_link_to_a_private_record_loses_its_label_and_address(journal, project, site, link):
     record = "# {}\n\nDate: 2024-01-01\n\nStatus: Accepted\n\n## Decision\n\nSee {}"
+    write(project, {"adr/shop/0003-c.md": record.format("3. C", "it").replace("Accepted", f"Deprecated, see {link}")})
     write(project, {"adr/shop/0001-a.md": record.format("1. A", link)})
     write(project, {"adr/closed/0002-canary.md": record.format("2. CANARY", "nothing")})
     journal.import_adrs(project / "adr")
@@ -182,7 +186,13 @@ def test_a_past_site_leaves_out_what_changed_since(journal, project, site):
     write(project, {"adr/0001-a.md": record(1, "Accepted", f"Unchanged. {images}"), "LOG.md": section(1, "2020-01-01")})
     write(project, {"adr/0002-b.md": record(2, "Accepted", "First."), "adr/0003-c.md": record(3, "Proposed", "Third.")})
     commit_as(project, "Ada", day="2020-01-01")
-    write(project, {"adr/0002-b.md": record(2, "Implemented", "CANARY"), "adr/redrawn.png": PNG + b"CANARY"})
+    write(
+        project,
+        {
+            "adr/0002-b.md": record(2, "Implemented", "CANARY").replace("vans", "CANARY"),
+            "adr/redrawn.png": PNG + b"CANARY",
+        },
+    )
     write(project, {"adr/0003-c.md": record(3, "Withdrawn", "Third.")})
     write(project, {"LOG.md": section(1, "2020-01-01") + section(2, "2023-01-01")})
     commit_as(project, "Ada", day="2023-01-01")
@@ -197,6 +207,7 @@ def test_a_past_site_leaves_out_what_changed_since(journal, project, site):
     assert len(list((site / "images").iterdir())) == 1
     assert "the text of 2 imported records and 2 images" in texts(read(site), "footer")[0]
     assert "its file changed after this date" in found["markdown"]
+    assert "Buy 3 vans" in texts(read(site), ".waiting a") and "Reversed" not in found["site"]
     assert "CANARY" in journal.export(as_of="2024")
 
 

@@ -63,7 +63,7 @@ def build_site(
         for item in counted_off(contents.items, 0):
             bodies[item] = renderer.render(item)
             item.gist = bodies[item].gist
-        notes = _changed_since(len(published.changed.intersection(published.numbers)), images.changed)
+        notes = _changed_since(len(published.changed.numbers.intersection(published.numbers)), images.changed)
         writer = Writer(
             folder,
             site_title=clip(title or "", 100) or "Decision journal",
