@@ -335,13 +335,20 @@ class Journal:
         return parts.changes(self._workspace, revision, base)
 
     def check(
-        self, paths: OneOrMany = (), *, staged: bool = False, base: str | None = None, all: bool = False
+        self,
+        paths: OneOrMany = (),
+        *,
+        staged: bool = False,
+        base: str | None = None,
+        all: bool = False,
+        start: Path | None = None,
     ) -> Check:
         """What governs a change, and what is wrong with it: by default the work tree against HEAD.
 
         Or what is `staged`; or the work tree since it parted from `base`; or `all` files, which needs no git.
+        If the folder `start` lies in a submodule, the change is that of the submodule.
         """
-        return parts.check(self._workspace, as_list(paths), staged=staged, base=base, whole=all)
+        return parts.check(self._workspace, as_list(paths), staged=staged, base=base, whole=all, start=start)
 
     def check_edit(self, path: str, old: str, new: str) -> Sequence[Finding]:
         """The forbidden text on the lines that `new` adds to `old`, which are a file's text or a part of it."""

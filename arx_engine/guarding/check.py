@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from arx_engine.git.objects import merging, parting_commit
 from arx_engine.guarding.subject import Subject, a_change, the_whole_project
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.findings import Check, Finding
-from arx_engine.storage.root import project_path
+from arx_engine.storage.root import project_path, superprojects
 from arx_engine.workspace import Workspace
 
 
-def check(workspace: Workspace, paths: Sequence[str], *, staged: bool, base: str | None, whole: bool) -> Check:
+def check(
+    workspace: Workspace, paths: Sequence[str], *, staged: bool, base: str | None, whole: bool, start: Path | None
+) -> Check:
     if sum((staged, base is not None, whole)) > 1:
         raise InvalidInputError("staged, base and all exclude each other")
     folder = workspace.folder
+    repository = _submodule_around(folder.root, start) or folder.root
     within = [project_path(folder.root, path) for path in paths]
     # Git takes about as long as looking at the journal and loading the checks, so the two go on side by side.
-    subject = _started(lambda: the_whole_project(folder) if whole else a_change(folder, staged=staged, base=base))
+    subject = _started(
+        lambda: the_whole_project(folder) if whole else a_change(folder, repository, staged=staged, base=base)
+    )
     workspace.refresh()
     from arx_engine.guarding.findings import checked
 
@@ -27,10 +34,10 @@ def check(workspace: Workspace, paths: Sequence[str], *, staged: bool, base: str
         return workspace.index.read(lambda view: checked(view, folder, subject, within))
 
     def since(commit: str) -> set[Finding]:
-        return set(against(a_change(folder, staged=staged, base=None, parent=commit), ()).findings)
+        return set(against(a_change(folder, repository, staged=staged, base=None, parent=commit), ()).findings)
 
     found = against(subject(), within)
-    merged = merging(folder.root) if not whole and base is None else []
+    merged = merging(repository) if not whole and base is None else []
     if not merged:
         return found
     in_parents = [since(parent) for parent in merged]
@@ -40,9 +47,16 @@ def check(workspace: Workspace, paths: Sequence[str], *, staged: bool, base: str
     # But it can lose an entry that only one of them had. What the other had dropped shows since they parted too.
     lost = [one for one in set(found.findings).union(*in_parents) if one.kind == "history-edited" and not within]
     if lost:
-        known = {one.id for one in (*kept, *since(parting_commit(folder.root, merged[0])))}
+        known = {one.id for one in (*kept, *since(parting_commit(repository, merged[0])))}
         kept += sorted((one for one in lost if one.id not in known), key=str)
     return found._replace(findings=tuple(kept))
+
+
+def _submodule_around(root: Path, start: Path | None) -> Path | None:
+    for folder in (start, *start.parents) if start else ():
+        if os.path.lexists(folder / ".git"):
+            return root / folder.relative_to(root.resolve()) if root.resolve() in superprojects(folder) else None
+    return None
 
 
 def _place(finding: Finding) -> tuple[object, ...]:

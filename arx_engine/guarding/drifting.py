@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
@@ -37,20 +37,21 @@ def new_drift(root: Path, comparison: Comparison, changed: Mapping[str, ChangedF
     return list(map(_finding, problems))
 
 
-def moved_records(view: View, records: Mapping[str, ChangedFile], files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    """Yield the live records whose files went elsewhere, and so would never be seen to change again."""
-    sources = view.column("source")
-    live = {source_file(sources[number]): number for number in sources.keys() - view.graph.inactive}
-    gone = {name: file.old for name, file in records.items() if file.old and not file.new and name in live}
-    come = [file for file in files if gone and not file.old and file.path.lower().endswith(EXTENSIONS)]
-    come = [file for file in come if not is_in_a_journal(file.path)]
-    blobs = contents([*gone.values(), *(file.new for file in come if isinstance(file.new, Blob))])
+def moved_records(view: View, gone: Collection[str], files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    """Yield the live records whose `gone` files are now among `files`, and so would never be seen to change again."""
+    sources = {number: source_file(source) for number, source in view.column("source").items()}
+    live = [number for number in sources if sources[number] in gone and number not in view.graph.inactive]
+    records = {sources[number]: record for number, record in zip(live, view.records(live), strict=True)}
+    come = [file for file in files if records and not file.old and file.path.lower().endswith(EXTENSIONS)]
+    known = set(sources.values())
+    come = [file for file in come if not (is_in_a_journal(file.path) or file.path in known)]
+    blobs = contents(file.new for file in come if isinstance(file.new, Blob))
     data = {file.path: blobs[file.new] for file in come if isinstance(file.new, Blob)}
     data |= _on_disk(view.root, ((file.path, file.path) for file in come if isinstance(file.new, str)))
-    old_lines = {name: lines_of(decode(blobs[blob])) for name, blob in gone.items()}
+    old_lines = {name: lines_of(record.body) for name, record in records.items()}
     for path, name in moves(old_lines, {path: lines_of(decode(one)) for path, one in data.items()}).items():
         message = f"the record was moved from {name}; run `arx import` on its new folder"
-        yield Finding("warning", "source-drift", view.column("id", [live[name]])[live[name]], message, path)
+        yield Finding("warning", "source-drift", records[name].id, message, path)
 
 
 def _standing(view: View) -> set[tuple[str, bool]]:

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from arx_engine.git.diffs import ChangedFile
+from arx_engine.git.work_tree import absent_submodules
 from arx_engine.guarding.comparison import Comparison, compared
 from arx_engine.guarding.file_findings import FileChecker
 from arx_engine.guarding.governing import governing_files, is_in_a_journal, source_files
 from arx_engine.guarding.subject import Subject
 from arx_engine.index.problems import all_problems
-from arx_engine.index.rules import patterns
+from arx_engine.index.rules import patterns, rules
 from arx_engine.index.view import View
 from arx_engine.model.changes import Changes
 from arx_engine.model.errors import InvalidInputError
@@ -30,6 +31,7 @@ def checked(view: View, folder: Folder, subject: Subject, within: Sequence[str])
         checker = FileChecker(comparison.after, gone=[file for file in subject.files if not file.new])
         findings = checker.findings(files)
         findings += _unread(comparison.after, folder)
+        findings += _absent_submodules(comparison.after, files if subject.base else None)
         changes, in_journal = _of_the_journal(subject, comparison)
         in_journal += _of_imported_records(folder.root, subject, comparison)
         governing = governing_files(comparison.after, (file.path for file in files))
@@ -74,6 +76,20 @@ def _unread(view: View, folder: Folder) -> Iterator[Finding]:
             yield Finding("warning", "unknown-key", problem.id, message, problem.path, problem.line)
 
 
+def _absent_submodules(view: View, changed: Sequence[ChangedFile] | None) -> Iterator[Finding]:
+    """Yield those that a rule names, among the changed ones or among all. A rule for every file names none."""
+    if not os.path.lexists(view.root / ".gitmodules") or (changed is not None and all(one.new for one in changed)):
+        return
+    for folder in absent_submodules(view.root):
+        if changed is None or any(file.path == folder for file in changed):
+            for rule in rules(view):
+                if Patterns(rule.paths).govern(folder) or any(map(Patterns([folder]).govern, rule.paths)):
+                    message = (
+                        "a rule applies to this submodule, but it is not checked out (git submodule update --init)"
+                    )
+                    yield Finding("error", UNREADABLE, view.records([rule.number])[0].id, message, folder)
+
+
 def _of_the_journal(subject: Subject, comparison: Comparison) -> tuple[Changes, list[Finding]]:
     if subject.base and not comparison.ids:
         return Changes(subject.base, (), (), (), (), ()), []
@@ -89,8 +105,11 @@ def _of_the_journal(subject: Subject, comparison: Comparison) -> tuple[Changes, 
 def _of_imported_records(root: Path, subject: Subject, comparison: Comparison) -> list[Finding]:
     sources = source_files(comparison.after)
     records = {sources[comparable(file.path)]: file for file in subject.files if comparable(file.path) in sources}
-    if not (records or (sources and comparison.ids)):
+    gone = (
+        {name for name, file in records.items() if not file.new} if subject.base else {*sources.values()} - {*records}
+    )
+    if not (records or gone or (sources and comparison.ids)):
         return []
     from arx_engine.guarding.drifting import moved_records, new_drift
 
-    return [*new_drift(root, comparison, records), *moved_records(comparison.after, records, subject.files)]
+    return [*new_drift(root, comparison, records), *moved_records(comparison.after, gone, subject.files)]

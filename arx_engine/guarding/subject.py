@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.git import work_tree
@@ -25,9 +26,11 @@ class Subject(NamedTuple):
     """The project's folder, from the top of its repository."""
 
 
-def a_change(folder: Folder, *, staged: bool, base: str | None, parent: str | None = None) -> Subject:
-    """Without `base`, the change is compared with `parent`, or else with HEAD."""
-    root = folder.root
+def a_change(folder: Folder, root: Path, *, staged: bool, base: str | None, parent: str | None = None) -> Subject:
+    """Take the change in `root`, which is the project or a submodule of it.
+
+    Without `base`, it is compared with `parent`, or else with HEAD.
+    """
     try:
         prefix, head = position(root)
     except GitError as error:
@@ -35,6 +38,9 @@ def a_change(folder: Folder, *, staged: bool, base: str | None, parent: str | No
     old = (parent or head or NOTHING) if base is None else parting_commit(root, base, "HEAD", merging(root))
     new = STAGED if staged else WORK_TREE
     files = changed_files(root, old, new)
+    if root != folder.root:
+        place = root.relative_to(folder.root).as_posix()
+        return Subject([file._replace(path=f"{place}/{file.path}") for file in files], {}, {}, base or "HEAD", "")
     if prefix and not files and work_tree.is_ignored(root, ".") and not work_tree.is_tracked(root, "."):
         raise GitError(f"the repository around {root} ignores it; `arx check --all` needs no git")
     old_journal, new_journal = old_files(folder, files), files_at(folder, new)

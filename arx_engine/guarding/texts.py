@@ -21,6 +21,7 @@ _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_"
 _WORDS_APART = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 _SLICE = 1 << 20
 _FEW_TEXTS = 8
+_OUTPUTS = r'(?ms)^( *+)"outputs": \[\r?$.*?(?:^\1\]|\Z)'
 _JSON_ESCAPE = r'(?:\\(?:["\\/nrt]|u[0-9a-fA-F]{4}))++'
 # Thai, Lao, Korean, Chinese and Japanese, in which one word may touch the next.
 _UNSPACED = (range(0x0E00, 0x0F00), range(0x1100, 0x1200), range(0x2E80, 0x110000))
@@ -57,7 +58,8 @@ def as_written(path: str, text: str) -> str:
         # Without its end, which differs once another line follows it in its cell.
         return re.sub(_JSON_ESCAPE, unescaped, re.sub(r'(?:\\n)?",?\r?$', '"', line[0]))
 
-    return re.sub(r'(?m)^[ \t]*+["{\[].*', plain, text)
+    without_outputs = re.sub(_OUTPUTS, lambda found: "\n" * found[0].count("\n"), text)
+    return re.sub(r'(?m)^[ \t]*+["{\[].*', plain, without_outputs)
 
 
 def written_ids(content: str) -> Iterator[tuple[int, str]]:

@@ -26,7 +26,7 @@ from arx_engine.model.sources import (
 )
 from arx_engine.model.text import tidy_body
 from arx_engine.storage import disk
-from arx_engine.storage.text import decode, readable_name
+from arx_engine.storage.text import decoded, readable_name
 
 # What shows that a heading begins a record: "3." or a field right below it; a date; "D-7".
 _NUMBERED, _DATED, _NAMED = 1, 2, 3
@@ -40,6 +40,7 @@ class Source(NamedTuple):
     groups: tuple[str, ...] = ()  # in a log, the headings above its own
     listed_status: str = ""  # in a log, what its table of contents says
     secrets: tuple[str, ...] = ()  # the kinds of credential that were taken out of the file
+    doubt: str | None = None  # of its encoding
 
     @property
     def suffix(self) -> str:
@@ -73,9 +74,11 @@ def source_name(root: Path, path: Path) -> str:
 
 def _source(path: Path, name: str, inner: str, data: bytes) -> Source:
     """Read a file as an import does, without its credentials."""
-    text = tidy_body(decode(data))
+    reading = decoded(data)
+    # Windows-1252 is what nearly every file that is not Unicode is, and a note for each would go unread.
+    text, doubt = tidy_body(reading.text), None if reading.encoding == "Windows-1252" else reading.doubt
     kinds = tuple(dict.fromkeys(secret.kind for secret in secrets_in(text)))
-    return Source(path, name, inner, without_secrets(text) if kinds else text, secrets=kinds)
+    return Source(path, name, inner, without_secrets(text) if kinds else text, secrets=kinds, doubt=doubt)
 
 
 def sources(root: Path, start: Path, is_private: Callable[[Path], bool]) -> Iterator[Source | Skipped]:
@@ -105,11 +108,10 @@ def sources(root: Path, start: Path, is_private: Callable[[Path], bool]) -> Iter
 
 def is_changelog(file: Source, vocabulary: Vocabulary) -> bool:
     """Tell whether a file's name or its first line calls it one. A record about the changelog has a number."""
-    names = [word for word in key_of(file.page).split() if "record" not in vocabulary.kinds(word)]
-    is_called_so = any(
-        "changelog" in vocabulary.kinds(name) for name in (" ".join(names), file.text.partition("\n")[0])
-    )
-    return is_called_so and not (file.in_log or record_number(file.name, "") or "log" in vocabulary.kinds(file.page))
+    names = vocabulary.subject(file.page), file.text.partition("\n")[0]
+    is_numbered = re.match(r"(?i)(?:adr)?[\W_]*\d", file.page)
+    is_log = file.in_log or "log" in vocabulary.kinds(file.page)
+    return any("changelog" in vocabulary.kinds(name) for name in names) and not (is_numbered or is_log)
 
 
 def sections(file: Source, vocabulary: Vocabulary, *, expected: bool) -> list[Source]:

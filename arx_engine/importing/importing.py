@@ -169,8 +169,10 @@ def _import(
             for record in plan.records:
                 with disk.failing_as(f"write {record.id} (importing again goes on from there)"):
                     writing.create_file(workspace.folder, record)
-    written = {source_file(one.extra_text("source") or "") for one in plan.records if REDACTED in one.body}
-    report += (Redacted(file.name, file.secrets) for file in files if file.secrets and file.name in written)
+    written = {source_file(one.extra_text("source") or "") for one in plan.records}
+    for file in (file for file in files if file.name in written):
+        report += [Redacted(file.name, file.secrets)] if file.secrets else []
+        report += [f"{file.name} {file.doubt}; if so, save it as UTF-8 and import again"] if file.doubt else []
     return [*report, *plan.report]
 
 

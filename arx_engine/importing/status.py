@@ -53,7 +53,7 @@ def status_of(parsed: Sequence[Parsed], vocabulary: Vocabulary, dates_in: Callab
     stated = [status for status in found if status.statement and status.statement.zone is not Zone.HISTORY]
     stated += [one for one in sorted(steps, key=lambda status: status.moment)[-1:] if one.ended or not stated]
     # "Supersedes ADR-3" stands among the statuses, but is none.
-    declared = [one for one in declared if not one.claims or any(claim.by_old for claim in one.claims)]
+    declared = [one for one in declared if not any(_opens(one, claim) for claim in one.claims)]
     if declared and not stated:
         terms = before_first(without(declared[0].terms, "date", "bracket", "quote"), *PUNCTUATION)
         word = _word(terms)
@@ -67,6 +67,11 @@ def status_of(parsed: Sequence[Parsed], vocabulary: Vocabulary, dates_in: Callab
     # With dates, a history can go back: accepted, then put on hold; rejected, then accepted after all.
     later = [status for status in stated if "" < furthest.moment < status.moment and status.stage != "amended"]
     return max(later, key=lambda status: status.moment, default=furthest)
+
+
+def _opens(parsed: Parsed, claim: Claim) -> bool:
+    """Tell whether a statement begins with what its record does to another."""
+    return not claim.by_old and without(parsed.terms, "partly", *NEUTRAL)[:1] == [claim.verb]
 
 
 def wordless_status(text: str, vocabulary: Vocabulary) -> Statement | None:

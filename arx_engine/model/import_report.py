@@ -84,10 +84,12 @@ class ImportReport(NamedTuple):
     unresolved: tuple[Unresolved, ...]
     ended_rules: tuple[EndedRule, ...] = ()
     redacted: tuple[Redacted, ...] = ()
+    guesses: tuple[str, ...] = ()
+    """A sentence for each file whose encoding was guessed."""
 
     @property
     def notes(self) -> list[str]:
-        return [*map(str, self.ended_rules), *map(str, self.redacted)]
+        return [*map(str, self.ended_rules), *map(str, self.redacted), *self.guesses]
 
     @classmethod
     def of(cls, items: Sequence[object]) -> ImportReport:
@@ -99,6 +101,7 @@ class ImportReport(NamedTuple):
             tuple(sorted((item for item in items if isinstance(item, Unresolved)), key=by_source)),
             tuple(item for item in items if isinstance(item, EndedRule)),
             tuple(item for item in items if isinstance(item, Redacted)),
+            tuple(item for item in items if isinstance(item, str)),
         )
 
     def to_json(self) -> dict[str, Any]:

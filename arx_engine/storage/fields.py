@@ -183,7 +183,7 @@ def _meant_key(key: str) -> str | None:
 
     typed = re.sub("[- ]", "_", key[:40].lower())
     for known in sorted(KNOWN_KEYS - {"id", "state"}):
-        is_form = known in LIST_KEYS and typed in (f"{known[:-1]}ing", f"{known[:-1]}den")
+        is_form = known == "forbids" and typed.startswith("forbid")
         is_near = typed[:1] == known[0] and SequenceMatcher(None, typed, known).ratio() >= 0.8
         if is_form or is_near or sorted(typed) == sorted(known):
             return known

@@ -168,11 +168,15 @@ class Drafter:
         """Where two branches revised one entry, keep the paths, rules and links that each of them has."""
         view = self._view
         sides = [one for one in numbers if view.versions.are_one(one, numbers[0]) and one not in view.graph.inactive]
-        for side in view.records(sides) if sides[1:] else ():
-            kept = [field.key for field in CARRIED if field.key != "challenges" or draft.type == "proposal"]
-            is_same_kind = (side.type == "proposal") == (draft.type == "proposal")
-            draft = draft.adding({key: getattr(side, key) for key in kept}) if is_same_kind else draft
-        return draft
+        if not sides[1:]:
+            return draft
+        kept = [field.key for field in CARRIED if field.key != "challenges" or draft.type == "proposal"]
+        alike = [side for side in view.records(sides) if (side.type == "proposal") == (draft.type == "proposal")]
+        for side in alike:
+            draft = draft.adding({key: getattr(side, key) for key in kept})
+        # A side that dropped the paths of its rules made them apply everywhere.
+        had_paths = view.column("paths", view.graph.inactive.intersection(view.versions.all_of(sides[0])))
+        return draft._replace(paths=()) if had_paths and any(one.forbids and not one.paths for one in alike) else draft
 
     def _restore_after_choice(self, chosen: Record, numbers: Sequence[int]) -> None:
         """If a tombstone wins a fork, bring back what only the other sides had replaced."""

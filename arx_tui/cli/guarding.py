@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from pathlib import Path
 
 import click
 
@@ -41,7 +42,8 @@ def check(
     """
     if sum((staged, base is not None, whole)) > 1:
         raise click.UsageError("--staged, --base and --all exclude each other.")
-    found = session.journal.check(map(session.project_path, paths), staged=staged, base=base, all=whole)
+    start = None if session.root else Path.cwd()
+    found = session.journal.check(map(session.project_path, paths), staged=staged, base=base, all=whole, start=start)
     session.note_problems()
     tell_notes(found.notes)
     if as_json:

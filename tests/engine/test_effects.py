@@ -86,6 +86,12 @@ def test_closing_a_fork_of_two_revisions_keeps_what_each_added(journal, close):
     assert not kept.effects.ended_rules and not journal.forks()
 
 
+def test_closing_a_fork_keeps_a_rule_that_one_side_widened_to_every_file(journal, rule):
+    mended, widened = journal.revise(rule.id, "Dates"), journal.revise(rule.id, drop=rule.paths, allow_stale=True)
+    kept = journal.supersede([mended.id, widened.id])
+    assert (kept.paths, kept.effects.ended_rules) == ((), ())
+
+
 def on_two_branches(project, first, second):
     git(project, "init", "-q")
     commit(project)

@@ -249,7 +249,9 @@ def test_moving_a_record_without_importing_it_is_drift(journal, project):
     journal.import_adrs(write_records(project, {"1-poll.md": nygard("Poll")}))
     commit(project)
     git(project, "mv", "docs/adr", "docs/decisions")
-    assert [kind for _, kind, _ in kinds(journal)] == ["source-drift"]
+    assert (
+        [kind for _, kind, _ in kinds(journal)] == [kind for _, kind, _ in kinds(journal, all=True)] == ["source-drift"]
+    )
     journal.import_adrs(project / "docs/decisions")
     assert kinds(journal) == []
     commit(project)

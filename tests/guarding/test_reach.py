@@ -6,7 +6,7 @@ import os
 import pytest
 
 from tests.clients.test_hooks import call, hook, start
-from tests.guarding.repositories import add_submodule, write
+from tests.guarding.repositories import add_submodule, clone, write
 from tests.guarding.test_commands import WITH_ARX
 from tests.support import arx, commit, git
 
@@ -45,7 +45,10 @@ def test_through_a_linked_folder(journal, project, path):
 
 def test_in_a_notebook(journal, project):
     def notebook(*lines):
-        return json.dumps({"cells": [{"cell_type": "code", "source": lines}]}, indent=1)
+        return json.dumps(
+            {"cells": [{"cell_type": "code", "source": lines, "outputs": [{"text": [f"A moment: {len(lines)}"]}]}]},
+            indent=1,
+        )
 
     journal.add("decision", "No pickles", forbids=['engine="pickle"', "café", "C:\\new", "moment"])
     write(project, {"a.ipynb": notebook("import moment")})
@@ -77,6 +80,21 @@ def test_from_inside_a_submodule(journal, project, has_journal):
         assert "No moment" in json.dumps(hook(inside, "claude-code", start(inside)))
         write(inside, {"a.js": "moment"})
         assert "vendor/lib/src/a.js:1: error" in arx(inside, "check", status=1).stdout
+        arx(inside, "check", "--staged")
+        git(inside, "add", "-A")
+        assert "vendor/lib/src/a.js:1: error" in arx(inside, "check", "--staged", status=1).stdout
+
+
+@pytest.mark.parametrize(("paths", "fails"), [("lib/", True), ("lib/src/*.js", True), ("*.js", False), ((), False)])
+def test_a_submodule_that_a_rule_names_must_be_checked_out(journal, project, paths, fails):
+    journal.add("decision", "No moment", forbids="moment", paths=paths)
+    commit(project)
+    add_submodule(project, "lib", {"src/a.js": "moment"})
+    commit(project)
+    copy = clone(project, "copy")
+    for mode in ("--all", "--base=HEAD^"):
+        assert ("not checked out" in arx(copy, "check", mode, status=int(fails)).stdout) == fails
+    arx(copy, "check")
 
 
 def test_not_in_a_repository_that_merely_lies_within(journal, project):

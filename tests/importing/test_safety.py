@@ -38,7 +38,7 @@ def test_a_sign_for_a_status_wherever_it_stands(journal, project, head):
 def test_such_a_record_replaces_nothing_until_it_is_understood(journal, project):
     records = {
         "1-poll.md": nygard("Poll"),
-        "2-queue.md": nygard("Queue", "Blessed\n\nSupersedes ADR-1"),
+        "2-queue.md": nygard("Queue", "Blessed. Supersedes ADR-1"),
         "3-fax.md": nygard("Fax", "Superseded by ADR-4"),
         "4-mail.md": nygard("Mail", "Blessed"),
     }
@@ -61,7 +61,8 @@ def test_a_decision_whose_status_becomes_unclear_stays_and_is_reported(journal, 
     [("shift_jis", "注文はデータベースに保存する", "却下"), ("gb18030", "订单保存在数据库中", "已拒绝")],
 )
 def test_a_record_in_a_legacy_encoding(journal, project, encoding, title, status):
-    journal.import_adrs(write_records(project, {"1-db.md": nygard(title, status).encode(encoding)}))
+    report = journal.import_adrs(write_records(project, {"1-db.md": nygard(title, status).encode(encoding)}))
+    assert "is not Unicode" in report.notes[0]
     assert (journal.get("adr-1").title, holding(journal)) == (title, [])
 
 
@@ -70,7 +71,9 @@ def test_a_record_in_a_legacy_encoding(journal, project, encoding, title, status
     [
         ("template.md", nygard("1. Keep a log of choices", "Draft")),
         ("adr-template.md", nygard("Use a queue")),
-        ("templates/long.md", nygard("Use a queue")),
+        ("templates/long.md", nygard("Use a queue", "Draft")),
+        ("CHANGELOG-2024.md", "# What changed\n\nWe added a queue."),
+        ("Deprecated-ADRs/README.md", "# Old\n\nWe keep these for their reasons."),
         ("bep-0000.md", nygard("BEP 0 - A brief name for the idea", "Draft | Proposed | Accepted | Rejected")),
         ("CHANGELOG.md", "# Changes\n\n## ADR-7 added (2024-03-11)\n\nNew.\n\n## ADR-8 added (2024-04-01)\n\nNew."),
         ("notes.md", "# Changelog\n\n## [1.2.0] - 2024-03-11\n\nStatus: released\n\n- Added a queue"),
@@ -82,6 +85,22 @@ def test_what_is_no_decision(journal, project, name, text):
     directory = write_records(project, {name: text})
     for named in (directory, directory if "/" in name else directory / name):
         assert not journal.import_adrs(named).imported
+
+
+@pytest.mark.parametrize(
+    "name", ["history.md", "2024-03-01-release-notes.md", "news/README.md", "templates/use-ejs.md"]
+)
+def test_a_record_is_one_whatever_its_subject(journal, project, name):
+    journal.import_adrs(write_records(project, {name: nygard("Keep it")}))
+    assert holding(journal) == ["Keep it"]
+
+
+def test_a_record_that_is_renumbered_as_it_ends_is_found_by_its_new_number(journal, project):
+    directory = write_records(project, {"1-poll.md": nygard("1. Poll")})
+    journal.import_adrs(directory)
+    (directory / "1-poll.md").unlink()
+    journal.import_adrs(write_records(project, {"7-poll.md": nygard("7. Poll", "Deprecated")}))
+    assert journal.get("adr-7").state == "reversed" and not journal.import_adrs().imported
 
 
 def test_records_that_swap_their_numbers_keep_their_entries(journal, project):
