@@ -63,10 +63,12 @@ def _refusal(uses: _Uses) -> str:
 
 def _forbidden(uses: _Uses) -> Iterator[str]:
     for journal, files in uses.items():
-        for file in files:
-            # Most edits break no rule, which shows without loading the decoder.
-            is_suspect = file.replacements and journal.check_edit(str(file.path), *file.texts(skimmed))
-            findings = journal.check_edit(str(file.path), *file.texts(decode)) if is_suspect else ()
+        for file in (file for file in files if file.replacements):
+            before, after = file.texts(skimmed)
+            findings = journal.check_edit(str(file.path), before, after)
+            # Only a refusal that rests on bytes which could not be skimmed is worth loading the decoder.
+            if findings and "\ufffd" in before:
+                findings = journal.check_edit(str(file.path), *file.texts(decode))
             # The first line that breaks a rule stands for the others.
             yield from {finding.message: str(finding) for finding in reversed(findings)}.values()
 
