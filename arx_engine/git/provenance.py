@@ -126,7 +126,7 @@ def _edits(root: Path, texts: Mapping[str, str], files: Mapping[str, Origin]) ->
         blobs = zip(ids, local_blobs(root, ids) if ids else [], strict=True)
     except GitError:  # A partial clone lacks the texts.
         return {}
-    held = {blob: " ".join(without_secrets(skimmed(data)).lstrip("\ufeff").split()) for blob, data in blobs}
+    held = {blob: " ".join(without_secrets(skimmed(data)).split()) for blob, data in blobs}
     return {id: Origin(*origin) for id, file in files.items() for blob, origin in file.edits if held[blob] == texts[id]}
 
 

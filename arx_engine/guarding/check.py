@@ -40,12 +40,12 @@ def check(
     merged = merging(repository) if not whole and base is None else []
     if not merged:
         return found
-    in_parents = [since(parent) for parent in merged]
+    others = list(map(since, merged))
     # A merge brings only what none of its parents had.
-    common = set.intersection(*({*map(_place, findings)} for findings in in_parents))
+    common = set.intersection(*({*map(_place, findings)} for findings in others))
     kept = [one for one in found.findings if _place(one) in common]
-    # But it can lose an entry that only one of them had. What the other had dropped shows since they parted too.
-    lost = [one for one in set(found.findings).union(*in_parents) if one.kind == "history-edited" and not within]
+    # But it can lose an entry that only one parent had. What a parent itself dropped is gone since they parted too.
+    lost = [one for one in set(found.findings).union(*others) if one.kind == "history-edited" and not within]
     if lost:
         known = {one.id for one in (*kept, *since(parting_commit(repository, merged[0])))}
         kept += sorted((one for one in lost if one.id not in known), key=str)

@@ -38,7 +38,7 @@ def decoded(data: bytes) -> Decoded:
 
 def skimmed(data: bytes) -> str:
     """Return a text to search in for ASCII or UTF-8, which spares a search that finds nothing the 80 ms of chardet."""
-    return _with_line_feeds(data.replace(b"\0", b"").decode(errors="replace"))
+    return _with_line_feeds(data.replace(b"\0", b"").decode("utf-8-sig", "replace"))
 
 
 def decode(data: bytes, warn: Callable[[str], None] | None = None) -> str:

@@ -52,14 +52,15 @@ def redact(workspace: Workspace, text: str, write_resume: Callable[[], object]) 
     if is_in_resume:
         write_resume()
         changed.append(folder.resume)
-    sources = workspace.read(lambda view: set(map(source_file, view.column("source").values())))
-    inside = (
-        path
-        for source in sorted(sources)
-        if (path := folder.root / source).resolve().is_relative_to(folder.root.resolve())
-    )
-    remaining += (path for path in inside if redactor.is_in(_bytes(path)))
+    remaining += (path for path in _sources(workspace) if redactor.is_in(_bytes(path)))
     return Redaction(*(tuple(_named(folder, path) for path in paths) for paths in (changed, remaining)))
+
+
+def _sources(workspace: Workspace) -> list[Path]:
+    """Return the files of the imported records. A clone may name any, so only those in the project count."""
+    names = workspace.read(lambda view: set(map(source_file, view.column("source").values())))
+    paths = (workspace.root / name for name in sorted(names) if "\0" not in name)
+    return [path for path in paths if path.resolve().is_relative_to(workspace.root.resolve())]
 
 
 def _named(folder: Folder, path: Path) -> str:
@@ -175,10 +176,11 @@ class _Redactor:
         return _with_values(entry.json, edited)
 
     def in_checkpoint(self, data: bytes) -> bytes:
+        def edited(key: str, text: str) -> str:
+            return self._plain(text) if key == "note" else text
+
         with suppress(ValueError, AttributeError, RecursionError):
-            return _in_own_encoding(
-                data, lambda text: _with_values(text, lambda key, one: self._plain(one) if key == "note" else one)
-            )
+            return _in_own_encoding(data, lambda text: _with_values(text, edited))
         return self.anywhere(data)
 
 
