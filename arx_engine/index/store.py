@@ -14,6 +14,7 @@ from arx_engine.index.schema import SCHEMA, code_version, get_meta
 from arx_engine.index.view import View
 from arx_engine.model.errors import StorageError
 from arx_engine.storage.folder import Folder
+from arx_engine.storage.git_folder import in_git_folder
 
 T = TypeVar("T")
 
@@ -62,10 +63,19 @@ class Index:
     @contextmanager
     def own_write(self) -> Iterator[None]:
         """Files that come or go within this need not cost a watched journal a look at all the others."""
-        before = stamps.stamp_of(self._folder.journal)
+        before, git_before = stamps.stamp_of(self._folder.journal), self._git_stamp()
         yield
-        if before == self._explained_stamp:
-            self._explained_stamp = stamps.stamp_of(self._folder.journal)
+        after = stamps.stamp_of(self._folder.journal)
+        # Git ignores our lock, and may meanwhile have swapped a file for one that another branch has redacted.
+        if before == self._explained_stamp and git_before == self._git_stamp() != stamps.UNSURE:
+            self._explained_stamp = after
+
+    def _git_stamp(self) -> int:
+        """Return a stamp that changes whenever git changes the work tree, and is unsure while it does."""
+        if in_git_folder(self._folder.root, "index.lock"):
+            return stamps.UNSURE
+        index = in_git_folder(self._folder.root, "index")
+        return stamps.stamp_of(index) if index else stamps.ABSENT
 
     def read(self, ask: Callable[[View], T], as_of: str | None = None) -> T:
         """Answer from one consistent state of the index, building it first if there is none."""

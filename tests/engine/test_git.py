@@ -4,6 +4,7 @@ import random
 import shutil
 import string
 import threading
+import time
 
 import pytest
 
@@ -153,3 +154,19 @@ def test_nothing_that_a_checkout_has_removed_is_made_again_before_it_ends(base, 
     entry = journal.add("risk", "Meanwhile")
     ending.join()
     assert (was_made, journal.get(entry.id).title) == ([False], "Meanwhile")
+
+
+def test_a_watched_journal_sees_a_file_that_git_swapped_during_its_own_write(project):
+    git(project, "init", "-q")
+    with Journal.open(project) as journal:
+        entry = journal.add("decision", "Use swordfish")
+        commit(project)
+        git(project, "branch", "before")
+        journal.redact("swordfish")
+        commit(project)
+    time.sleep(0.1)  # A file is read again for as long as it is very new.
+    with Journal.open(project, watch=True, auto_refresh=False) as journal:
+        journal.refresh()
+        with journal._workspace.writing():
+            git(project, "checkout", "-q", "before")
+        assert journal.get(entry.id).title == "Use swordfish"
