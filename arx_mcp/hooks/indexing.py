@@ -52,12 +52,17 @@ class _Pace:
     """Stops indexing as soon as it is clear that the rest would take too long."""
 
     def __init__(self) -> None:
-        self.began: float | None = None
+        self.began = False
+        self._first: tuple[float, int] | None = None
 
     def check(self, done: int, total: int) -> None:
-        self.began = self.began or time.process_time()
-        spent = time.process_time() - self.began
-        if spent > _SAMPLE_SECONDS and done and spent * (total - done) / done > _LONGEST_SECONDS:
+        self.began = True
+        if not done:
+            return
+        # The first files also pay for loading the decoder, and so say little of the pace.
+        self._first = self._first or (time.process_time(), done)
+        spent, since = time.process_time() - self._first[0], done - self._first[1]
+        if spent > _SAMPLE_SECONDS and since > 0 and spent * (total - done) / since > _LONGEST_SECONDS:
             raise StillIndexingError
 
 
