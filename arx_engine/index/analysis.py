@@ -51,11 +51,11 @@ class Chunk(NamedTuple):
 
 
 @cache
-def token_pattern(skimmed: bool) -> re.Pattern[str]:
+def token_pattern(ascii_only: bool) -> re.Pattern[str]:
     # The large classes take milliseconds to compile, which most commands can be spared.
-    letters = r"[a-zA-Z0-9]+" if skimmed else rf"(?:(?![{_UNSPACED}])(?:[^\W_]|[{_MARKS}]))+"
+    letters = r"[a-zA-Z0-9]+" if ascii_only else rf"(?:(?![{_UNSPACED}])(?:[^\W_]|[{_MARKS}]))+"
     spaced = rf"{letters}(?:(?:[-./\\'’]|_+|::){letters})*(?:(?<=[a-zA-Z])(?:\+\+|#(?!\w)))?"
-    return re.compile(spaced if skimmed else rf"{spaced}|[{_UNSPACED}]+")
+    return re.compile(spaced if ascii_only else rf"{spaced}|[{_UNSPACED}]+")
 
 
 def tokens(text: str) -> list[str]:
