@@ -25,10 +25,7 @@ from arx_engine.storage.text import decode
 def new_drift(root: Path, comparison: Comparison, changed: Mapping[str, ChangedFile]) -> list[Finding]:
     """In the records that `changed`, by their sources, and in those whose entry has ended or come."""
     before, after = comparison.before, comparison.after
-    blobs = contents(file.new for file in changed.values() if isinstance(file.new, Blob))
-    data = {name: blobs[file.new] for name, file in changed.items() if isinstance(file.new, Blob)}
-    data |= _on_disk(root, ((name, file.path) for name, file in changed.items() if isinstance(file.new, str)))
-    problems = list(drifted(after, root, data))
+    problems = list(drifted(after, root, _new_contents(root, changed)))
     if comparison.ids:
         touched = {source_file(source) for source, _ in _standing(after) - _standing(before)} - changed.keys()
         data = _on_disk(root, ((name, name) for name in filterfalse(ignored_test(root), touched)))
@@ -45,9 +42,7 @@ def moved_records(view: View, gone: Collection[str], files: Sequence[ChangedFile
     come = [file for file in files if records and not file.old and file.path.lower().endswith(EXTENSIONS)]
     known = set(sources.values())
     come = [file for file in come if not (is_in_a_journal(file.path) or file.path in known)]
-    blobs = contents(file.new for file in come if isinstance(file.new, Blob))
-    data = {file.path: blobs[file.new] for file in come if isinstance(file.new, Blob)}
-    data |= _on_disk(view.root, ((file.path, file.path) for file in come if isinstance(file.new, str)))
+    data = _new_contents(view.root, {file.path: file for file in come})
     old_lines = {name: lines_of(record.body) for name, record in records.items()}
     for path, name in moves(old_lines, {path: lines_of(decode(one)) for path, one in data.items()}).items():
         message = f"the record was moved from {name}; run `arx import` on its new folder"
@@ -59,6 +54,13 @@ def _standing(view: View) -> set[tuple[str, bool]]:
     sources = view.column("source")
     active = {source for number, source in sources.items() if number not in view.graph.inactive}
     return {(source, source in active) for source in sources.values()}
+
+
+def _new_contents(root: Path, files: Mapping[str, ChangedFile]) -> dict[str, bytes]:
+    """Return, by name, what each file holds after the change, whether that is staged or in the work tree."""
+    blobs = contents(file.new for file in files.values() if isinstance(file.new, Blob))
+    staged = {name: blobs[file.new] for name, file in files.items() if isinstance(file.new, Blob)}
+    return staged | _on_disk(root, ((name, file.path) for name, file in files.items() if isinstance(file.new, str)))
 
 
 def _on_disk(root: Path, paths: Iterable[tuple[str, str]]) -> dict[str, bytes]:
