@@ -13,6 +13,11 @@ PERSON = "human"
 """The actor of a person. Any other is an assistant."""
 
 
+def is_person(actor: str) -> bool:
+    """Tell whether an actor, as a caller spells it, is a person."""
+    return actor.strip().lower() == PERSON
+
+
 def to_second(when: datetime) -> str:
     """A UTC date as JSON and plain output give it."""
     return when.isoformat()[:19] + "Z"

@@ -17,7 +17,7 @@ from arx_engine.model.record import Record
 from arx_engine.model.reports import Redaction
 from arx_engine.model.secrets import REDACTED
 from arx_engine.model.sources import source_file
-from arx_engine.model.summary import PERSON
+from arx_engine.model.summary import is_person
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.drafts import drafts_folder
 from arx_engine.storage.folder import Folder
@@ -32,7 +32,7 @@ _TITLE_LINES = r"(?im)^title[ \t]*:[^\r\n]*(?:\r?\n[ \t]+[^\r\n]*)*"
 def redact(workspace: Workspace, text: str, write_resume: Callable[[], object]) -> Redaction:
     """Each file is replaced whole and the caches go last, so that running it again finishes an interrupted run."""
     text = text.strip()
-    if workspace.actor.strip().lower() != PERSON:
+    if not is_person(workspace.actor):
         raise ProtectedError("only a person can redact; ask the user to run `arx redact`")
     if len(text) < _SHORTEST or text in REDACTED:
         raise InvalidInputError(f"the text to redact needs {_SHORTEST} characters or more, and is not '{REDACTED}'")

@@ -7,23 +7,22 @@ from collections.abc import Iterable
 from arx_engine.model.errors import SecretError
 from arx_engine.model.record import Record
 from arx_engine.model.secrets import ALLOWED, secrets_in
-from arx_engine.model.summary import PERSON
+from arx_engine.model.summary import is_person
 
 
 def refuse_secrets(texts: Iterable[str], actor: str, *, allowed: bool, old: Iterable[str] = ()) -> None:
     """Raise for a credential in `texts` that `old` does not hold already, unless a person has `allowed` it."""
-    is_person = actor.strip().lower() == PERSON
-    if allowed and is_person:
+    if allowed and is_person(actor):
         return
     known = {secret.value for text in old for secret in secrets_in(text)}
     for secret in (secret for text in (*texts, actor) for secret in secrets_in(text) if secret.value not in known):
-        way = "If it is no secret, pass --allow-secret" if is_person else "Only a person can allow it"
+        way = "If it is no secret, pass --allow-secret" if is_person(actor) else "Only a person can allow it"
         raise SecretError(secret.kind, way)
 
 
 def with_allowance(draft: Record, actor: str, *, allowed: bool) -> Record:
     """Return `draft`, marked for as long as it holds a credential that a person has allowed."""
-    if not (draft.extra_text(ALLOWED) or (allowed and actor.strip().lower() == PERSON)):
+    if not (draft.extra_text(ALLOWED) or (allowed and is_person(actor))):
         return draft
     extra = {key: value for key, value in (draft.extra or {}).items() if key != ALLOWED}
     if any(map(secrets_in, draft.texts())):
