@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from arx_engine.git.objects import merging, parting_commit
 from arx_engine.guarding.subject import Subject, a_change, the_whole_project
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.findings import Check, Finding
+from arx_engine.storage.git_folder import work_trees
 from arx_engine.storage.root import project_path, superprojects
 from arx_engine.workspace import Workspace
 
@@ -53,10 +53,8 @@ def check(
 
 
 def _submodule_around(root: Path, start: Path | None) -> Path | None:
-    for folder in (start, *start.parents) if start else ():
-        if os.path.lexists(folder / ".git"):
-            return root / folder.relative_to(root.resolve()) if root.resolve() in superprojects(folder) else None
-    return None
+    top = next(work_trees(start), None) if start else None
+    return root / top.relative_to(root.resolve()) if top and root.resolve() in superprojects(top) else None
 
 
 def _place(finding: Finding) -> tuple[object, ...]:

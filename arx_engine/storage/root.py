@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.storage.disk import failing_as, small_file
 from arx_engine.storage.folder import FOLDER_NAME
+from arx_engine.storage.git_folder import work_trees
 
 if TYPE_CHECKING:
     from arx_engine.model.paths import Steps
@@ -50,8 +51,7 @@ def find_root(start: str | os.PathLike[str] | None = None) -> Path:
 
 def superprojects(folder: Path) -> Iterator[Path]:
     """Yield the projects with a journal that hold `folder`'s work tree as a submodule, the nearest first."""
-    tops = (top for top in (folder, *folder.parents) if os.path.lexists(top / ".git"))
-    for inner, outer in pairwise(tops):
+    for inner, outer in pairwise(work_trees(folder)):
         listed = os.fsdecode(small_file(outer / ".gitmodules") or b"").splitlines()
         paths = {
             value.strip(' \t"/') for key, _, value in (line.partition("=") for line in listed) if key.strip() == "path"
