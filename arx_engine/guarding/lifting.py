@@ -44,9 +44,9 @@ def lifted_by_hand(comparison: Comparison, changes: Changes) -> dict[str, tuple[
 def _added(comparison: Comparison) -> Iterator[Record]:
     was, now = comparison.records_before, comparison.records_after
     # The original tool reverses an entry by editing it.
-    reversed = {new: old for old in now.keys() & was.keys() for new in now[old].reversed_by}
+    undoes = {new: old for old in now.keys() & was.keys() for new in now[old].reversed_by}
     for id in now.keys() - was.keys():
-        yield now[id].adding({"reverses": [reversed[id]]}) if id in reversed else now[id]
+        yield now[id].adding({"reverses": [undoes[id]]}) if id in undoes else now[id]
 
 
 def _bearing_on(view: View, id: str) -> set[str]:
