@@ -56,9 +56,9 @@ def test_a_doubt_is_told_on_standard_error_until_it_is_confirmed(project):
 
 def test_an_assistant_is_told_to_inform_the_user(project):
     done = arx(project, "reverse", RULING, "--json", env={"ARX_ACTOR": "system"})
-    assert json.loads(done.stdout)["warnings"][1:] == [
-        f"Tell the user that you have changed what a person decided: {RULING}."
-    ]
+    ended, *others = json.loads(done.stdout)["warnings"]
+    assert RULING in ended and ended.startswith("the rules (") and ended.endswith("no longer apply")
+    assert others == [f"Tell the user that you have changed what a person decided: {RULING}."]
 
 
 @pytest.mark.parametrize("path", ["src/a.py", "project/src/a.py"])
