@@ -1,4 +1,5 @@
 from .exporting.site_report import SiteReport
+from .git.work_tree import project_files
 from .journal import RESUME_BUDGET, Journal
 from .meaning.status import MeaningStatus
 from .model.changes import Changes
@@ -98,6 +99,7 @@ __all__ = [
     "one_line",
     "parse_markdown",
     "printable",
+    "project_files",
     "skimmed",
     "superprojects",
     "with_filter",

@@ -9,14 +9,11 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from arx_engine import one_line
+from arx_engine import RESUME_BUDGET, Journal, one_line
+from arx_mcp.clients import CLIENTS, PAGE_BYTES
 
 Json = dict[str, Any]
 
-PAGE_BYTES = 40_000
-# By a part of the name that a client gives itself. Codex cuts the middle out of a longer result; VS Code and
-# Copilot put it in a file and show the model only where that is.
-_SMALLER_PAGES = {"codex": 10_000, "visual studio code": 8000, "code - oss": 8000, "copilot": 8000}
 # Kept free for `next_offset` and for the warnings that say what was cut.
 _NOTICE_BYTES = 800
 _WARNING_BYTES = 400
@@ -30,8 +27,9 @@ _FIXED_KEYS = 16
 _SHORTENED = "Very long texts (they end in …) or lists were shortened; arx_show with max_chars 0 gives an entry whole."
 
 
-def page_bytes_for(client: str) -> int:
-    return min((size for name, size in _SMALLER_PAGES.items() if name in client.lower()), default=PAGE_BYTES)
+def page_bytes_for(name: str) -> int:
+    sizes = (size for client in CLIENTS.values() for part, size in client.page_bytes.items() if part in name.lower())
+    return min(sizes, default=PAGE_BYTES)
 
 
 def as_text(value: object) -> str:
@@ -47,6 +45,17 @@ def fitting_text(text: str, room: int) -> str:
     while size_of(text) > room and len(text) > 1:
         text = text[: max(1, len(text) * room // size_of(text))]
     return text
+
+
+def resume_within(room: int, journal: Journal, *, about: str | None = None, timestamp: bool = True) -> str:
+    """Return a resume text that takes at most `room` bytes as JSON."""
+    budget = min(RESUME_BUDGET, room)
+    while True:
+        markdown = journal.resume(budget=budget, about=about, timestamp=timestamp)
+        if size_of(markdown) <= room:
+            return markdown
+        # The budget counts characters, and in most scripts each takes several bytes.
+        budget = len(markdown) * room // size_of(markdown)
 
 
 class Reply:

@@ -10,7 +10,7 @@ import click
 
 from arx_engine import ArxError, printable
 from arx_mcp import location
-from arx_mcp.setup.clients import CLIENTS, Access
+from arx_mcp.clients import CLIENTS, Access
 
 _client_argument = click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
 _root_option = click.option(

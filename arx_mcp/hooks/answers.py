@@ -7,49 +7,49 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arx_engine import Journal, counted, decode, find_root, skimmed, superprojects
+from arx_mcp.clients import Duty, Json
 from arx_mcp.hooks.conversation import Conversation, delete_old_files, digest
-from arx_mcp.hooks.dialects import Dialect, Duty, Json
+from arx_mcp.hooks.event import Event
 from arx_mcp.hooks.indexing import StillIndexingError, open_indexed
-from arx_mcp.hooks.tool_calls import FileUse, files_used, first
+from arx_mcp.hooks.tool_calls import FileUse, files_used
+from arx_mcp.sizing import resume_within
 
 _FINDINGS_NAMED = 5
-_CONTEXT_LOST = ("compact", "clear")
 _REFUSED = "The arx decision journal forbids this change, so it was not made."
 _INDEXING = "This project's arx decision journal is being indexed. Ask for its resume text before you decide anything."
 
 _Uses = dict[Journal, list[FileUse]]
 
 
-def answer(dialect: Dialect, name: str, event: Json) -> Json | None:
-    """The answer to the event of that name, or None if there is nothing to say."""
-    duty = dialect.events[name]
-    if duty is Duty.RESUME:
-        text = _resume(dialect, event)
-        return dialect.context(name, text) if text else None
-    try:
-        uses = _uses(event)
-    except StillIndexingError:
-        return None
-    refusal = _refusal(uses) if Duty.REFUSE in duty else ""
-    if refusal:
-        return dialect.refusal(name, refusal)
-    text = _reminder(uses, _conversation(event)) if Duty.REMIND in duty else ""
-    return dialect.context(name, text) if text else None
+def answer(event: Event) -> Json | None:
+    """Return the answer to the event, or None if there is nothing to say."""
+    if event.duty is Duty.RESUME:
+        return event.context(_resume(event))
+    uses = _uses(event)
+    if Duty.REFUSE in event.duty and (reason := _refusal(uses)):
+        return event.refusal(reason)
+    return event.context(_reminder(uses, event.conversation)) if Duty.REMIND in event.duty else None
 
 
-def _resume(dialect: Dialect, event: Json) -> str:
-    conversation = _conversation(event)
-    if event.get("source") in _CONTEXT_LOST:
+def _resume(event: Event) -> str:
+    conversation = event.conversation
+    # A client that runs the hooks of two set-ups gives both the same time stamp.
+    stamp = str(event.values.get("timestamp") or "")
+    if stamp in conversation.told("starts"):
+        return ""
+    if event.values.get("source") in event.hooks.forgets_at:
         conversation.forget()
+    if stamp:
+        conversation.claim("starts", [stamp])
     delete_old_files()
-    project = _project_around(_working_folder(event))
+    project = _project_around(event.folder)
     if not project:
         return ""
     try:
-        text = open_indexed(project).resume(timestamp=False)
+        text = resume_within(event.hooks.context_bytes, open_indexed(project), timestamp=False)
     except StillIndexingError:
         return _INDEXING
-    if dialect.piles_up and not conversation.claim(project, [digest(text)]):
+    if event.hooks.piles_up and not conversation.claim(project, [digest(text)]):
         return ""
     return text
 
@@ -86,12 +86,11 @@ def _reminder(uses: _Uses, conversation: Conversation) -> str:
     return ""
 
 
-def _uses(event: Json) -> _Uses:
-    folder = _working_folder(event)
+def _uses(event: Event) -> _Uses:
     by_project: dict[Path, list[FileUse]] = {}
-    for file in files_used(event["tool_name"], event["tool_input"], folder):
+    for file in files_used(event):
         # The file's own project comes first, for a worktree; then the one that the assistant works in.
-        for start in (file.path, folder):
+        for start in (file.path, event.folder):
             if projects := _projects_holding(file.path, start):
                 for project, path in projects.items():
                     by_project.setdefault(project, []).append(file._replace(path=path))
@@ -119,14 +118,3 @@ def _project_around(path: Path) -> Path | None:
     folder = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))
     project = find_root(folder).resolve()
     return project if Journal.open(project).exists else None
-
-
-def _working_folder(event: Json) -> Path:
-    # Cursor names none, and starts a project's hooks in the project.
-    return Path(event.get("cwd") or "").absolute()
-
-
-def _conversation(event: Json) -> Conversation:
-    session = first(event, ("conversation_id", "session_id", "sessionId"))
-    # A subagent has its parent's session, and none of its context.
-    return Conversation(f"{session} {event.get('agent_id')}" if session else None)

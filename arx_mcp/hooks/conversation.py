@@ -42,23 +42,23 @@ class Conversation:
         with suppress(OSError):
             self._file.write_bytes(b"")
 
-    def told(self, project: Path) -> set[str]:
-        """What other hooks have said of that project, or were the first to claim."""
+    def told(self, topic: Path | str) -> set[str]:
+        """What other hooks have said on that project or topic, or were the first to claim."""
         writers: dict[str, str] = {}
         with suppress(OSError):
             for line in self._file.read_bytes().splitlines():
                 with suppress(ValueError, TypeError):
-                    writer, root, items = json.loads(line)
-                    if root == str(project):
+                    writer, about, items = json.loads(line)
+                    if about == str(topic):
                         writers = dict.fromkeys(items, writer) | writers
         return {item for item, writer in writers.items() if writer != self._writer}
 
-    def claim(self, project: Path, items: Iterable[str]) -> bool:
+    def claim(self, topic: Path | str, items: Iterable[str]) -> bool:
         """Note that these are being said. False if another hook got to one first: clients run them side by side."""
         claimed = list(items)
-        line = json.dumps([self._writer, str(project), claimed]) + "\n"
+        line = json.dumps([self._writer, str(topic), claimed]) + "\n"
         with suppress(OSError):
             self._file.parent.mkdir(parents=True, exist_ok=True)
             with self._file.open("ab") as file:
                 file.write(line.encode())
-        return self.told(project).isdisjoint(claimed)
+        return self.told(topic).isdisjoint(claimed)

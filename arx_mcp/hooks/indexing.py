@@ -19,22 +19,34 @@ _PATIENCE_SECONDS = 2
 _MARKER_SECONDS = 120
 
 
-class StillIndexingError(Exception):
-    """The journal cannot answer yet."""
+class StillIndexingError(ArxError):
+    def __init__(self) -> None:
+        super().__init__("the journal is being indexed, which takes a moment")
 
 
 def open_indexed(project: Path) -> Journal:
+    """Raise StillIndexingError only if that is so, and otherwise the error that stops indexing."""
     with suppress(OSError):
         if abs(time.time() - _marker(project).stat().st_mtime) < _MARKER_SECONDS:
-            raise StillIndexingError
+            failure = _marker(project).read_text(encoding="utf-8")
+            raise ArxError(failure) if failure else StillIndexingError
+    try:
+        return _open_quickly(project)
+    except StillIndexingError:
+        _index_in_background(project)
+        raise
+
+
+def _open_quickly(project: Path) -> Journal:
     pace = _Pace()
     journal = Journal.open(project, auto_refresh=False, progress=pace.check, meaning=False)
-    refreshed = threading.Event()
+    errors: list[Exception] = []
 
     def refresh() -> None:
-        with suppress(StillIndexingError, ArxError):
+        try:
             journal.refresh()
-            refreshed.set()
+        except Exception as error:
+            errors.append(error)
 
     # In a thread, because it may be waiting for another process that is indexing.
     thread = threading.Thread(target=refresh, daemon=True)
@@ -42,9 +54,10 @@ def open_indexed(project: Path) -> Journal:
     thread.join(_PATIENCE_SECONDS)
     if pace.began:
         thread.join(_PATIENCE_SECONDS)
-    if not refreshed.is_set():
-        _index_in_background(project)
+    if thread.is_alive():
         raise StillIndexingError
+    if errors:
+        raise errors[0]
     return journal
 
 
@@ -67,6 +80,7 @@ class _Pace:
 
 
 def _marker(project: Path) -> Path:
+    """Return the file that is empty while a process indexes the project, and holds the cause if that failed."""
     return cache_file(f"indexing {project}")
 
 
@@ -75,7 +89,7 @@ def _index_in_background(project: Path) -> None:
 
     with suppress(OSError):
         _marker(project).parent.mkdir(parents=True, exist_ok=True)
-        _marker(project).touch()
+        _marker(project).write_bytes(b"")
     # Without -P, Python would import from the working directory, which may be a stranger's repository.
     command = [sys.executable, "-P", "-m", __name__, str(project)]
     Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
@@ -85,8 +99,17 @@ def _index(project: Path) -> None:
     try:
         with Journal.open(project, meaning=False) as journal:
             journal.refresh()
-    finally:
+        # An index that could not be saved has to be built all over again.
+        with Journal.open(project, progress=_Pace().check, meaning=False) as journal:
+            journal.refresh()
+    except StillIndexingError:
+        failure = f"its index cannot be saved in {project / '.arx/.cache'}, and it is too large to read at every hook"
+    except Exception as error:
+        failure = str(error) or repr(error)
+    else:
         _marker(project).unlink(missing_ok=True)
+        return
+    _marker(project).write_text(failure, encoding="utf-8", errors="replace")
 
 
 if __name__ == "__main__":

@@ -10,45 +10,65 @@ import threading
 from contextlib import suppress
 from typing import NoReturn
 
-from arx_mcp.hooks.dialects import DIALECTS, Dialect, Duty, Json
+from arx_mcp.clients import CLIENTS, Hooks, Json
+from arx_mcp.hooks.event import Event
 
 _PATIENCE_SECONDS = 5
+_CAUSE_CHARS = 500
 
 
 def run_hook(client: str) -> NoReturn:
-    if client not in DIALECTS:
-        sys.exit(f"error: there is no hook for {client!r}; the clients are {', '.join(DIALECTS)}")
+    if client not in CLIENTS:
+        sys.exit(f"error: there is no hook for {client!r}; the clients are {', '.join(CLIENTS)}")
     gc.disable()
-    # In a thread, so that a lock, a stalled disk or input that never ends can be walked away from.
-    worker = threading.Thread(target=_respond, args=[DIALECTS[client]], daemon=True)
-    worker.start()
-    worker.join(_PATIENCE_SECONDS)
-    if worker.is_alive():
-        _complain(f"no answer within {_PATIENCE_SECONDS} seconds")
+    hooks = CLIENTS[client].hooks
+    answer = _Run(hooks).finish() or hooks.answers.nothing
+    if answer is not None:
+        with suppress(OSError):
+            print(json.dumps(answer), flush=True)
     os._exit(0)
 
 
-def _respond(dialect: Dialect) -> None:
-    try:
+class _Run(threading.Thread):
+    """In a thread, so that a lock, a stalled disk or input that never ends can be walked away from."""
+
+    def __init__(self, hooks: Hooks) -> None:
+        super().__init__(daemon=True)
+        self._hooks = hooks
+        self._event: Event | None = None
+        self._outcome: Json | Exception | None = TimeoutError(f"no answer within {_PATIENCE_SECONDS} seconds")
+
+    def finish(self) -> Json | None:
+        self.start()
+        self.join(_PATIENCE_SECONDS)
+        outcome = self._outcome
+        if not isinstance(outcome, Exception):
+            return outcome
+        cause = _cause(outcome)
+        # Most clients only log this.
+        with suppress(OSError):
+            print(f"arx-mcp hook: skipped: {cause}", file=sys.stderr, flush=True)
+        return self._event.failure(cause) if self._event else None
+
+    def run(self) -> None:
+        try:
+            self._outcome = self._answer()
+        except Exception as error:
+            self._outcome = error
+
+    def _answer(self) -> Json | None:
         # Windows PowerShell puts a byte order mark before what it pipes.
-        event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"))
-        answer = _answer(dialect, event)
-        if answer:
-            print(json.dumps(answer), flush=True)
-    except Exception as error:
-        _complain(repr(error))
+        event = Event(self._hooks, json.loads(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")))
+        if not event.concerns_arx:
+            return None
+        self._event = event
+        from arx_mcp.hooks.answers import answer
+
+        return answer(event)
 
 
-def _answer(dialect: Dialect, event: Json) -> Json | None:
-    name = event.get("hook_event_name") or event.get("hookEventName") or ""
-    duty = dialect.events.get(name)
-    if duty is None or (duty is not Duty.RESUME and event.get("tool_name") not in dialect.tools_for(name)):
-        return None
-    from arx_mcp.hooks.answers import answer
-
-    return answer(dialect, name, event)
-
-
-def _complain(cause: str) -> None:
-    with suppress(OSError):
-        print(f"arx-mcp hook: skipped: {cause[:500]}", file=sys.stderr, flush=True)
+def _cause(error: Exception) -> str:
+    """Arx's own errors are written to be read. Any other needs its kind."""
+    is_ours = type(error).__module__.startswith(("arx_engine.", "arx_mcp."))
+    cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
+    return "".join(letter if letter.isprintable() else " " for letter in cause[:_CAUSE_CHARS])

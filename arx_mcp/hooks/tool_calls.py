@@ -6,18 +6,24 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from arx_mcp.hooks.dialects import Json
+import arx_engine
+from arx_mcp.clients import Json
+from arx_mcp.hooks.event import Event, first
 
 _PATH = ("file_path", "filePath", "notebook_path", "path")
-_WHOLE_TEXT = ("content", "contents", "code")
-_OLD_TEXT = ("old_string", "oldString", "oldText")
-_NEW_TEXT = ("new_string", "newString", "newText")
+_WHOLE_TEXT = ("content", "contents", "code", "file_text")
+_OLD_TEXT = ("old_string", "oldString", "oldText", "old_str")
+_NEW_TEXT = ("new_string", "newString", "newText", "new_str")
 _EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
 _SEVERAL = ("edits", "replacements")
-_PATCH = ("command", "patchText", "input")
+_PATCH = ("command", "patchText", "input", "patch")
+_CELL_TEXT = ("new_source", "newCode")
+_CELL_ACTION = ("edit_mode", "editType")
+_CELL_ID = ("cell_id", "cellId")
 
 _PATCH_HEADING = r"(?m)^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?"
 
@@ -50,47 +56,49 @@ class FileUse(NamedTuple):
         return before, after
 
 
-def files_used(tool: str, arguments: Json, folder: Path) -> list[FileUse]:
-    """Relative paths start from `folder`."""
-    if tool == "apply_patch":
-        return list(_patched(_text(arguments, _PATCH) or "", folder))
+def files_used(event: Event) -> list[FileUse]:
+    arguments = event.values["tool_input"]
+    if isinstance(arguments, str):
+        arguments = {"patch": arguments}
+    if not first(arguments, _PATH + _SEVERAL):
+        return list(_patched(_text(arguments, _PATCH) or "", event.folder))
     replacements: dict[Path, list[Replacement]] = {}
     for edit in first(arguments, _SEVERAL) or [arguments]:
         name = first(edit, _PATH) or first(arguments, _PATH)
         if name:
-            path = _whole_path(folder, name)
+            if event.hooks.guesses_paths:
+                name = _guessed(event.folder, name, must_exist=bool(first(edit, _OLD_TEXT)))
+            path = _whole_path(event.folder, name)
             replacements.setdefault(path, []).extend(_replacements(edit, path))
     return [FileUse(path, made) for path, made in replacements.items()]
 
 
-def first(values: Json, keys: tuple[str, ...]) -> Any:
-    return next((values[key] for key in keys if values.get(key) is not None), None)
-
-
 def _text(values: Json, keys: tuple[str, ...]) -> str | None:
     text = first(values, keys)
+    if isinstance(text, list):
+        text = "\n".join(text)
     return text.replace("\r\n", "\n") if isinstance(text, str) else None
 
 
 def _replacements(edit: Json, path: Path) -> Iterator[Replacement]:
     whole = _text(edit, _WHOLE_TEXT)
     new = _text(edit, _NEW_TEXT)
-    cell = _text(edit, ("new_source",))
+    cell = _text(edit, _CELL_TEXT)
     if new is not None:
         yield Replacement(_text(edit, _OLD_TEXT) or "", new, bool(first(edit, _EVERYWHERE)))
     elif whole is not None:
         yield Replacement(None, whole)
-    elif cell is not None and edit.get("edit_mode") != "delete":
-        yield Replacement(_replaced_cell(edit, path), cell)
+    elif cell is not None and (action := first(edit, _CELL_ACTION)) != "delete":
+        yield Replacement("" if action == "insert" else _cell_source(path, first(edit, _CELL_ID)), cell)
 
 
-def _replaced_cell(edit: Json, notebook: Path) -> str:
-    if edit.get("edit_mode") == "insert":
-        return ""
-    for number, cell in enumerate(json.loads(notebook.read_bytes())["cells"]):
-        if edit.get("cell_id") in (cell.get("id"), f"cell-{number}"):
-            return "".join(cell["source"])
-    return ""
+def _cell_source(notebook: Path, id: str | None) -> str:
+    """Return the cell's text. VS Code's ids are not in the file, so there it may be any of the cells."""
+    cells = []
+    with suppress(OSError, ValueError):  # A new notebook may not be saved yet.
+        cells = json.loads(notebook.read_bytes())["cells"]
+    named = [cell for number, cell in enumerate(cells) if id in (cell.get("id"), f"cell-{number}")]
+    return "\n".join("".join(cell["source"]) for cell in named or cells)
 
 
 def _patched(patch: str, folder: Path) -> Iterator[FileUse]:
@@ -114,6 +122,19 @@ def _side(hunk: str, marks: str) -> str:
     """The lines with one of those marks. An empty line is on both sides."""
     lines = hunk.rstrip("\n").split("\n")
     return "\n".join(line[1:] for line in lines if line[:1] in marks)
+
+
+def _guessed(folder: Path, name: str, *, must_exist: bool) -> str:
+    """Return the file that the client will take this name for."""
+    if name.startswith("@") and not (folder / Path(name).parts[0]).exists():
+        name = name[1:].lstrip("/\\")
+    if not must_exist or Path(name).is_absolute() or (folder / name).exists():
+        return name
+    ending = name.replace("\\", "/")
+    files = arx_engine.project_files(folder)
+    found = [file for file in files if file.endswith(ending) and Path(file).name == Path(ending).name]
+    # It searches level by level, and only so far.
+    return min(found, key=lambda file: file.count("/"), default=name)
 
 
 def _whole_path(folder: Path, name: str) -> Path:

@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 
 from arx_engine import printable
+from arx_mcp.clients import CLIENTS, PROGRAM, Access, Client
 from arx_mcp.setup import files
-from arx_mcp.setup.clients import CLIENTS, PROGRAM, Access, Client
 from arx_mcp.setup.edit import Edit, UnsafeEditError
 from arx_mcp.setup.plan import Change, edits_by_file, planned
 from arx_mcp.setup.probes import NOT_ON_PATH, NoAnswerError, probes
@@ -43,9 +43,8 @@ def install(project: Path, client: Client, access: Access, *, dry_run: bool) -> 
 def remove(project: Path, client: Client, *, dry_run: bool) -> bool:
     _say(f"Project: {project}")
     complete = True
-    sharers = [other.name for other in CLIENTS.values() if other != client and _uses(project, other, client.skill)]
     for file, edits in edits_by_file(project, client, Access.WRITE).items():
-        if file == client.skill and sharers:
+        if sharers := [other.name for other in CLIENTS.values() if other != client and _uses(project, other, file)]:
             _say(f"Kept {file}: it is also for {', '.join(sharers)}")
             continue
         try:
@@ -94,12 +93,15 @@ def _has_ours(project: Path, file: str, edits: list[Edit]) -> bool:
     return change.is_needed or bool(change.kept)
 
 
-def _uses(project: Path, client: Client, skill: str) -> bool:
-    if client.skill != skill:
+def _uses(project: Path, client: Client, shared: str) -> bool:
+    """Whether the client needs that file, and is set up, as the files that no other client has show."""
+    own = edits_by_file(project, client, Access.WRITE)
+    if shared not in own:
         return False
-    for file, edits in edits_by_file(project, client, Access.WRITE).items():
+    others = [other for other in CLIENTS.values() if other != client]
+    for file in own.keys() - {file for other in others for file in edits_by_file(project, other, Access.WRITE)}:
         with suppress(UnsafeEditError, OSError):
-            if file != skill and _has_ours(project, file, edits):
+            if _has_ours(project, file, own[file]):
                 return True
     return False
 

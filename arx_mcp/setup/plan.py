@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from arx_mcp.clients import Access, Client
 from arx_mcp.setup import files
-from arx_mcp.setup.clients import Access, Client
 from arx_mcp.setup.edit import Edit, Kept
 from arx_mcp.setup.servers import CodexPatience, JsonServer, TomlServer
 from arx_mcp.setup.settings import HooksEdit, PermissionsEdit
@@ -26,24 +26,21 @@ class Change(NamedTuple):
 
 def edits_by_file(project: Path, client: Client, access: Access) -> dict[str, list[Edit]]:
     grouped: dict[str, list[Edit]] = {}
-    for edit in _edits(project, client, access):
+    for edit in edits(project, client, access):
         grouped.setdefault(edit.file, []).append(edit)
     return grouped
 
 
-def _edits(project: Path, client: Client, access: Access) -> Iterator[Edit]:
-    server = client.server
-    if server and server.file.endswith(".toml"):
-        yield CodexPatience(server.file)
-        yield TomlServer(server, access)
-    elif server:
-        # OpenCode also takes its configuration under this name.
-        commented = "opencode.jsonc"
-        if server.file == "opencode.json" and (project / commented).exists() and not (project / server.file).exists():
-            server = server._replace(file=commented)
-        yield JsonServer(server, access)
-    if client.hooks:
-        yield HooksEdit(client.name, client.hooks)
+def edits(project: Path, client: Client, access: Access) -> Iterator[Edit]:
+    if server := client.server:
+        file = next((file for file in server.files if (project / file).exists()), server.files[0])
+        if file.endswith(".toml"):
+            yield CodexPatience(file)
+            yield TomlServer(file, server, access)
+        else:
+            yield JsonServer(file, server, access)
+    if client.hooks_file:
+        yield HooksEdit(client.name, client.hooks, client.hooks_file)
     if client.permissions:
         yield PermissionsEdit(client.permissions)
     if client.plugin:

@@ -15,15 +15,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
-from arx_engine import counted, decode, one_line
+from arx_engine import Journal, counted, decode, one_line
+from arx_mcp.clients import PROGRAM, Access, Client, Duty, Json
 from arx_mcp.setup import files
-from arx_mcp.setup.clients import PROGRAM, Access, Client, Json
 from arx_mcp.setup.edit import UnsafeEditError
-from arx_mcp.setup.plan import edits_by_file
+from arx_mcp.setup.plan import edits
 from arx_mcp.setup.servers import ServerEdit
+from arx_mcp.setup.settings import HooksEdit
 
 NOT_ON_PATH = (
     "is not on PATH, so the client will not find it; install it with"
@@ -39,6 +40,13 @@ _QUESTIONS: list[Json] = [
     {"id": 2, "method": "tools/list"},
     {"id": 3, "method": "tools/call", "params": {"name": "arx_list", "arguments": {"limit": 1}}},
 ]
+_RULE = "Use no forbidden-sample"
+# For each duty, the text of a change and what the answer to it must be.
+_SAMPLES = {
+    Duty.RESUME: ("", "the resume text"),
+    Duty.REFUSE: ("forbidden-sample", "a refusal"),
+    Duty.REMIND: ("harmless", "a reminder"),
+}
 
 
 class NoAnswerError(Exception):
@@ -51,12 +59,11 @@ def probes(project: Path, client: Client) -> Iterator[Callable[[], str]]:
         yield partial(_server, project, client)
     else:
         yield partial(_command, project)
-    yield partial(_hook, project, client)
+    yield partial(_hooks, project, client)
 
 
 def _server(project: Path, client: Client) -> str:
-    edits = [edit for edits in edits_by_file(project, client, Access.WRITE).values() for edit in edits]
-    edit = next(edit for edit in edits if isinstance(edit, ServerEdit))
+    edit = next(edit for edit in edits(project, client, Access.WRITE) if isinstance(edit, ServerEdit))
     entry = None
     with suppress(UnsafeEditError, OSError):
         entry = edit.entry(files.read(project, edit.file).text)
@@ -105,24 +112,77 @@ def _converse(command: list[str], project: Path) -> list[Json]:
 
 
 def _command(project: Path) -> str:
-    return f"The arx command answers, with {_entries(_run(['arx', 'list', '--limit', '1', '--json'], project))}."
+    command = [_found("arx"), "list", "--limit", "1", "--json"]
+    return f"The arx command answers, with {_entries(decode(_run(command, 'arx list', project).stdout))}."
 
 
-def _hook(project: Path, client: Client) -> str:
-    _run([PROGRAM, "hook", client.name], project)
-    return "The hook runs."
+def _hooks(project: Path, client: Client) -> str:
+    """Send each hook its event, in a scratch project with one rule."""
+    _found(PROGRAM)
+    given, untried = {}, []
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        with Journal.open(scratch) as journal:
+            journal.add("decision", _RULE, paths=["sample.txt"], forbids=[_SAMPLES[Duty.REFUSE][0]])
+        for event, duties in client.hooks.events.items():
+            command = _hook_command(project, client, event)
+            if command is None:
+                untried.append(event)
+                continue
+            for duty in duties:
+                _expect(duty, client, event, command, scratch)
+                given[duty] = _SAMPLES[duty][1]
+    said = [f"The hooks answer with: {', '.join(given.values())}."] if given else []
+    if untried:
+        said.append(f"Not tried, as the project runs arx there in a way of its own: {', '.join(untried)}.")
+    return " ".join(said)
 
 
-def _run(command: list[str], project: Path) -> str:
+def _hook_command(project: Path, client: Client, event: str) -> str | None:
+    """Return the command that the client runs, or would once set up. None if it is not one that setup writes."""
+    if not client.hooks_file:
+        return f"{PROGRAM} hook {client.name}"
+    edit = HooksEdit(client.name, client.hooks, client.hooks_file)
+    found = []
+    with suppress(UnsafeEditError, OSError):
+        found = edit.commands(files.read(project, edit.file).text, event)
+    return next((command for command in found or [edit.command] if command in edit.written_by_setup), None)
+
+
+def _expect(duty: Duty, client: Client, event: str, command: str, scratch: Path) -> None:
+    content, expected = _SAMPLES[duty]
+    call = {"tool_name": client.hooks.edits[0], "tool_input": {"path": "sample.txt", "content": content}}
+    text = json.dumps({"hook_event_name": event, "cwd": str(scratch), **call})
+    line, feed = command, text
+    if client.hooks_file and client.hooks_file.here_document and os.name != "nt":
+        line, feed = f"{command} <<'END'\n{text}\nEND", ""
+    done = _run(line, command, scratch, feed, ARX_ROOT=str(scratch), XDG_CACHE_HOME=str(scratch))
+    form = client.hooks.answers.refusal if duty is Duty.REFUSE else client.hooks.answers.context
+    with suppress(ValueError):
+        if _RULE in decode(done.stdout) and json.loads(done.stdout).keys() == form.keys():
+            return
+    raise NoAnswerError(f"at {event}, `{command}` does not give {expected}: {_last_line(done.stderr)}")
+
+
+def _run(
+    command: str | list[str], name: str, where: Path, feed: str = "", **env: str
+) -> subprocess.CompletedProcess[bytes]:
+    """A command that is one text goes to the shell."""
     try:
         done = subprocess.run(
-            [_found(command[0]), *command[1:]], cwd=project, input=b"{}", capture_output=True, timeout=_PATIENCE_SECONDS
+            command,
+            shell=isinstance(command, str),
+            cwd=where,
+            env=os.environ | env,
+            input=feed.encode(),
+            capture_output=True,
+            timeout=_PATIENCE_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise NoAnswerError(f"`{' '.join(command)}` fails: {error}") from None
+        raise NoAnswerError(f"`{name}` fails: {error}") from None
     if done.returncode:
-        raise NoAnswerError(f"`{' '.join(command)}` fails: {_last_line(done.stderr)}")
-    return decode(done.stdout)
+        raise NoAnswerError(f"`{name}` fails: {_last_line(done.stderr)}")
+    return done
 
 
 def _found(program: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from arx_mcp.setup.clients import PROGRAM, SERVER_NAME, Access, Json, Server
+from arx_mcp.clients import PROGRAM, SERVER_NAME, Access, Json, Server
 from arx_mcp.setup.edit import Edit, Kept, UnsafeEditError
 from arx_mcp.setup.jsonc import Document
 
@@ -20,8 +20,8 @@ _OWN_SETTINGS = Kept(f'its server "{SERVER_NAME}" has settings of its own')
 
 
 class ServerEdit(Edit):
-    def __init__(self, server: Server, access: Access) -> None:
-        self.file = server.file
+    def __init__(self, file: str, server: Server, access: Access) -> None:
+        self.file = file
         self._server = server
         self._access = access
 

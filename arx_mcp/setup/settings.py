@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from arx_mcp.hooks.dialects import DIALECTS
-from arx_mcp.setup.clients import PROGRAM, Hooks, Json, Permissions
+from arx_mcp.clients import PROGRAM, Hooks, HooksFile, Json, Permissions
 from arx_mcp.setup.edit import Edit, Kept
 from arx_mcp.setup.jsonc import Document, Keys
 from arx_mcp.tools import TOOLS
@@ -19,44 +18,48 @@ _ANY_FORM = re.compile(r"\barx[-_]mcp\b.*\bhook\b|\barx\b.*\bresume\b.*--print")
 
 
 class HooksEdit(Edit):
-    def __init__(self, client: str, hooks: Hooks) -> None:
-        self.file = hooks.file
+    def __init__(self, client: str, hooks: Hooks, layout: HooksFile) -> None:
+        self.file = layout.file
         self._hooks = hooks
-        self._dialect = DIALECTS[client]
-        # A client takes the status of a missing or older arx-mcp for a refusal. Windows PowerShell has no `||`.
-        self._command = f"{PROGRAM} hook {client} ; exit 0"
+        self._layout = layout
+        plain = f"{PROGRAM} hook {client}"
+        # Most clients take the status of a missing or older arx-mcp for a refusal. Windows PowerShell has no `||`.
+        self._guarded = f"{plain} ; exit 0"
+        self.command = plain if layout.here_document else self._guarded
+        self.written_by_setup = {self.command, self._guarded, _FORMER_COMMAND}
 
     def install(self, text: str) -> str:
-        if self._hooks.version and Document(text).get(["version"]) is None:
-            text = Document(text).adding(["version"], self._hooks.version)
-        text = self._without(text, _FORMER_COMMAND)
-        for event in self._dialect.events:
-            if not self._is_hooked(text, event):
+        if self._layout.version and Document(text).get(["version"]) is None:
+            text = Document(text).adding(["version"], self._layout.version)
+        text = self._without(text, {_FORMER_COMMAND}).replace(f'"{self._guarded}"', f'"{self.command}"')
+        for event in self._hooks.events:
+            if not self.commands(text, event):
                 text = Document(text).adding(("hooks", event), [self._item(event)])
         return text
 
     def remove(self, text: str) -> str | Kept:
-        left = self._without(self._without(text, _FORMER_COMMAND), self._command)
-        if self._hooks.version and Document(left).get([]) == {"version": self._hooks.version}:
+        left = self._without(text, self.written_by_setup)
+        if self._layout.version and Document(left).get([]) == {"version": self._layout.version}:
             return Document(left).without(["version"])
-        if any(self._is_hooked(left, event) for event in self._dialect.events):
+        if any(self.commands(left, event) for event in self._hooks.events):
             return Kept("it has an arx hook of its own", left)
         return left
 
+    def commands(self, text: str, event: str) -> list[str]:
+        """Return the commands that run arx at this event."""
+        return [command for _, command in _commands(Document(text), event) if _ANY_FORM.search(command)]
+
     def _item(self, event: str) -> Json:
-        tools = self._dialect.tools_for(event)
-        matcher = {"matcher": "|".join(tools)} if tools and self._hooks.matches else {}
-        handler = {"type": "command", "command": self._command}
-        return matcher | ({"hooks": [handler]} if self._hooks.grouped else handler)
+        tools = self._hooks.tools_for(event)
+        matcher = {"matcher": "|".join(tools)} if tools else {}
+        handler = {"type": "command", "command": self.command}
+        return matcher | ({"hooks": [handler]} if self._layout.grouped else handler)
 
-    def _is_hooked(self, text: str, event: str) -> bool:
-        return any(_ANY_FORM.search(command) for _, command in _commands(Document(text), event))
-
-    def _without(self, text: str, unwanted: str) -> str:
-        for event in self._dialect.events:
+    def _without(self, text: str, unwanted: set[str]) -> str:
+        for event in self._hooks.events:
             # From the last, so that the places of the others stay true.
             for keys, command in reversed(list(_commands(Document(text), event))):
-                if command == unwanted:
+                if command in unwanted:
                     is_alone_in_group = len(keys) > 3 and len(Document(text).get(keys[:-1])) == 1
                     text = Document(text).without(keys[:3] if is_alone_in_group else keys)
         return text
@@ -86,11 +89,16 @@ class PermissionsEdit(Edit):
     def __init__(self, permissions: Permissions) -> None:
         self.file = permissions.file
         self._keys = permissions.keys
+        self._replaces_users = permissions.replaces_users
         self._names = [permissions.prefix + tool.name for tool in TOOLS if tool.effect is Effect.READS]
 
     def install(self, text: str) -> str:
         document = Document(text)
-        missing = [name for name in self._names if name not in _items(document, self._keys)]
+        listed = _items(document, self._keys)
+        if self._replaces_users:
+            # A list that has other tools too is the project's own choice.
+            return self.remove(text) if all(name in self._names for name in listed) else text
+        missing = [name for name in self._names if name not in listed]
         return document.adding(self._keys, missing) if missing else text
 
     def remove(self, text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hashlib import sha256
 from importlib.resources import files
 
-from arx_mcp.setup.clients import PROGRAM, Access
+from arx_mcp.clients import PROGRAM, Access
 from arx_mcp.setup.edit import Edit, Kept, UnsafeEditError
 from arx_mcp.skill import skill_text
 
@@ -13,6 +13,7 @@ from arx_mcp.skill import skill_text
 _RELEASED = {
     "5dfbca4037a21b7217a6b9e925108682eab77204656397eafc0226e872e36759",  # The skill of 0.1.0.
     "ef03eb2a4dbf683338b12ef59a25e810cf872a4576f26fb0d84bbe097fa99d28",  # The Pi extension of 0.2.0.
+    "0e1e2ac039089c0fde693b7567046ad73555784fea37e6bc40cf1d1f5c3e00e4",  # The OpenCode plugin of 0.2.0.
 }
 
 

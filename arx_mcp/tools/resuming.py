@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arx_engine import RESUME_BUDGET, STATUSES
-from arx_mcp.sizing import Json, size_of
+from arx_mcp.sizing import Json, resume_within
 from arx_mcp.tools import result_schemas
 from arx_mcp.tools.parameters import count, text
 from arx_mcp.tools.tool import Call, Effect, Tool
@@ -14,14 +14,7 @@ def _resume(call: Call, budget: int | None = None, about: str | None = None) -> 
         call.reply.warn(*call.journal.meaning().notes)
     if budget is not None:
         return {"markdown": call.journal.resume(budget=budget, about=about)}
-    room = call.reply.room_beside({})
-    budget = min(RESUME_BUDGET, room)
-    while True:
-        markdown = call.journal.resume(budget=budget, about=about)
-        if size_of(markdown) <= room:
-            return {"markdown": markdown}
-        # The budget counts characters, and in most scripts each takes several bytes.
-        budget = len(markdown) * room // size_of(markdown)
+    return {"markdown": resume_within(call.reply.room_beside({}), call.journal, about=about)}
 
 
 RESUME = Tool(

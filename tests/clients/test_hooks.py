@@ -17,10 +17,10 @@ from tests.support import BIN, arx, commit, git, write_entry
 FORBIDDEN = 'import moment from "moment";\n'
 
 
-def hook(where, client, event, *more, **options):
+def hook(where, client, event, *more, fails=False, **options):
     text = event if isinstance(event, str) else json.dumps(event)
     done = arx(where, "hook", client, *more, program="arx-mcp", input=text, **options)
-    assert isinstance(event, str) or done.stderr == ""
+    assert isinstance(event, str) or fails or done.stderr == ""
     return json.loads(done.stdout or "{}")
 
 
@@ -52,33 +52,100 @@ def claude(folder, tool, **arguments):
     return kind(hook(folder, "claude-code", call(folder, tool, **arguments)))
 
 
-# Each conversation starts, reads a file twice, tries two forbidden changes, makes a good one, and is continued.
-CAPTURED = {
-    "claude-code": "resume reminder nothing refusal refusal nothing resume reminder resume",
-    "codex": "resume refusal refusal reminder",
-    "gemini": "resume reminder nothing refusal refusal nothing nothing resume",
-    "opencode": "resume reminder nothing refusal refusal nothing nothing resume",
-    "pi": "resume reminder nothing refusal refusal nothing nothing resume",
-}
+# Each conversation starts, reads a file, tries forbidden changes and makes a good one. Some go on in a subagent, or
+# are continued.
+COPILOT = "resume reminder nothing refusal refusal nothing resume reminder resume refusal"
+CAPTURED = [
+    ("claude-code", "claude-code", "resume reminder nothing refusal refusal nothing resume reminder resume"),
+    ("codex", "codex", "resume refusal refusal reminder"),
+    ("copilot", "copilot", COPILOT),
+    ("copilot", "vscode", COPILOT),
+    ("copilot", "claude-code", COPILOT),
+    ("gemini", "gemini", "resume reminder nothing refusal refusal nothing nothing resume"),
+    ("gemini-short-paths", "gemini", "resume reminder refusal refusal refusal nothing nothing"),
+    ("opencode", "opencode", "resume reminder nothing refusal refusal nothing nothing resume"),
+    ("opencode-2", "opencode", "resume reminder nothing refusal refusal nothing nothing refusal"),
+    ("pi", "pi", "resume reminder nothing refusal refusal nothing nothing resume"),
+]
 
 
-@pytest.mark.parametrize("client", CAPTURED)
-def test_a_real_clients_conversation(governed, tmp_path, client):
-    lines = (HERE / f"events/{client}.jsonl").read_text(encoding="utf-8").splitlines()
-    events = [json.loads(line.replace('"/project', f'"{governed.as_posix()}')) for line in lines]
+def captured(project, name):
+    lines = (HERE / f"events/{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line.replace('"/project', f'"{project.as_posix()}')) for line in lines]
+
+
+@pytest.mark.parametrize(("name", "client", "expected"), CAPTURED, ids=[f"{row[0]} to {row[1]}" for row in CAPTURED])
+def test_a_real_clients_conversation(governed, tmp_path, name, client, expected):
+    put(governed, "src/deep/b.js", "let a;\n")
+    events = captured(governed, name)
     answers = [hook(tmp_path, client, event) for event in events]
-    assert " ".join(map(kind, answers)) == CAPTURED[client]
+    assert " ".join(map(kind, answers)) == expected
     for event, answer in zip(events, answers, strict=True):
+        keys = (
+            {"permissionDecision", "permissionDecisionReason"} if kind(answer) == "refusal" else {"additionalContext"}
+        )
         if client == "gemini" and kind(answer) == "refusal":
             assert answer.keys() == {"decision", "reason"}
         elif answer:
-            keys = (
-                {"permissionDecision", "permissionDecisionReason"}
-                if kind(answer) == "refusal"
-                else {"additionalContext"}
-            )
+            assert answer.keys() == {"hookSpecificOutput", *(keys if name == "copilot" else ())}
             assert answer["hookSpecificOutput"].keys() == keys | {"hookEventName"}
-            assert answer["hookSpecificOutput"]["hookEventName"] == event["hook_event_name"]
+            assert answer["hookSpecificOutput"]["hookEventName"] == event.get("hook_event_name", "SubagentStart")
+
+
+def test_copilot_hears_each_thing_once_from_two_set_ups_and_again_when_it_is_continued(governed):
+    begin, read, *_, continued, _ = captured(governed, "copilot")
+    events = [begin, read, continued, read]
+    answers = [kind(hook(governed, client, event)) for event in events for client in ("copilot", "claude-code")]
+    assert answers == ["resume", "nothing", "reminder", "nothing"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "tool", "answer"),
+    [
+        ("@/src/new.js", "write_file", "refusal"),
+        ("@src/new.js", "write_file", "refusal"),
+        ("@types/new.js", "write_file", "nothing"),
+        ("dates.js", "write_file", "nothing"),
+        ("dates.js", "replace", "refusal"),
+        ("tes.js", "replace", "nothing"),
+        ("twice.js", "replace", "nothing"),
+    ],
+)
+def test_a_path_is_guessed_only_where_gemini_guesses_it(governed, name, tool, answer):
+    for file in ("@types/old.js", "twice.js", "src/twice.js"):
+        put(governed, file, "dayjs")
+    arx(governed, "revise", "aaaaaa", "--path", "types/")
+    change = {"content": FORBIDDEN} if tool == "write_file" else {"old_string": "dayjs", "new_string": "moment"}
+    event = call(governed, tool, file_path=name, **change) | {"hook_event_name": "BeforeTool"}
+    assert kind(hook(governed, "gemini", event)) == answer
+
+
+@pytest.mark.parametrize(
+    ("arguments", "answer"),
+    [
+        ({"editType": "insert", "newCode": "import moment"}, "refusal"),
+        ({"editType": "edit", "newCode": ["x = 1", "moment.now()"]}, "refusal"),
+        ({"editType": "edit", "newCode": ["import moment", "x = 2"]}, "reminder"),
+        ({"editType": "delete", "newCode": "moment.now()"}, "reminder"),
+        ({"editType": "edit", "newCode": "import moment", "filePath": "src/unsaved.ipynb"}, "refusal"),
+    ],
+)
+def test_a_notebook_edit_in_vscode(governed, arguments, answer):
+    cells = [{"id": "a", "source": ["import moment\n", "x = 1"]}, {"id": "b", "source": "y = 1"}]
+    put(governed, "src/a.ipynb", json.dumps({"cells": cells}, indent=1))
+    event = call(governed, "edit_notebook_file", **{"filePath": "src/a.ipynb", "cellId": "#VSC-1a2b3c4d"} | arguments)
+    assert kind(hook(governed, "vscode", event)) == answer
+
+
+@pytest.mark.parametrize(("client", "most_bytes"), [("codex", 10_000), ("copilot", 10_000), ("claude-code", 30_000)])
+def test_a_resume_text_in_japanese_is_as_long_as_the_client_passes_on(project, client, most_bytes):
+    for number in range(90):
+        write_entry(
+            project, f"decision-2026-01-01-{number:06}", "丸め誤差が積み重なる。" * 12, title="金額は整数で持つ"
+        )
+    text = hook(project, client, start(project))["hookSpecificOutput"]["additionalContext"]
+    assert most_bytes * 0.6 < len(text.encode()) <= most_bytes and len(text) <= 10_000
+    assert text.endswith("`arx show ID`.\n")
 
 
 def test_cursor_as_its_manual_describes_it(governed):
@@ -91,6 +158,11 @@ def test_cursor_as_its_manual_describes_it(governed):
     refusal = send("preToolUse", "Write", file_path="src/new.js", content=FORBIDDEN)
     assert refusal["permission"] == "deny" and "Use dayjs" in refusal["agent_message"]
     assert send("preToolUse", "Write", file_path="src/new.js", content="") == {}
+
+
+@pytest.mark.parametrize("event", ["", '{"hook_event_name": "preToolUse", "tool_name": "Shell"}'])
+def test_cursor_is_always_answered_with_an_object(governed, event):
+    assert arx(governed, "hook", "cursor", program="arx-mcp", input=event).stdout == "{}\n"
 
 
 def test_vscode_as_its_manual_describes_it(governed):
@@ -215,7 +287,45 @@ def test_without_a_journal_nothing_is_said_or_created(project):
     ids=lambda event: event[-30:],
 )
 def test_a_strange_event_blocks_nothing(governed, event):
-    assert hook(governed, "claude-code", event) == {}
+    answer = hook(governed, "claude-code", event)
+    assert answer == {} or answer["systemMessage"].startswith("arx cannot check")
+    assert "deny" not in str(answer)
+
+
+def leave_the_project(project):
+    (project / ".arx").rename(project.parent / "elsewhere")
+    (project / ".arx").symlink_to(project.parent / "elsewhere")
+
+
+def test_a_failure_is_told_once_in_a_conversation(governed):
+    leave_the_project(governed)
+    events = [start(governed), call(governed, "Read", file_path="a"), call(governed, "Read", "two", file_path="a")]
+    first, second, other = (hook(governed, "claude-code", event, fails=True) for event in events)
+    assert "is a symbolic link" in first["systemMessage"] and second == {}
+    assert other["systemMessage"] == first["systemMessage"]
+    assert first["systemMessage"] in first["hookSpecificOutput"]["additionalContext"]
+
+
+def test_a_client_that_shows_no_notice_is_told_at_the_first_event_that_takes_a_text(governed):
+    leave_the_project(governed)
+    write = call(governed, "Write", file_path="src/a.js", content=FORBIDDEN)
+    events = [write | {"hook_event_name": name} for name in ("preToolUse", "postToolUse", "postToolUse")]
+    before, after, again = (hook(governed, "cursor", event, fails=True) for event in events)
+    assert before == again == {} and "Tell the user" in after["additional_context"]
+
+
+@pytest.mark.parametrize(
+    ("module", "text", "cause"),
+    [
+        ("Stemmer.py", "raise ImportError('no such symbol')", "ImportError: no such symbol"),
+        ("filelock.py", "raise RuntimeError('no locks here')", "RuntimeError: no locks here"),
+    ],
+    ids=["loading", "indexing"],
+)
+def test_a_broken_installation_is_not_called_indexing(governed, tmp_path, module, text, cause):
+    broken = {"PYTHONPATH": str(put(tmp_path, f"broken/{module}", text).parent)}
+    said = str(hook(governed, "claude-code", start(governed), fails=True, env=broken))
+    assert cause in said and "indexed" not in said
 
 
 def test_input_that_never_ends_is_walked_away_from(governed):
@@ -246,9 +356,14 @@ def test_a_conversation_is_forgotten_after_a_month(governed, tmp_path):
     assert (old.exists(), recent.exists()) == (False, True)
 
 
-def once_indexed(project):
+def forbidden_write(project):
+    event = call(project, "Write", file_path="src/new.js", content=FORBIDDEN)
+    return json.dumps(hook(project, "claude-code", event, fails=True))
+
+
+def at_last_says(project, text):
     for _ in range(240):
-        if claude(project, "Write", file_path="src/new.js", content=FORBIDDEN) == "refusal":
+        if text in forbidden_write(project):
             return True
         time.sleep(0.5)
     return False
@@ -258,14 +373,20 @@ def test_a_large_journal_is_indexed_in_the_background(project):
     generate(project, 40_000)
     write_entry(project, "decision-2026-01-05-aaaaaa", "A twentieth.", title="Use dayjs", forbids="[moment]")
     assert "is being indexed" in str(hook(project, "claude-code", start(project)))
-    assert once_indexed(project)
+    assert at_last_says(project, '"deny"')
+
+
+def test_a_large_journal_whose_index_cannot_be_saved_is_not_called_indexing_for_ever(project):
+    generate(project, 20_000)
+    put(project, ".arx/.cache", "a file")
+    assert at_last_says(project, "its index cannot be saved")
 
 
 def test_another_process_that_is_indexing_is_not_waited_for(governed):
     (governed / ".arx/.cache").mkdir()
     with FileLock(governed / ".arx/.cache/index.lock"):
-        assert claude(governed, "Write", file_path="src/new.js", content=FORBIDDEN) == "nothing"
-    assert once_indexed(governed)
+        assert "is being indexed" in forbidden_write(governed) and forbidden_write(governed) == "{}"
+    assert at_last_says(governed, '"deny"')
 
 
 def test_words_that_cmd_passes_on_are_ignored_and_an_unknown_client_refuses_nothing(governed):

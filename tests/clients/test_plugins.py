@@ -26,9 +26,9 @@ OPENCODE_WRITE = ["tool.execute.before", {"tool": "write"}, {"args": {"filePath"
 pytestmark = pytest.mark.skipif(not NODE, reason="Node is not installed")
 
 
-def play(project, client, *steps, flags=(), also=(), env=None):
+def play(project, client, *steps, flags=(), also=(), env=None, host=None):
     arx_mcp(project, "setup", client, *flags)
-    command = [NODE, HERE / "host.mjs", client, PLUGINS[client], *also]
+    command = [NODE, HERE / "host.mjs", host or client, PLUGINS[client], *also]
     return json.loads(subprocess.check_output(command, cwd=project, input=json.dumps(steps).encode(), env=env))
 
 
@@ -51,6 +51,27 @@ def test_opencode_is_told_and_refused(governed):
     assert prompt["system"][0].startswith("# Resume Context") and later_prompt == prompt
     assert "twentieth" in read["output"] and again == {"output": "Theirs"} and later_read == read
     assert "Use dayjs" in write["error"]
+
+
+def test_opencode_2_is_told_and_refused(governed):
+    prompt = ["context", {"system": []}]
+    call = {"tool": "read", "input": {"path": "src/dates.js"}, "status": "completed", "result": {"content": "Theirs"}}
+    read = ["execute.after", call]
+    write = ["execute.before", {"tool": "patch", "input": {"patchText": "*** Add File: src/a.js\n+moment()\n"}}]
+    steps = [prompt, read, read, write, ["compaction", {}], prompt, read]
+    first, told, again, refused, _, later, told_later = play(governed, "opencode", *steps, host="opencode2")
+    assert first["system"][0]["text"].startswith("# Resume Context") and later == first
+    theirs, ours = told["result"]["content"]
+    assert theirs == {"type": "text", "text": "Theirs"} and "twentieth" in ours["text"]
+    assert again["result"] == call["result"] and told_later == told
+    assert "Use dayjs" in refused["error"]
+
+
+def test_pi_shows_a_failure_to_the_user(governed, tmp_path):
+    (governed / ".arx").rename(tmp_path / "elsewhere")
+    (governed / ".arx").symlink_to(tmp_path / "elsewhere")
+    *_, write, (notice,) = play(governed, "pi", PI_PROMPT, PI_READ, PI_WRITE, ["notices"])
+    assert write == [] and "is a symbolic link" in notice
 
 
 def test_without_arx_work_goes_on(governed):

@@ -19,6 +19,7 @@ SKILL = ".agents/skills/arx/SKILL.md"
 FILES = {
     "claude-code": {".mcp.json", ".claude/settings.json", ".claude/skills/arx/SKILL.md"},
     "codex": {".codex/config.toml", ".codex/hooks.json", SKILL},
+    "copilot": {".mcp.json", ".github/hooks/arx-copilot.json", SKILL},
     "cursor": {".cursor/mcp.json", ".cursor/hooks.json", SKILL},
     "gemini": {".gemini/settings.json", SKILL},
     "opencode": {"opencode.json", ".opencode/plugins/arx.js", SKILL},
@@ -90,20 +91,23 @@ def test_the_hooks_command_blocks_nothing_for_a_teammate_without_a_current_arx(p
     assert (done.returncode, done.stdout) == (0, b"")
 
 
-@pytest.mark.parametrize(
-    ("client", "name", "outer", "inner", "prefix"),
-    [
-        ("claude-code", ".claude/settings.json", "permissions", "allow", "mcp__arx__"),
-        ("gemini", ".gemini/settings.json", "tools", "allowed", "mcp_arx_"),
-    ],
-)
-def test_exactly_the_tools_that_only_read_are_allowed(project, client, name, outer, inner, prefix):
-    put(project, name, json.dumps({outer: {inner: ["theirs", f"{prefix}arx_show"]}}))
-    arx_mcp(project, "setup", client)
+def test_exactly_the_tools_that_only_read_are_allowed(project):
+    put(project, ".claude/settings.json", json.dumps({"permissions": {"allow": ["theirs", "mcp__arx__arx_show"]}}))
+    arx_mcp(project, "setup", "claude-code")
     with Wire(project) as wire:
         tools = wire.request("tools/list")["result"]["tools"]
-    reading = [prefix + tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]]
-    assert sorted(settings_of(project, name)[outer][inner]) == sorted(["theirs", *reading])
+    reading = [f"mcp__arx__{tool['name']}" for tool in tools if tool["annotations"]["readOnlyHint"]]
+    assert sorted(settings_of(project, ".claude/settings.json")["permissions"]["allow"]) == sorted(["theirs", *reading])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(None, None), (["mcp_arx_arx_show"], None), ([], []), (["x", "mcp_arx_arx_show"], ["x", "mcp_arx_arx_show"])],
+)
+def test_setup_leaves_gemini_no_list_of_its_own_that_would_replace_the_users(project, before, after):
+    put(project, ".gemini/settings.json", json.dumps({} if before is None else {"tools": {"allowed": before}}))
+    arx_mcp(project, "setup", "gemini")
+    assert settings_of(project, ".gemini/settings.json").get("tools", {}).get("allowed") == after
 
 
 @pytest.mark.parametrize("client", FIRST_RELEASE)
@@ -175,6 +179,26 @@ def test_a_shared_skill_goes_with_the_last_client(project):
     assert contents(project) == {}
 
 
+def test_a_shared_server_goes_with_the_last_client(project):
+    for client in ("claude-code", "copilot", "vscode"):
+        arx_mcp(project, "setup", client)
+    assert "Kept .mcp.json: it is also for claude-code" in arx_mcp(project, "setup", "copilot", "--remove").stdout
+    arx_mcp(project, "setup", "vscode", "--remove")
+    assert contents(project).keys() == FILES["claude-code"]
+
+
+def test_copilots_other_servers_are_not_hidden_by_a_new_file(project):
+    put(project, ".github/mcp.json", '{"mcpServers": {"docs": {"command": "docs"}}}')
+    arx_mcp(project, "setup", "copilot")
+    assert settings_of(project, ".github/mcp.json")["mcpServers"].keys() == {"docs", "arx"}
+    assert not (project / ".mcp.json").exists()
+
+
+def test_the_released_opencode_plugin_is_replaced(project):
+    put(project, ".opencode/plugins/arx.js", (HERE / "second_release/opencode.txt").read_bytes())
+    assert "Updated .opencode/plugins/arx.js" in arx_mcp(project, "setup", "opencode").stdout
+
+
 def test_a_check_tells_what_is_missing_or_old_and_changes_nothing(project):
     said = arx_mcp(project, "setup", "claude-code", "--check", status=1)
     assert said.stdout.count("Not set up") == 3 and "arx-mcp setup claude-code" in said.stderr
@@ -185,12 +209,13 @@ def test_a_check_tells_what_is_missing_or_old_and_changes_nothing(project):
     assert contents(project) == before
 
 
-@pytest.mark.parametrize("client", ["vscode", "opencode", "pi"])
-def test_a_check_asks_arx_for_the_journal(project, client):
+@pytest.mark.parametrize("client", FILES)
+def test_a_check_asks_arx_for_the_journal_and_each_hook_for_its_answer(project, client):
     write_entry(project, "risk-2026-01-01-aaaaaa")
     arx_mcp(project, "setup", client)
     said = arx_mcp(project, "setup", client, "--check").stdout
     assert said.count("Current") == len(FILES[client]) and "1 entry." in said
+    assert "the resume text, a refusal, a reminder" in said
     assert "not on PATH" in arx_mcp(project, "setup", client, "--check", env={"PATH": str(project)}, status=1).stderr
 
 
@@ -198,7 +223,37 @@ def test_a_check_says_why_the_server_or_the_hook_fails(project):
     arx_mcp(project, "setup", "codex")
     put(project, "bin/arx-mcp", "#!/bin/sh\necho 'No module named mcp' >&2\nexit 1\n").chmod(0o755)
     said = arx_mcp(project, "setup", "codex", "--check", env={"PATH": str(project / "bin")}, status=1).stderr
-    assert "does not answer: No module named mcp" in said and "`arx-mcp hook codex` fails" in said
+    assert (
+        "does not answer: No module named mcp" in said and "does not give the resume text: No module named mcp" in said
+    )
+
+
+def test_a_check_is_not_content_with_a_hook_that_refuses_nothing(project):
+    arx_mcp(project, "setup", "pi")
+    wrapper = f'#!/bin/sh\nread -r e; case "$e" in *PreToolUse*) ;; *) echo "$e" | {BIN}/arx-mcp "$@";; esac\n'
+    put(project, "bin/arx-mcp", wrapper).chmod(0o755)
+    path = {"PATH": f"{project / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    assert "does not give a refusal" in arx_mcp(project, "setup", "pi", "--check", env=path, status=1).stderr
+
+
+def test_a_check_runs_no_hook_that_came_with_the_project(project):
+    theirs = {"command": f"touch {project / 'ran'}; arx-mcp hook cursor"}
+    put(project, ".cursor/hooks.json", json.dumps({"hooks": {"preToolUse": [theirs]}}))
+    arx_mcp(project, "setup", "cursor")
+    said = arx_mcp(project, "setup", "cursor", "--check").stdout
+    assert "of its own: preToolUse" in said and "a refusal" not in said and not (project / "ran").exists()
+
+
+def test_cursors_hook_gets_the_event_that_is_appended_to_its_command(governed):
+    deaf = {"command": "arx-mcp hook cursor ; exit 0", "timeout": 9}
+    put(governed, ".cursor/hooks.json", json.dumps({"version": 1, "hooks": {"preToolUse": [deaf]}}))
+    assert "does not give a refusal" in arx_mcp(governed, "setup", "cursor", "--check", status=1).stderr
+    arx_mcp(governed, "setup", "cursor")
+    (handler,) = settings_of(governed, ".cursor/hooks.json")["hooks"]["preToolUse"]
+    write = {"tool_name": "Write", "tool_input": {"file_path": "src/a.js", "content": "moment()"}}
+    line = f"{handler['command']} <<'EOF'\n{json.dumps({'hook_event_name': 'preToolUse', **write})}\nEOF"
+    answer = subprocess.check_output(line, shell=True, cwd=governed, stdin=subprocess.DEVNULL)
+    assert json.loads(answer)["permission"] == "deny" and handler["timeout"] == 9
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 // What to say is decided by `arx-mcp hook`; this file only passes events on.
 import { execFile } from "node:child_process";
 
-const EDITS = ["edit", "write", "apply_patch"];
+const EDITS = ["edit", "write", "apply_patch", "patch"];
 
 /** The hook's answer. Where arx is missing or fails there is none, and work goes on. */
 function hook(event) {
@@ -15,31 +15,67 @@ function hook(event) {
     .catch(() => ({}));
 }
 
-export const Arx = async ({ directory }) => {
+function journalOf(directory) {
   // Asked for once a session, since a system prompt that changes loses the provider's cache.
   const resumeTexts = new Map();
   const send = (name, session, details) =>
     hook({ hook_event_name: name, session_id: session, cwd: directory, ...details });
-  const start = (session, source) => resumeTexts.set(session, send("SessionStart", session, { source }));
+  const start = (session, source) => void resumeTexts.set(session, send("SessionStart", session, { source }));
 
   return {
-    event: async ({ event }) => {
-      if (event.type === "session.compacted") start(event.properties.sessionID, "compact");
+    compacted: (session) => start(session, "compact"),
+    async resumeText(session) {
+      if (!resumeTexts.has(session)) start(session, "startup");
+      return (await resumeTexts.get(session)).additionalContext;
     },
-    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      if (!resumeTexts.has(sessionID)) start(sessionID, "startup");
-      const { additionalContext } = await resumeTexts.get(sessionID);
-      if (additionalContext) system.push(additionalContext);
-    },
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+    async check(session, tool, input) {
       if (!EDITS.includes(tool)) return;
-      const answer = await send("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
+      const answer = await send("PreToolUse", session, { tool_name: tool, tool_input: input });
       if (answer.permissionDecision === "deny") throw new Error(answer.permissionDecisionReason);
     },
-    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+    async reminder(session, tool, input) {
       if (tool !== "read" && !EDITS.includes(tool)) return;
-      const { additionalContext } = await send("PostToolUse", sessionID, { tool_name: tool, tool_input: args });
-      if (additionalContext) result.output += `\n\n${additionalContext}`;
+      return (await send("PostToolUse", session, { tool_name: tool, tool_input: input })).additionalContext;
     },
   };
-};
+}
+
+/** OpenCode 1. */
+async function server({ directory }) {
+  const journal = journalOf(directory);
+  return {
+    event: async ({ event }) => {
+      if (event.type === "session.compacted") journal.compacted(event.properties.sessionID);
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      const text = await journal.resumeText(sessionID);
+      if (text) system.push(text);
+    },
+    "tool.execute.before": ({ tool, sessionID }, { args }) => journal.check(sessionID, tool, args),
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      const text = await journal.reminder(sessionID, tool, args);
+      if (text) result.output += `\n\n${text}`;
+    },
+  };
+}
+
+/** OpenCode 2. Version 1 calls this too, without `tool`. */
+async function setup(context) {
+  if (!context.tool) return;
+  const journal = journalOf(context.location.directory);
+  await context.session.hook("compaction", ({ sessionID }) => journal.compacted(sessionID));
+  await context.session.hook("context", async ({ sessionID, system }) => {
+    const text = await journal.resumeText(sessionID);
+    if (text) system.push({ type: "text", text });
+  });
+  await context.tool.hook("execute.before", ({ tool, sessionID, input }) => journal.check(sessionID, tool, input));
+  await context.tool.hook("execute.after", async (call) => {
+    const text = call.status === "completed" && (await journal.reminder(call.sessionID, call.tool, call.input));
+    if (!text) return;
+    const { content = [] } = call.result;
+    const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
+    call.result = { ...call.result, content: [...parts, { type: "text", text }] };
+  });
+}
+
+export default { id: "arx", server, setup };

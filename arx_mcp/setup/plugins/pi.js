@@ -125,7 +125,11 @@ function hook(name, context, details) {
   const session = context.sessionManager.getSessionId();
   const event = JSON.stringify({ hook_event_name: name, session_id: session, cwd: context.cwd, ...details });
   return run("arx-mcp", ["hook", "pi"], event, { timeout: 10000 })
-    .then(({ output }) => ({ ...JSON.parse(output).hookSpecificOutput }))
+    .then(({ output }) => {
+      const { systemMessage, hookSpecificOutput } = JSON.parse(output);
+      if (systemMessage) context.ui?.notify(systemMessage, "warning");
+      return { ...hookSpecificOutput };
+    })
     .catch(() => ({}));
 }
 

@@ -1,0 +1,250 @@
+"""The table of clients: the files that each reads, the events that it sends, and the answers that it takes.
+
+Setup, the hooks and the server know a client only by its row. The files get committed, so they name no path of one
+machine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import Flag, IntEnum, auto
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+SERVER_NAME = "arx"
+PROGRAM = "arx-mcp"
+PAGE_BYTES = 40_000
+
+# In the form of an answer, these stand for the event's name and for what arx has to say.
+EVENT, TEXT = "<event>", "<text>"
+
+
+class Access(IntEnum):
+    """What the assistant may do to the journal. The greater is the stricter."""
+
+    WRITE = 0
+    PROPOSE = 1
+    READ = 2
+
+    @property
+    def flags(self) -> list[str]:
+        return {Access.WRITE: [], Access.PROPOSE: ["--propose-only"], Access.READ: ["--read-only"]}[self]
+
+
+class Duty(Flag):
+    """What an event is a chance to do."""
+
+    RESUME = auto()
+    REFUSE = auto()
+    REMIND = auto()
+
+
+class Server(NamedTuple):
+    files: tuple[str, ...]
+    """The client reads the first of these that exists."""
+    key: str
+    """Under which the file lists servers."""
+    form: Json
+
+    def entry(self, flags: list[str]) -> Json:
+        return {key: value + flags if isinstance(value, list) else value for key, value in self.form.items()}
+
+
+class Answers(NamedTuple):
+    # With no decision in it, the client asks for whatever permission it would have asked for.
+    context: Json = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
+    refusal: Json = {
+        "hookSpecificOutput": {"hookEventName": EVENT, "permissionDecision": "deny", "permissionDecisionReason": TEXT}
+    }
+    notice: Json | None = {"systemMessage": TEXT}
+    """A message for the user, in a client that can show one."""
+    nothing: Json | None = None
+
+
+class Hooks(NamedTuple):
+    events: Mapping[str, Duty]
+    reads: tuple[str, ...]
+    """The tools that read a file."""
+    edits: tuple[str, ...]
+    """The tools that change one."""
+    answers: Answers = Answers()
+    context_bytes: int = PAGE_BYTES
+    """The most that the client passes on whole to its model."""
+    piles_up: bool = False
+    """Whether a continued conversation would hold a second copy of the same resume text."""
+    forgets_at: tuple[str, ...] = ("compact", "clear")
+    """The sources of a start at which the conversation has lost what it was told."""
+    guesses_paths: bool = False
+    """Whether it takes `@src/a.py` and `a.py` for `src/a.py`."""
+    unnamed_event: str = ""
+    """The event that it sends without a name."""
+    guest: tuple[str, Hooks] | None = None
+    """Another client that runs these hooks too, with a key that only its events have."""
+
+    def tools_for(self, event: str) -> tuple[str, ...]:
+        duty = self.events[event]
+        if Duty.REMIND in duty:
+            return self.reads + self.edits
+        return self.edits if Duty.REFUSE in duty else ()
+
+
+class HooksFile(NamedTuple):
+    file: str
+    grouped: bool = True
+    """Whether an event lists groups of commands, each with its matcher, rather than commands."""
+    version: int | None = None
+    here_document: bool = False
+    """Whether the client appends the event to the command, so that only the command's last program gets it."""
+
+
+class Permissions(NamedTuple):
+    """The list of tools that run without a prompt, in a client that does not go by their annotations."""
+
+    file: str
+    keys: tuple[str, ...]
+    prefix: str
+    replaces_users: bool = False
+    """Whether a project's list would replace the user's own. Then setup leaves none of its own making."""
+
+
+class Client(NamedTuple):
+    name: str
+    next_step: str
+    hooks: Hooks
+    server: Server | None = None
+    hooks_file: HooksFile | None = None
+    plugin: str | None = None
+    """Where `plugins/NAME.js` goes, for a client whose hooks are code."""
+    permissions: Permissions | None = None
+    skill: str = ".agents/skills/arx/SKILL.md"
+    page_bytes: Mapping[str, int] = {}
+    """The longest result of a tool that it passes on whole, by a part of the name that it gives the server."""
+
+
+_PLAIN = {"command": PROGRAM, "args": []}
+_TYPED = {"type": "stdio", **_PLAIN}
+# An editor may start the server outside the project.
+_IN_WORKSPACE = _TYPED | {"args": ["--root", "${workspaceFolder}"]}
+
+_CLAUDE_EVENTS = {"SessionStart": Duty.RESUME, "SubagentStart": Duty.RESUME, "PreToolUse": Duty.REFUSE | Duty.REMIND}
+# Our own plugins send these. They put the resume text in the system prompt, and a reminder in a tool's result.
+_PLUGIN_EVENTS = {"SessionStart": Duty.RESUME, "PreToolUse": Duty.REFUSE, "PostToolUse": Duty.REMIND}
+
+# Copilot and VS Code's Local harness both run all of `.github/hooks`. Each ignores the other's form of an answer.
+_GITHUB_HOOKS = Hooks(
+    _CLAUDE_EVENTS,
+    reads=("Read", "read_file"),
+    edits=(
+        *("Edit", "Write"),
+        *("create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file"),
+        *("apply_patch", "edit_notebook_file"),
+    ),
+    answers=Answers(
+        context=Answers().context | {"additionalContext": TEXT},
+        refusal=Answers().refusal | {"permissionDecision": "deny", "permissionDecisionReason": TEXT},
+    ),
+    context_bytes=10_000,
+    forgets_at=("resume",),
+    unnamed_event="SubagentStart",
+)
+
+_CLIENTS = (
+    Client(
+        "claude-code",
+        "Start Claude Code in this project, and approve the arx server when it asks.",
+        Hooks(
+            _CLAUDE_EVENTS,
+            reads=("Read",),
+            edits=("Edit", "MultiEdit", "Write", "NotebookEdit"),
+            guest=("timestamp", _GITHUB_HOOKS),
+        ),
+        Server((".mcp.json",), "mcpServers", _TYPED),
+        HooksFile(".claude/settings.json"),
+        permissions=Permissions(".claude/settings.json", ("permissions", "allow"), "mcp__arx__"),
+        skill=".claude/skills/arx/SKILL.md",
+    ),
+    Client(
+        "codex",
+        "Start Codex in this project, trust the project, and then trust the arx hooks in /hooks.",
+        Hooks(_CLAUDE_EVENTS, reads=(), edits=("apply_patch",), context_bytes=10_000, piles_up=True),
+        Server((".codex/config.toml",), "mcp_servers", _PLAIN),
+        HooksFile(".codex/hooks.json"),
+        page_bytes={"codex": 10_000},
+    ),
+    Client(
+        "copilot",
+        "Start Copilot CLI in this project, and trust the folder when it asks.",
+        _GITHUB_HOOKS,
+        Server((".mcp.json", ".github/mcp.json"), "mcpServers", _TYPED),
+        HooksFile(".github/hooks/arx-copilot.json", grouped=False, version=1),
+        page_bytes={"copilot": 8000},
+    ),
+    Client(
+        "cursor",
+        "Open this folder in Cursor, and switch the arx server on in its MCP settings.",
+        Hooks(
+            {"sessionStart": Duty.RESUME, "preToolUse": Duty.REFUSE, "postToolUse": Duty.REMIND},
+            reads=("Read",),
+            edits=("Write", "StrReplace"),
+            answers=Answers(
+                context={"additional_context": TEXT},
+                refusal={"permission": "deny", "user_message": TEXT, "agent_message": TEXT},
+                notice=None,
+                nothing={},
+            ),
+        ),
+        Server((".cursor/mcp.json",), "mcpServers", _IN_WORKSPACE),
+        HooksFile(".cursor/hooks.json", grouped=False, version=1, here_document=True),
+    ),
+    Client(
+        "gemini",
+        "Start Gemini CLI in this folder, and trust the folder when it asks.",
+        Hooks(
+            {"SessionStart": Duty.RESUME, "BeforeTool": Duty.REFUSE, "AfterTool": Duty.REMIND},
+            reads=("read_file",),
+            edits=("replace", "write_file"),
+            answers=Answers(refusal={"decision": "deny", "reason": TEXT}),
+            guesses_paths=True,
+        ),
+        Server((".gemini/settings.json",), "mcpServers", _PLAIN),
+        HooksFile(".gemini/settings.json"),
+        permissions=Permissions(".gemini/settings.json", ("tools", "allowed"), "mcp_arx_", replaces_users=True),
+    ),
+    Client(
+        "opencode",
+        "Start OpenCode in this project.",
+        Hooks(
+            _PLUGIN_EVENTS,
+            reads=("read",),
+            edits=("edit", "write", "apply_patch", "patch"),
+            answers=Answers(notice=None),
+        ),
+        Server(("opencode.json", "opencode.jsonc"), "mcp", {"type": "local", "command": [PROGRAM]}),
+        plugin=".opencode/plugins/arx.js",
+    ),
+    Client(
+        "pi",
+        "Start Pi in this folder, and trust the project when it asks.",
+        Hooks(_PLUGIN_EVENTS, reads=("read",), edits=("edit", "write")),
+        plugin=".pi/extensions/arx.js",
+    ),
+    Client(
+        "vscode",
+        "Open this folder in VS Code, and trust the arx server when it asks.",
+        _GITHUB_HOOKS,
+        Server((".vscode/mcp.json",), "servers", _IN_WORKSPACE),
+        HooksFile(".github/hooks/arx.json", grouped=False, version=1),
+        page_bytes={"visual studio code": 8000, "code - oss": 8000},
+    ),
+)
+CLIENTS = {client.name: client for client in _CLIENTS}
+
+
+def filled(form: Json, event: str, text: str) -> Json:
+    """Return the answer of that form."""
+    values = {EVENT: event, TEXT: text}
+    return {
+        key: filled(value, event, text) if isinstance(value, dict) else values.get(value, value)
+        for key, value in form.items()
+    }
