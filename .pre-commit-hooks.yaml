@@ -1,10 +1,10 @@
 - id: arx-check
   name: arx check
-  description: Check what would be committed against the decision journal
-  entry: arx check --staged
+  description: Check a commit, a range of commits or whole files against the decision journal
+  entry: arx check --pre-commit
   language: python
-  # A deleted file or a change to the journal alone counts too, and pre-commit would pass neither.
-  pass_filenames: false
+  require_serial: true
+  # A commit that only deletes files counts too.
   always_run: true
   # Warnings and governing entries do not fail the hook, and would otherwise be hidden.
   verbose: true

@@ -13,6 +13,7 @@ from .model.errors import (
     SecretError,
     StaleEntryError,
     StorageError,
+    TooOldError,
     UnknownEntryError,
 )
 from .model.fields import CARRIED, LINKS
@@ -88,6 +89,7 @@ __all__ = [
     "StaleEntryError",
     "StorageError",
     "Summary",
+    "TooOldError",
     "UnknownEntryError",
     "counted",
     "decode",

@@ -345,10 +345,15 @@ class Journal:
     ) -> Check:
         """What governs a change, and what is wrong with it: by default the work tree against HEAD.
 
-        Or what is `staged`; or the work tree since it parted from `base`; or `all` files, which needs no git.
-        If the folder `start` lies in a submodule, the change is that of the submodule.
+        Or what is `staged`; or the work tree since it parted from `base`, which may also be `A...B`; or `all` files,
+        which needs no git. If the folder `start` lies in a submodule, the change is that of the submodule.
         """
         return parts.check(self._workspace, as_list(paths), staged=staged, base=base, whole=all, start=start)
+
+    def check_for_pre_commit(self, files: OneOrMany, *, start: Path | None = None) -> Check:
+        """Check what the pre-commit framework means by naming these files: a commit, a range, or the files whole."""
+        paths, staged, base, whole = parts.pre_commit_request(self.root, as_list(files))
+        return self.check(paths, staged=staged, base=base, all=whole, start=start)
 
     def check_edit(self, path: str, old: str, new: str) -> Sequence[Finding]:
         """The forbidden text on the lines that `new` adds to `old`, which are a file's text or a part of it."""

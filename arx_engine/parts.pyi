@@ -4,6 +4,7 @@ from .git.provenance import provenances_by_id as provenances_by_id
 from .guarding.changes import changes as changes
 from .guarding.check import check as check
 from .guarding.line_findings import check_edit as check_edit
+from .guarding.pre_commit import pre_commit_request as pre_commit_request
 from .guarding.reminder import reminder as reminder
 from .guarding.why import why as why
 from .importing.importing import import_adrs as import_adrs

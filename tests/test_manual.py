@@ -1,6 +1,7 @@
 """The manual is held to the code."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -46,6 +47,14 @@ def test_every_command_and_option_is_described():
         options = {option for one in command.params for option in one.opts if option[0] == "-"} - {"--json", "--root"}
         described = row[0] + "".join(listed for group, listed in groups.items() if group in row[0])
         assert options <= set(re.findall("`(-[a-z-]+)", described)), name
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+@pytest.mark.parametrize("name", ["checking", "publishing"])
+def test_the_workflows_pass_actionlint(name):
+    (workflow,) = (block for block in re.findall(r"(?s)```yaml\n(.*?)```", page(name)) if "runs-on" in block)
+    done = subprocess.run(["actionlint", "-"], input=workflow, capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout) == (0, "")
 
 
 def test_every_screenshot_is_of_a_scene_and_is_shown():

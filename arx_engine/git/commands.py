@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
-from arx_engine.model.errors import GitError
+from arx_engine.model.errors import GitError, TooOldError
 
 # A git hook exports the first of these for its own repository and folder, which need not be ours.
 _DROPPED = (
@@ -20,15 +22,13 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
-    # A partial clone would go to the network once for each object that it lacks.
-    "GIT_NO_LAZY_FETCH": "1",
 }
-MAY_FETCH = {"GIT_NO_LAZY_FETCH": "0"}
-"""For a command that asks for all the objects that it lacks in one request, as a diff does."""
+# A partial clone would go to the network once for each object that it lacks. Old versions of git do not know the
+# first of these, and the second leaves them no way to get there.
+_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_OLDEST = (2, 31)
 
 _SETTINGS = (
-    # A clone can carry a bare repository as plain files, with settings that name a program to run.
-    "safe.bareRepository=explicit",
     "core.fsmonitor=",
     "core.quotePath=false",
     "color.ui=false",
@@ -45,35 +45,30 @@ _SETTINGS = (
 )
 
 
-def git(where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] | None = None) -> bytes:
+def git(
+    where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
+) -> bytes:
     """The output of a git command run in `where`.
 
-    It never shares our standard input, which may be a protocol.
+    `may_fetch` is for a command that asks for all the objects that it lacks in one request, as a diff does.
     """
-    inherited = {name: value for name, value in os.environ.items() if name not in _DROPPED}
+    program = _program()
+    _refuse_old_git(program)
+    _refuse_bare_repository(where)
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    try:
-        done = subprocess.run(
-            [_program(), "-C", str(where), *settings, *arguments],
-            input=feed,
-            env={**inherited, **_ENVIRONMENT, **(environment or {})},
-            capture_output=True,
-            check=False,
-        )
-    except (OSError, ValueError) as error:
-        raise GitError(f"cannot run git: {error}") from error
-    if done.returncode:
-        raise GitError(_cause(done.stderr.decode(errors="replace")))
-    return done.stdout
+    environment = {**({} if may_fetch else _NO_FETCH), **environment}
+    return _run([program, "-C", str(where), *settings, *arguments], feed, environment)
 
 
 def lines(where: Path, *arguments: str, feed: bytes = b"") -> list[str]:
     return os.fsdecode(git(where, *arguments, feed=feed)).split("\n")[:-1]
 
 
-def fields(where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] | None = None) -> list[str]:
+def fields(
+    where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
+) -> list[str]:
     """The output of a command that was given `-z`."""
-    return os.fsdecode(git(where, *arguments, feed=feed, environment=environment)).split("\0")[:-1]
+    return os.fsdecode(git(where, *arguments, feed=feed, environment=environment, may_fetch=may_fetch)).split("\0")[:-1]
 
 
 def one_a_line(names: Iterable[str]) -> bytes:
@@ -84,6 +79,40 @@ def one_a_line(names: Iterable[str]) -> bytes:
 def literal(path: str) -> str:
     """A pathspec in which no character is special."""
     return f":(literal){path}"
+
+
+def _run(command: list[str], feed: bytes, environment: Mapping[str, str]) -> bytes:
+    """Git never shares our standard input, which may be a protocol."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _DROPPED}
+    try:
+        done = subprocess.run(
+            command, input=feed, env={**inherited, **_ENVIRONMENT, **environment}, capture_output=True, check=False
+        )
+    except (OSError, ValueError) as error:
+        raise GitError(f"cannot run git: {error}") from error
+    if done.returncode:
+        raise GitError(_cause(done.stderr.decode(errors="replace")))
+    return done.stdout
+
+
+@cache
+def _refuse_old_git(program: str) -> None:
+    found = re.search(r"(\d+)\.(\d+)", os.fsdecode(_run([program, "version"], b"", {})))
+    if found and (int(found[1]), int(found[2])) < _OLDEST:
+        raise TooOldError(f"arx needs git {_OLDEST[0]}.{_OLDEST[1]} or later, and {program} is {found[0]}")
+
+
+def _refuse_bare_repository(where: Path) -> None:
+    """A clone can carry one as plain files, with settings that name a program to run.
+
+    Git's own `safe.bareRepository` does this only from 2.38.
+    """
+    start = Path(os.path.realpath(where))
+    for folder in (start, *start.parents):
+        if os.path.lexists(folder / ".git"):
+            return
+        if os.path.lexists(folder / "HEAD") and any(os.path.lexists(folder / name) for name in ("refs", "commondir")):
+            raise GitError(f"{folder} is a bare repository, which arx does not enter")
 
 
 def _program() -> str:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arx_engine.git.commands import MAY_FETCH, fields, lines, literal
+from arx_engine.git.commands import fields, lines, literal
 from arx_engine.git.objects import SUBMODULE_MODE, blobs
 from arx_engine.model.errors import GitError
 
@@ -46,9 +46,9 @@ def changed_files(
 ) -> list[ChangedFile]:
     """By path, in submodules too. The work tree includes untracked files, and with `ignored` those that git ignores."""
     pathspecs = list(map(literal, within))
-    environment = {**MAY_FETCH, **(_index_of_this_commit(root) if STAGED in (old, new) else {})}
+    environment = _index_of_this_commit(root) if STAGED in (old, new) else {}
     limits = [*pathspecs, _NO_FILE] if within and new == WORK_TREE else pathspecs
-    output = fields(root, *_DIFF, *_sides(root, old, new), "--", *limits, environment=environment)
+    output = fields(root, *_DIFF, *_sides(root, old, new), "--", *limits, environment=environment, may_fetch=True)
     files: dict[str, ChangedFile] = {}
     for facts, path in zip(output[::2], output[1::2], strict=True):
         old_mode, mode, old_id, id, _ = facts.lstrip(":").split()

@@ -52,6 +52,14 @@ def parting_commit(root: Path, revision: str, other: str = "HEAD", merged: Seque
         ) from None
 
 
+def range_ends(root: Path, text: str) -> tuple[str, str] | None:
+    """Return the commit where the sides of `A...B` parted, and B. An empty side is HEAD. None for any other text."""
+    start, dots, end = text.partition("...")
+    if not dots or start.startswith(":/"):
+        return None
+    return parting_commit(root, start or "HEAD", end or "HEAD"), commit_id(root, end or "HEAD")
+
+
 def merging(root: Path) -> list[str]:
     """Return the commits that are being merged into HEAD, if a merge is under way."""
     file = in_git_folder(root, "MERGE_HEAD")
@@ -83,7 +91,7 @@ def blobs(root: Path, ids: Sequence[str]) -> list[bytes]:
     # The request that git itself makes for a missing object.
     quietly = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
     fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *quietly, "--stdin", "--", remote)
-    git(root, *fetch, feed=one_a_line(ids))
+    git(root, *fetch, feed=one_a_line(ids), may_fetch=True)
     return local_blobs(root, ids)
 
 

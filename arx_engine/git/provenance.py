@@ -23,7 +23,7 @@ from arx_engine.index.commits import KnownCommit, Origin
 from arx_engine.index.schema import code_version
 from arx_engine.index.view import View
 from arx_engine.model import ids, limits
-from arx_engine.model.errors import GitError
+from arx_engine.model.errors import GitError, TooOldError
 from arx_engine.model.paths import comparable
 from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH
 from arx_engine.model.provenance import Provenance
@@ -34,11 +34,13 @@ from arx_engine.storage.text import readable_name, skimmed
 if TYPE_CHECKING:
     from arx_engine.workspace import Workspace
 
+# In order of trust: a title that a host quotes may itself end in the number of an issue.
 _PULL_REQUEST = (
-    r"\AMerge pull request (?:'.*' \()?#(\d{1,9})\b"  # GitHub and Gitea
-    r"|\A.*\((?:pull request )?[#!](\d{1,9})\)[ \t\r]*$"  # a squash, and Bitbucket
-    r"|\A(?:Merged PR |Pull request #)(\d{1,9}):"  # Azure and Bitbucket Server
-    r"|^See merge request \S*!(\d{1,9})\b"  # GitLab
+    r"\AMerge pull request #?(\d{1,9})\b",  # GitHub and Azure
+    r"\AMerge pull request '.*' \([#!](\d{1,9})\)",  # Gitea
+    r"\A(?:Merged PR |Pull request #)(\d{1,9}):",  # Azure and Bitbucket Server
+    r"^See merge request \S*(?:!|/merge_requests/)(\d{1,9})\b",  # GitLab
+    r"\A.*\((?:pull request )?[#!](\d{1,9})\)[ \t\r]*$",  # a squash, and Bitbucket
 )
 
 
@@ -71,7 +73,11 @@ def provenances_by_id(workspace: Workspace, id: str | None = None) -> dict[str, 
     def wanted(view: View) -> dict[str, _Text | None]:
         return _records(view, view.column("id", None if id is None else [view.find(id)]))
 
-    return _provenances(workspace, workspace.read(wanted))
+    texts = workspace.read(wanted)
+    try:
+        return _provenances(workspace, texts)
+    except TooOldError:  # An entry is shown with no git at all, too.
+        return {}
 
 
 def _records(view: View, entry_ids: Mapping[int, str]) -> dict[str, _Text | None]:
@@ -229,8 +235,8 @@ def _known(commit: history.Commit, stated_ids: list[str], checkout: _Checkout) -
             appeared.append(_file_key(change.path))
     if commit.id in checkout.cut_off:
         added, appeared = [], added
-    found = re.search(_PULL_REQUEST, commit.message, re.MULTILINE | re.ASCII)
-    number = int(found[found.lastindex or 0]) if found else None
+    matches = (re.search(pattern, commit.message, re.MULTILINE | re.ASCII) for pattern in _PULL_REQUEST)
+    number = next((int(found[1]) for found in matches if found), None)
     author = os.fsencode(commit.author).decode(errors="replace")
     return KnownCommit(commit.parents, author, commit.seconds, number, added, moved, appeared, edited)
 

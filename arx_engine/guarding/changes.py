@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from arx_engine.git.diffs import WORK_TREE
-from arx_engine.git.objects import commit_id, parting_commit
+from arx_engine.git.objects import commit_id, parting_commit, range_ends
 from arx_engine.git.past_journal import files_at
 from arx_engine.guarding.comparison import Comparison, compared
 from arx_engine.index import lineage
@@ -29,11 +29,10 @@ def changes(workspace: Workspace, revision: str | None, base: str | None) -> Cha
     if (revision is None) == (base is None):
         raise InvalidInputError("name either a revision or a base")
     folder = workspace.folder
-    start, dots, end = (revision or "").partition("...")
     if base is not None:
         old, new = parting_commit(folder.root, base), WORK_TREE
-    elif dots and not start.startswith(":/"):
-        old, new = parting_commit(folder.root, start or "HEAD", end or "HEAD"), commit_id(folder.root, end or "HEAD")
+    elif ends := range_ends(folder.root, revision or ""):
+        old, new = ends
     else:
         old, new = commit_id(folder.root, revision or ""), WORK_TREE
     old_files, new_files = files_at(folder, old, new), files_at(folder, new)

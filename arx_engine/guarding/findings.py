@@ -41,7 +41,8 @@ def checked(view: View, folder: Folder, subject: Subject, within: Sequence[str])
     if not folder.path.is_dir():
         notes.append(f"{folder.root} has no journal, so there is nothing to check against.")
     elif subject.new_journal:
-        notes.append("The journal has changes that are not staged; they were left out.")
+        outside = "not staged" if subject.base == "HEAD" else f"not in {subject.base}"
+        notes.append(f"The journal has changes that are {outside}; they were left out.")
     return Check(
         findings=tuple(sorted(findings, key=lambda one: (one.severity != "error", one.path or "", one.line or 0))),
         governing=governing,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arx_engine.git import work_tree
 from arx_engine.git.diffs import NOTHING, STAGED, WORK_TREE, ChangedFile, changed_files
-from arx_engine.git.objects import merging, parting_commit, position
+from arx_engine.git.objects import merging, parting_commit, position, range_ends
 from arx_engine.git.past_journal import JournalFiles, files_at, journal_paths, old_files
 from arx_engine.model.errors import GitError
 from arx_engine.storage.folder import Folder
@@ -35,8 +35,10 @@ def a_change(folder: Folder, root: Path, *, staged: bool, base: str | None, pare
         prefix, head = position(root)
     except GitError as error:
         raise GitError(f"{error}; `arx check --all` needs no git") from None
-    old = (parent or head or NOTHING) if base is None else parting_commit(root, base, "HEAD", merging(root))
-    new = STAGED if staged else WORK_TREE
+    if base is None:
+        old, new = parent or head or NOTHING, STAGED if staged else WORK_TREE
+    else:
+        old, new = range_ends(root, base) or (parting_commit(root, base, "HEAD", merging(root)), WORK_TREE)
     files = changed_files(root, old, new)
     if root != folder.root:
         place = root.relative_to(folder.root).as_posix()

@@ -43,6 +43,10 @@ class GitError(ArxError):
     """Git is missing, or refused what was asked."""
 
 
+class TooOldError(ArxError):
+    """Git or SQLite is older than arx supports. This is no `GitError`, after which much goes on as if without git."""
+
+
 class UnreadableError(ValueError):
     """A file or line that cannot be read at all. The message is the cause. Callers see it only as a `Problem`."""
 

@@ -1,6 +1,7 @@
 """What a check found, and each form that it is printed in."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from arx_engine.model.changes import Changes, named
@@ -11,6 +12,8 @@ from arx_engine.model.text import counted, one_line, printable
 _NAMED_FILES = 5
 # GitHub refuses a comment of over 65,536 characters, and a comment has three such parts.
 _COMMENT_PART_CHARS = 20_000
+# GitHub shows no more than this of each level for a step. The rest are only in its log.
+_ANNOTATIONS = 10
 
 
 class Finding(NamedTuple):
@@ -103,16 +106,21 @@ class Check(NamedTuple):
 
     def to_github(self) -> str:
         """Workflow commands, which GitHub Actions shows beside the lines of a pull request."""
-        commands = [
-            self._command(one.severity, one.path, one.line, f"arx: {one.kind}", one.message) for one in self.findings
-        ]
+        levels: dict[str, list[str]] = {"error": [], "warning": [], "notice": []}
+        for one in self.findings:
+            levels[one.severity].append(self._command(one.severity, one.path, one.line, one.kind, one.message))
         for entry, files in self.governing:
             message = f"{entry.title} ({entry.id}) governs {_some(files, one_line)}"
-            commands.append(self._command("notice", files[0], None, "arx: governing entry", message))
-        return "\n".join([*commands, self.verdict]) + "\n"
+            levels["notice"].append(self._command("notice", files[0], None, "governing entry", message))
+        for level, commands in levels.items():
+            if len(commands) > _ANNOTATIONS:
+                shown = _ANNOTATIONS - 1
+                message = f"{len(commands) - shown:,} more {level}s than GitHub shows are in the log of this step."
+                commands.insert(shown, self._command(level, None, None, f"more {level}s", message))
+        return "\n".join([*chain(*levels.values()), self.verdict]) + "\n"
 
     def _command(self, level: str, path: str | None, line: int | None, title: str, message: str) -> str:
-        properties = present(file=path and self.prefix + path, line=line, title=title)
+        properties = present(file=path and self.prefix + path, line=line, title=f"arx: {title}")
         listed = ",".join(
             f"{key}={_percent_escaped(printable(str(value)), '%:,')}" for key, value in properties.items()
         )

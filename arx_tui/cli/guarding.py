@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import shlex
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -17,11 +19,21 @@ _SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 _complete_path = click.Path().shell_complete
 
 
-@click.command()
+class _CheckCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """pre-commit puts no `--` before the files, and one may be called `--help`."""
+        if "--pre-commit" in args:
+            files = list(takewhile(os.path.isfile, reversed(args)))
+            args = [*args[: len(args) - len(files)], "--", *files]
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_CheckCommand)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=text, shell_complete=_complete_path)
 @click.option("--staged", is_flag=True, help="Check what would be committed.")
-@click.option("--base", type=text, metavar="REV", help="Check all since the work tree parted from this revision.")
+@click.option("--base", type=text, metavar="REV", help="Check all since the work tree parted from REV, or A...B.")
 @click.option("--all", "whole", is_flag=True, help="Check every line of every file that git does not ignore.")
+@click.option("--pre-commit", is_flag=True, help="Check what the pre-commit framework asks for.")
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 @click.option("--format", type=click.Choice(_FORMATS), default="text", help="markdown is a pull request comment.")
 @json_option
@@ -32,6 +44,7 @@ def check(
     staged: bool,
     base: str | None,
     whole: bool,
+    pre_commit: bool,
     strict: bool,
     format: str,
     as_json: bool,
@@ -40,10 +53,14 @@ def check(
 
     By default the change is the work tree against HEAD, with untracked files.
     """
-    if sum((staged, base is not None, whole)) > 1:
-        raise click.UsageError("--staged, --base and --all exclude each other.")
+    if sum((staged, base is not None, whole, pre_commit)) > 1:
+        raise click.UsageError("--staged, --base, --all and --pre-commit exclude each other.")
     start = None if session.root else Path.cwd()
-    found = session.journal.check(map(session.project_path, paths), staged=staged, base=base, all=whole, start=start)
+    if pre_commit:
+        found = session.journal.check_for_pre_commit(paths, start=start)
+    else:
+        within = map(session.project_path, paths)
+        found = session.journal.check(within, staged=staged, base=base, all=whole, start=start)
     session.note_problems()
     tell_notes(found.notes)
     if as_json:

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arx_engine import Journal, Problem
+from arx_engine import Journal, Problem, TooOldError
 from arx_tui.cli.output import say_json, tell
 
 if TYPE_CHECKING:
@@ -58,8 +58,11 @@ class Session:
             self.warn_if_ignored()
 
     def warn_if_ignored(self) -> None:
-        for problem in self.journal.ignored_by_git():
-            tell(f"warning: {problem}; {problem.fix}")
+        try:
+            for problem in self.journal.ignored_by_git():
+                tell(f"warning: {problem}; {problem.fix}")
+        except TooOldError as error:  # The write itself has succeeded.
+            tell(f"warning: {error}")
 
     def note_problems(self) -> None:
         noted, problems = self._problems, self.journal.problems()

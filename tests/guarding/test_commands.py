@@ -85,21 +85,90 @@ def test_in_a_git_hook_which_stages_into_another_index(project, how, in_worktree
     git(project, "commit", "-m", "change", *how, env=WITH_ARX)
 
 
-def test_under_pre_commit(project, tmp_path):
+@pytest.fixture
+def pre_commit(project, tmp_path):
     """With the published hook, but the installed arx in place of an environment built from the network."""
     hooks = tmp_path / "hooks"
     write(hooks, {".pre-commit-hooks.yaml": (REPOSITORY / ".pre-commit-hooks.yaml").read_bytes()})
     git(hooks, "init", "-q")
-    used = {"repo": str(hooks), "rev": commit(hooks), "hooks": [{"id": "arx-check", "language": "system"}]}
-    write(project, {".pre-commit-config.yaml": json.dumps({"repos": [used]})})
-    commit(project)
-    environment = WITH_ARX | {"PRE_COMMIT_HOME": str(tmp_path / "pre-commit")}
+    revision = commit(hooks)
+
+    def configure(**settings):
+        used = {"repo": str(hooks), "rev": revision, "hooks": [{"id": "arx-check", "language": "system", **settings}]}
+        write(project, {".pre-commit-config.yaml": json.dumps({"repos": [used]})})
+        commit(project)
+        return WITH_ARX | {"PRE_COMMIT_HOME": str(tmp_path / "pre-commit")}
+
+    return configure
+
+
+def test_under_pre_commit(project, pre_commit):
+    write(project, {"src/old.js": "moment\n"})
+    environment = pre_commit()
     arx(project, "install", program="pre-commit", env=environment)
-    write(project, {"src/a.js": "moment\n"})
+    write(project, {"src/a.js": "moment\n", "--help": ""})
+    git(project, "add", "--", "--help")
     refused = git(project, "commit", "-am", "change", check=False, env=environment)
     assert refused.returncode == 1 and "src/a.js:1: error" in refused.stderr
     git(project, "rm", "-qf", "src/a.js")
-    assert "governs src/a.js" in git(project, "commit", "-m", "change", env=environment).stderr
+    write(project, {"src/old.js": "moment\nmore\n"})
+    assert "governs src/a.js, src/old.js" in git(project, "commit", "-am", "change", env=environment).stderr
+
+
+def test_under_pre_commit_a_merge_is_not_refused_for_old_lines(project, pre_commit):
+    environment = pre_commit()
+    git(project, "branch", "other")
+    write(project, {"src/old.js": "moment\n", "notes": "ours"})
+    commit(project)
+    git(project, "switch", "-q", "other")
+    write(project, {"notes": "theirs"})
+    commit(project)
+    git(project, "switch", "-q", "main")
+    git(project, "merge", "other", check=False)
+    arx(project, "install", program="pre-commit", env=environment)
+    write(project, {"notes": "both"})
+    assert "no findings" in git(project, "commit", "-am", "merge", env=environment).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "found"),
+    [
+        ("--all-files", ["src/[new].js", "src/old.js"]),
+        ("--files src/old.js", ["src/old.js"]),
+        ("--files src/a.js", []),
+        ("--from-ref HEAD~1 --to-ref HEAD", ["src/[new].js"]),
+        ("--from-ref HEAD --to-ref later", ["src/later.js"]),
+        ("--from-ref later --to-ref HEAD", []),
+    ],
+)
+def test_pre_commit_in_ci(project, pre_commit, arguments, found):
+    write(project, {"src/old.js": "moment\n", "src/vendor/a.js": "moment\n"})
+    environment = pre_commit(exclude="vendor")
+    write(project, {"src/[new].js": "import moment\n"})
+    commit(project)
+    git(project, "switch", "-qc", "later")
+    write(project, {"src/later.js": "use(moment)\n"})
+    commit(project)
+    git(project, "switch", "-q", "main")
+    write(project, {"src/built.js": "moment\n"})
+    done = arx(project, "run", *arguments.split(), program="pre-commit", env=environment, status=bool(found))
+    assert re.findall(r"(?m)^(.*):1: error", done.stdout) == found
+
+
+def test_pre_commit_in_ci_for_a_project_in_a_folder(project, pre_commit):
+    write_entry(project / "apps/shop", "decision-2026-01-01-aaaaaa", forbids="[lodash]")
+    write(project, {"apps/shop/a.js": "lodash\n", "b.js": "lodash\n"})
+    environment = pre_commit(args=["--strict", "--root", "apps/shop"])
+    done = arx(project, "run", "--all-files", program="pre-commit", env=environment, status=1)
+    assert re.findall(r"(?m)^(.*):1: error", done.stdout) == ["a.js"]
+
+
+@pytest.mark.parametrize(("errors", "tenth"), [(10, "file=src/a.js,line=10,"), (11, "::2 more errors than GitHub")])
+def test_the_last_annotation_that_github_shows_says_that_there_are_more(project, errors, tenth):
+    write(project, {"src/a.js": "moment\n" * errors})
+    lines = arx(project, "check", "--format", "github", status=1).stdout.splitlines()
+    assert lines[9].startswith("::error ") and tenth in lines[9]
+    assert sum(line.startswith("::error file=") for line in lines) == errors
 
 
 @pytest.mark.parametrize(("code", "status"), [("moment", 1), ("fine", 0)])

@@ -96,6 +96,13 @@ def test_a_source_through_renames_and_a_project_that_moved(project):
         ("Merge branch 'poll' into 'main'\n\nCloses #3\n\nSee merge request shop/api!12", 12),
         ("Merged in poll (pull request #12)", 12),
         ("Merged PR 12: Poll", 12),
+        ("Merged PR 12: Fix crash (#345)", 12),
+        ("Pull request #12: Fix crash (#345)", 12),
+        ("Merge pull request 12 from poll into main", 12),
+        ("Merge pull request 'Poll (#3)' (!12) from poll into main", 12),
+        ("Poll (!12)", 12),
+        ("Fix crash (#345)\n\nSee merge request shop/api!12", 12),
+        ("Merge branch 'poll' into 'main'\n\nSee merge request https://git.example/shop/api/-/merge_requests/12", 12),
         ("Merge the fix for #3\n\nPoll (#4)", None),
     ],
 )

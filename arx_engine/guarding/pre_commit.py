@@ -1,0 +1,35 @@
+"""What the pre-commit framework wants checked. It names two revisions in the environment, or else only some files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from arx_engine.git.diffs import NOTHING, STAGED, changed_files
+from arx_engine.git.objects import merging, position
+from arx_engine.guarding.governing import path_inside
+
+
+class Request(NamedTuple):
+    paths: Sequence[str] = ()
+    staged: bool = False
+    base: str | None = None
+    whole: bool = False
+
+
+def pre_commit_request(root: Path, files: Sequence[str]) -> Request:
+    """`files` go from the working directory, which pre-commit makes the top of the repository.
+
+    They never narrow a change, because pre-commit leaves out the files that were deleted.
+    """
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if start and end:
+        return Request(base=f"{start}...{end}")
+    top = Path.cwd()
+    inside = {file: path for file in files if (path := path_inside(root, str(top / file)))}
+    # During a merge it also names the files that differ only from the other parent.
+    if merging(top) or inside.keys() <= {file.path for file in changed_files(top, position(top)[1] or NOTHING, STAGED)}:
+        return Request(staged=True)
+    return Request(list(inside.values()), whole=True)
