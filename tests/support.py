@@ -80,6 +80,12 @@ def arx(where, *arguments, input="", env=None, status=0, program="arx", **option
     return done
 
 
+def run_python(project, before, *arguments):
+    """Run the command in a Python that has first run `before`."""
+    script = f"import atexit, sys\n{before}\nfrom arx_tui.cli import main\nmain()"
+    return subprocess.run([sys.executable, "-c", script, *arguments], cwd=project, capture_output=True, text=True)
+
+
 def git(where, *arguments, check=True, env=None):
     settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
     isolated = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

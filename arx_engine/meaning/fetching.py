@@ -15,6 +15,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _DEFAULT_CHECKSUM = "6ea94d8f890e7e0ec326cd8e75eacdcbed9611a0c3d7cbff4e5eac08969213a8"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_BUSY = (429, 500, 502, 503, 504)
 _TOKENIZER = "tokenizer.json"
 _LAYOUT = f"{_TOKENIZER} and one of {', '.join(_WEIGHTS)}"
 
@@ -73,13 +74,17 @@ def _from_hub(name: str, revision: str | None, *, again: bool) -> Choice:
     """`again` passes over the copies in the hub client's own cache."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with model.needing_the_extra():
-        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+        from huggingface_hub import hf_hub_download, hf_hub_url, try_to_load_from_cache
+        from huggingface_hub.utils import build_hf_headers, http_backoff
 
     def fetch(file: str) -> str | None:
         try:
             if again or not isinstance(try_to_load_from_cache(name, file, revision=revision), str):
-                # This fails at once where there is no network. The download would try for half a minute.
-                get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
+                # This waits for a busy hub, but fails at once with no network, where the download would keep trying.
+                url, headers = hf_hub_url(name, file, revision=revision), build_hf_headers()
+                http_backoff(
+                    "HEAD", url, retry_on_exceptions=(), retry_on_status_codes=_BUSY, headers=headers, timeout=10
+                )
             return str(hf_hub_download(name, file, revision=revision, force_download=again))
         except Exception as error:  # The client lets through the errors of whichever HTTP library it uses.
             cause = error.__cause__ or error

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager
@@ -32,7 +34,24 @@ def needing_the_extra() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise ModelError(f"{error.name or error} cannot be imported; install arx with its extra `meaning`") from error
+        advice = f"add arx's extra `meaning` with: {_install_command()}"
+        raise ModelError(f"{error.name or error} cannot be imported; {advice}") from error
+
+
+def _install_command() -> str:
+    """Name the libraries and not arx itself, which a package index may not have, or may have from a stranger."""
+    from importlib.metadata import distribution
+
+    arx = distribution("arx-journal")
+    libraries = [line.partition(";")[0] for line in arx.requires or () if re.search("extra == .meaning.", line)]
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
+        command = f"pipx inject {os.path.basename(sys.prefix)}"
+    elif (arx.read_text("INSTALLER") or "").strip() == "uv":
+        command = f"uv pip install --python {python}"
+    else:
+        command = f"{python} -m pip install"
+    return " ".join([command, *(f'"{library}"' for library in libraries)])
 
 
 def require_libraries() -> None:

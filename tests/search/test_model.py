@@ -1,16 +1,19 @@
 """Switching meaning on and off, and what happens without the libraries, the hub or a whole model."""
 
 import json
+import shlex
 import shutil
 import socket
 import subprocess
 import sys
 import threading
+import tomllib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from packaging.requirements import Requirement
 
-from tests.support import SAMPLE, arx, copy_journal
+from tests.support import REPOSITORY, SAMPLE, arx, copy_journal, run_python
 
 QUESTION = "how are login credentials protected?"
 
@@ -31,15 +34,18 @@ def model_folder(model_choice, tmp_path):
 
 @pytest.fixture
 def wrong_hub():
-    """The address of a hub on this machine that gives the same few bytes for every file."""
+    """The address of a hub on this machine that is busy at first, and then gives the same few bytes for every file."""
+    refusals = [503, 429]
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
+            if refusals:
+                return self.send_error(refusals.pop())
             self.send_response(200)
             self.send_header("X-Repo-Commit", self.path.split("/")[4])
             self.send_header("ETag", f'"{len(self.path)}"')
             self.send_header("Content-Length", "5")
-            self.end_headers()
+            return self.end_headers()
 
         def do_GET(self):
             self.do_HEAD()
@@ -49,12 +55,6 @@ def wrong_hub():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
-
-
-def run_python(project, before, *arguments):
-    """Run the command in a Python that has first run `before`."""
-    script = f"import atexit, sys\n{before}\nfrom arx_tui.cli import main\nmain()"
-    return subprocess.run([sys.executable, "-c", script, *arguments], cwd=project, capture_output=True, text=True)
 
 
 def test_on_embeds_the_journal_and_is_remembered_until_off(model_choice, one_entry, project):
@@ -123,6 +123,12 @@ def test_without_the_extra_search_goes_by_keywords_and_says_why(meaning_on, one_
     assert "extra `meaning`" in done.stderr
     done = run_python(project, absent, "meaning", "on")
     assert (done.returncode, done.stderr.count("\n"), "extra `meaning`" in done.stderr) == (1, 1, True)
+    words = shlex.split(done.stderr.partition(" with: ")[2])
+    extra = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"][
+        "meaning"
+    ]
+    assert sys.executable in words and "install" in words
+    assert [Requirement(word).specifier for word in words[-4:]] == [Requirement(one).specifier for one in extra]
 
 
 @pytest.mark.parametrize("seconds", [0, 0.2, 1])
