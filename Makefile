@@ -3,10 +3,12 @@ OLDEST_PYTHON ?= 3.11
 NEWEST_PYTHON ?= 3.15
 BIN := .venv/bin
 READY := .venv/.ready
+TOOLS := $(CURDIR)/.tools
+CONDA := micromamba create --quiet --yes --channel conda-forge
 # Snapshots hold only for the pinned Textual and Rich: older ones pad a table differently.
 UNPINNED := --ignore tests/browser/test_snapshots.py
 
-.PHONY: demo test test-lowest test-newest soak lint bench screenshots
+.PHONY: demo test test-lowest test-newest test-oldest-system test-wine soak lint bench screenshots
 
 # The demo keeps a choice of its own, so the user's stays as it is.
 demo: export ARX_MEANING_FILE = $(CURDIR)/.venv/meaning.json
@@ -30,6 +32,16 @@ test-newest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(NEWEST_PYTHON) .venv/newest
 	$(BIN)/uv pip install --quiet --python .venv/newest --editable '.[dev]'
 	.venv/newest/bin/pytest $(UNPINNED) $(or $(ARGS),-n auto)
+
+# The oldest SQLite and git that arx supports. Python may be linked with functions that this SQLite lacks, and that arx
+# never calls, so the usual library is loaded too, behind the old one.
+test-oldest-system: $(READY)
+	test -d $(TOOLS)/sqlite || $(CONDA) --prefix $(TOOLS)/sqlite --no-deps sqlite=3.34
+	test -d $(TOOLS)/git || $(CONDA) --prefix $(TOOLS)/git git=2.31
+	mkdir -p $(TOOLS)/oldest && ln -sf ../git/bin/git $(TOOLS)/oldest/
+	usual=$$(ldd $$($(BIN)/python -c 'import _sqlite3; print(_sqlite3.__file__)') | awk '/libsqlite3/ {print $$3}'); \
+	export PATH="$(TOOLS)/oldest:$$PATH" LD_PRELOAD="$(TOOLS)/sqlite/lib/libsqlite3.so.0 $$usual"; \
+	$(BIN)/python -c 'import sqlite3; print(sqlite3.sqlite_version)' | grep -F 3.34 && $(BIN)/pytest $(or $(ARGS),-n auto)
 
 soak: $(READY)
 	$(BIN)/python -m tests.soak $(ARGS)

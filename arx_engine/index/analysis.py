@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 from threading import get_ident
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from Stemmer import Stemmer
+import snowballstemmer
 
 LONGEST_WORD = 80
 _MOST_ENDINGS = 4
@@ -82,9 +82,11 @@ def fold(text: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _stemmer(thread: int) -> Stemmer:
+def _stemmer(thread: int) -> Any:
     """A stemmer holds state, so each thread has its own."""
-    return Stemmer("english", 0)
+    stemmer = snowballstemmer.stemmer("english")
+    stemmer.maxCacheSize = 0
+    return stemmer
 
 
 def stem(word: str) -> str:

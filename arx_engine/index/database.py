@@ -16,7 +16,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from sqlite3 import Connection
 from typing import TypeVar
 
-from arx_engine.model.errors import StorageError
+from arx_engine.model.errors import StorageError, TooOldError
 from arx_engine.storage import disk
 from arx_engine.storage.folder import Folder
 
@@ -25,6 +25,7 @@ T = TypeVar("T")
 # With its mtime set far back, even a write within the same tick of the clock breaks the seal.
 _SEALED_MTIME_NS = 1_000_000_000 * 10**9
 _BUSY_SECONDS = 45
+_OLDEST_SQLITE = (3, 34)
 _SIDE_FILES = ("-journal", "-wal", "-shm")
 _PRAGMAS = (
     "page_size = 16384",
@@ -43,6 +44,12 @@ class Database:
 
     def __init__(self, folder: Folder, name: str, schema: str, version: object = "") -> None:
         """`schema` is statements parted by semicolons. A change to it or to `version` empties the database."""
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            oldest = ".".join(map(str, _OLDEST_SQLITE))
+            raise TooOldError(
+                f"arx needs SQLite {oldest} or later, and this Python has {sqlite3.sqlite_version}; install arx with"
+                " another Python, such as uv's own (`uv tool install --managed-python`)"
+            )
         self._folder = folder
         self._path = f"{folder.cache}{os.sep}{name}.sqlite"
         self._seal_path = folder.cache / f"{name}.seal"

@@ -22,9 +22,9 @@ _STORE: dict[Table, str] = {
     "sequences": "INSERT INTO sequences VALUES (?, ?)",
     "totals": "UPDATE totals SET entries = entries + ?, title_terms = title_terms + ?, bodies = bodies + ?,"
     " body_terms = body_terms + ?",
-    "words": "INSERT INTO words VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET uses = uses + ?3",
+    "words": "INSERT INTO words VALUES (?, ?, ?3) ON CONFLICT (word) DO UPDATE SET uses = uses + ?3",
     "postings": "INSERT INTO postings VALUES (?, ?, ?)"
-    " ON CONFLICT DO UPDATE SET data = CAST(data || excluded.data AS BLOB)",
+    " ON CONFLICT (term, block) DO UPDATE SET data = CAST(data || excluded.data AS BLOB)",
 }
 
 Invert = Callable[[list[Text], int | None], Iterator[Rows]]

@@ -10,7 +10,7 @@ from functools import cache
 from sqlite3 import Connection
 from typing import Any
 
-import Stemmer
+import snowballstemmer
 
 from arx_engine.model.fields import TEXT_LISTS
 from arx_engine.model.record import Record
@@ -82,4 +82,6 @@ def code_version() -> tuple[object, ...]:
         for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
             with open(os.path.join(folder, name), "rb", buffering=0) as source:
                 checksum = zlib.crc32(source.read(), checksum)
-    return checksum, sys.version_info[:2], sys.byteorder, Stemmer.version()
+    # The stemmer may be compiled or plain Python, and only one of those states its version.
+    stemmer = sys.modules[type(snowballstemmer.stemmer("english")).__module__]
+    return checksum, sys.version_info[:2], sys.byteorder, os.path.getsize(stemmer.__file__ or "")

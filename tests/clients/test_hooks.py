@@ -317,7 +317,7 @@ def test_a_client_that_shows_no_notice_is_told_at_the_first_event_that_takes_a_t
 @pytest.mark.parametrize(
     ("module", "text", "cause"),
     [
-        ("Stemmer.py", "raise ImportError('no such symbol')", "ImportError: no such symbol"),
+        ("snowballstemmer.py", "raise ImportError('no such symbol')", "ImportError: no such symbol"),
         ("filelock.py", "raise RuntimeError('no locks here')", "RuntimeError: no locks here"),
     ],
     ids=["loading", "indexing"],
