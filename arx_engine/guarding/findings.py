@@ -19,7 +19,7 @@ from arx_engine.model.changes import Changes
 from arx_engine.model.errors import InvalidInputError
 from arx_engine.model.findings import Check, Finding
 from arx_engine.model.paths import Patterns, comparable
-from arx_engine.model.problem import DAMAGE, NO_EFFECT, NOT_CHECKED_OUT, UNREADABLE
+from arx_engine.model.problem import NO_EFFECT, UNREADABLE
 from arx_engine.model.text import clip
 from arx_engine.storage.folder import Folder
 from arx_engine.upkeep.sharing import left_out_of_checkout
@@ -67,7 +67,7 @@ def _chosen(view: View, files: list[ChangedFile], within: Sequence[str]) -> list
 def _unread(view: View, folder: Folder) -> Iterator[Finding]:
     """Yield what may hold a rule that the check could not apply, whether or not the change brought it."""
     for problem in (*all_problems(view), *left_out_of_checkout(folder)):
-        if problem.kind in (UNREADABLE, DAMAGE, NOT_CHECKED_OUT):
+        if problem.may_hide_a_rule:
             message = f"{problem.message}, so any rule in it was not applied; {problem.fix}"
             yield Finding(
                 "error", UNREADABLE, PurePosixPath(problem.path).stem, message, problem.path, problem.line or None

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.git.diffs import NOTHING, STAGED, changed_files
-from arx_engine.git.objects import merging, position
+from arx_engine.git.objects import merging, position, range_ends
 from arx_engine.guarding.governing import path_inside
+from arx_engine.model.errors import GitError
 
 
 class Request(NamedTuple):
@@ -24,12 +26,21 @@ def pre_commit_request(root: Path, files: Sequence[str]) -> Request:
 
     They never narrow a change, because pre-commit leaves out the files that were deleted.
     """
+    top = Path.cwd()
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:
-        return Request(base=f"{start}...{end}")
-    top = Path.cwd()
+        return Request(base=_as_checked_out(top, f"{start}...{end}"))
     inside = {file: path for file in files if (path := path_inside(root, str(top / file)))}
     # During a merge it also names the files that differ only from the other parent.
-    if merging(top) or inside.keys() <= {file.path for file in changed_files(top, position(top)[1] or NOTHING, STAGED)}:
+    parents = [position(top)[1] or NOTHING, *merging(top)]
+    if inside.keys() <= {file.path for parent in parents for file in changed_files(top, parent, STAGED)}:
         return Request(staged=True)
     return Request(list(inside.values()), whole=True)
+
+
+def _as_checked_out(top: Path, commits: str) -> str:
+    """If HEAD is the merge of those commits, as in CI, take the merge, which has the other branch's rules too."""
+    with suppress(GitError):
+        if range_ends(top, commits) == range_ends(top, "HEAD^1...HEAD^2"):
+            return "HEAD^1...HEAD"
+    return commits

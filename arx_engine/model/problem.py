@@ -26,6 +26,10 @@ class Problem(NamedTuple):
     id: str | None = None
     fix: str | None = None
 
+    @property
+    def may_hide_a_rule(self) -> bool:
+        return self.kind in (UNREADABLE, DAMAGE, NOT_CHECKED_OUT)
+
     def __str__(self) -> str:
         return one_line(f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}")
 

@@ -15,6 +15,7 @@ from arx_mcp.hooks.tool_calls import FileUse, files_used
 from arx_mcp.sizing import resume_within
 
 _FINDINGS_NAMED = 5
+_PROBLEM_CHARS = 300
 _REFUSED = "The arx decision journal forbids this change, so it was not made."
 _INDEXING = "This project's arx decision journal is being indexed. Ask for its resume text before you decide anything."
 
@@ -28,6 +29,8 @@ def answer(event: Event) -> Json | None:
     uses = _uses(event)
     if Duty.REFUSE in event.duty and (reason := _refusal(uses)):
         return event.refusal(reason)
+    if (text := _unread(uses)) and (warning := event.warning(text)):
+        return warning
     return event.context(_reminder(uses, event.conversation)) if Duty.REMIND in event.duty else None
 
 
@@ -71,6 +74,13 @@ def _forbidden(uses: _Uses) -> Iterator[str]:
                 findings = journal.check_edit(str(file.path), *file.texts(decode))
             # The first line that breaks a rule stands for the others.
             yield from {finding.message: str(finding) for finding in reversed(findings)}.values()
+
+
+def _unread(uses: _Uses) -> str:
+    """Name a part of the journal that may hold a rule for this change, but cannot be read."""
+    changed = (journal for journal, files in uses.items() if any(file.replacements for file in files))
+    problem = next((one for journal in changed for one in journal.problems() if one.may_hide_a_rule), None)
+    return f"arx may have missed a rule; run `arx doctor`. {str(problem)[:_PROBLEM_CHARS]}" if problem else ""
 
 
 def _reminder(uses: _Uses, conversation: Conversation) -> str:

@@ -41,11 +41,12 @@ class Event:
     def refusal(self, reason: str) -> Json:
         return filled(self.hooks.answers.refusal, self.name, reason)
 
-    def failure(self, cause: str) -> Json | None:
-        """Tell the user that the hook failed, once in a conversation for each cause."""
-        text = f"arx cannot check changes against the decision journal: {cause}"
-        answer = filled(self.hooks.answers.notice or {}, self.name, text)
+    def warning(self, text: str) -> Json | None:
+        """Tell the user and the assistant, each once in a conversation, at the first event that can reach them."""
+        answer: Json = {}
+        if self.hooks.answers.notice and self.conversation.claim("user", [digest(text)]):
+            answer |= filled(self.hooks.answers.notice, self.name, text)
         # Not every client shows a notice, and none does when it runs without a screen.
-        if self.duty is not Duty.REFUSE:
+        if self.duty is not Duty.REFUSE and self.conversation.claim("assistant", [digest(text)]):
             answer |= filled(self.hooks.answers.context, self.name, f"{text}\nTell the user, if they cannot see it.")
-        return answer if answer and self.conversation.claim("failures", [digest(cause)]) else None
+        return answer or None

@@ -26,13 +26,17 @@ class StillIndexingError(ArxError):
 
 def open_indexed(project: Path) -> Journal:
     """Raise StillIndexingError only if that is so, and otherwise the error that stops indexing."""
+    failure = None
     with suppress(OSError):
         if abs(time.time() - _marker(project).stat().st_mtime) < _MARKER_SECONDS:
             failure = _marker(project).read_text(encoding="utf-8")
-            raise ArxError(failure) if failure else StillIndexingError
+            if not failure:
+                raise StillIndexingError
     try:
         return _open_quickly(project)
     except StillIndexingError:
+        if failure:
+            raise ArxError(failure) from None
         _index_in_background(project)
         raise
 

@@ -48,7 +48,8 @@ class _Run(threading.Thread):
         # Most clients only log this.
         with suppress(OSError):
             print(f"arx-mcp hook: skipped: {cause}", file=sys.stderr, flush=True)
-        return self._event.failure(cause) if self._event else None
+        text = f"arx cannot check changes against the decision journal: {cause}"
+        return self._event.warning(text) if self._event else None
 
     def run(self) -> None:
         try:

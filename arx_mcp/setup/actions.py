@@ -16,7 +16,7 @@ from arx_engine import printable
 from arx_mcp.clients import CLIENTS, PROGRAM, Access, Client
 from arx_mcp.setup import files
 from arx_mcp.setup.edit import Edit, UnsafeEditError
-from arx_mcp.setup.plan import Change, edits_by_file, planned
+from arx_mcp.setup.plan import Change, edits_by_file, edits_to_undo, planned
 from arx_mcp.setup.probes import NOT_ON_PATH, NoAnswerError, probes
 
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
@@ -43,7 +43,7 @@ def install(project: Path, client: Client, access: Access, *, dry_run: bool) -> 
 def remove(project: Path, client: Client, *, dry_run: bool) -> bool:
     _say(f"Project: {project}")
     complete = True
-    for file, edits in edits_by_file(project, client, Access.WRITE).items():
+    for file, edits in edits_to_undo(project, client).items():
         if sharers := [other.name for other in CLIENTS.values() if other != client and _uses(project, other, file)]:
             _say(f"Kept {file}: it is also for {', '.join(sharers)}")
             continue

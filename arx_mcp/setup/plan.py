@@ -31,6 +31,16 @@ def edits_by_file(project: Path, client: Client, access: Access) -> dict[str, li
     return grouped
 
 
+def edits_to_undo(project: Path, client: Client) -> dict[str, list[Edit]]:
+    """Also in a file of servers that the client read until another came before it."""
+    grouped = edits_by_file(project, client, Access.WRITE)
+    if server := client.server:
+        for file in server.files:
+            if (project / file).exists():
+                grouped.setdefault(file, [JsonServer(file, server, Access.WRITE)])
+    return grouped
+
+
 def edits(project: Path, client: Client, access: Access) -> Iterator[Edit]:
     if server := client.server:
         file = next((file for file in server.files if (project / file).exists()), server.files[0])

@@ -25,6 +25,7 @@ from arx_mcp.setup.edit import UnsafeEditError
 from arx_mcp.setup.plan import edits
 from arx_mcp.setup.servers import ServerEdit
 from arx_mcp.setup.settings import HooksEdit
+from arx_mcp.setup.whole_files import PluginEdit
 
 NOT_ON_PATH = (
     "is not on PATH, so the client will not find it; install it with"
@@ -134,19 +135,16 @@ def _hooks(project: Path, client: Client) -> str:
                 given[duty] = _SAMPLES[duty][1]
     said = [f"The hooks answer with: {', '.join(given.values())}."] if given else []
     if untried:
-        said.append(f"Not tried, as the project runs arx there in a way of its own: {', '.join(untried)}.")
+        said.append(f"Not tried, since they are not as setup writes them: {', '.join(untried)}.")
     return " ".join(said)
 
 
 def _hook_command(project: Path, client: Client, event: str) -> str | None:
-    """Return the command that the client runs, or would once set up. None if it is not one that setup writes."""
-    if not client.hooks_file:
-        return f"{PROGRAM} hook {client.name}"
-    edit = HooksEdit(client.name, client.hooks, client.hooks_file)
-    found = []
+    """Return None unless the project's hook is as setup writes it."""
+    edit = next(edit for edit in edits(project, client, Access.WRITE) if isinstance(edit, HooksEdit | PluginEdit))
     with suppress(UnsafeEditError, OSError):
-        found = edit.commands(files.read(project, edit.file).text, event)
-    return next((command for command in found or [edit.command] if command in edit.written_by_setup), None)
+        return edit.command_at(files.read(project, edit.file).text, event)
+    return None
 
 
 def _expect(duty: Duty, client: Client, event: str, command: str, scratch: Path) -> None:

@@ -25,34 +25,43 @@ class HooksEdit(Edit):
         plain = f"{PROGRAM} hook {client}"
         # Most clients take the status of a missing or older arx-mcp for a refusal. Windows PowerShell has no `||`.
         self._guarded = f"{plain} ; exit 0"
-        self.command = plain if layout.here_document else self._guarded
-        self.written_by_setup = {self.command, self._guarded, _FORMER_COMMAND}
+        self._command = plain if layout.here_document else self._guarded
+        self._written_by_setup = {self._command, self._guarded, _FORMER_COMMAND}
 
     def install(self, text: str) -> str:
         if self._layout.version and Document(text).get(["version"]) is None:
             text = Document(text).adding(["version"], self._layout.version)
-        text = self._without(text, {_FORMER_COMMAND}).replace(f'"{self._guarded}"', f'"{self.command}"')
+        text = self._without(text, {_FORMER_COMMAND}).replace(f'"{self._guarded}"', f'"{self._command}"')
         for event in self._hooks.events:
-            if not self.commands(text, event):
+            if not self._is_hooked(text, event):
                 text = Document(text).adding(("hooks", event), [self._item(event)])
         return text
 
     def remove(self, text: str) -> str | Kept:
-        left = self._without(text, self.written_by_setup)
+        left = self._without(text, self._written_by_setup)
         if self._layout.version and Document(left).get([]) == {"version": self._layout.version}:
             return Document(left).without(["version"])
-        if any(self.commands(left, event) for event in self._hooks.events):
+        if any(self._is_hooked(left, event) for event in self._hooks.events):
             return Kept("it has an arx hook of its own", left)
         return left
 
-    def commands(self, text: str, event: str) -> list[str]:
-        """Return the commands that run arx at this event."""
-        return [command for _, command in _commands(Document(text), event) if _ANY_FORM.search(command)]
+    def command_at(self, text: str, event: str) -> str | None:
+        """Return what the client runs at this event, or would once set up. None if a person has adjusted it."""
+        if not self._is_hooked(text, event):
+            return self._command
+        document, matchers = Document(text), (None, self._item(event).get("matcher"))
+        for keys, command in _commands(document, event):
+            if command in self._written_by_setup and document.get((*keys[:3], "matcher")) in matchers:
+                return command
+        return None
+
+    def _is_hooked(self, text: str, event: str) -> bool:
+        return any(_ANY_FORM.search(command) for _, command in _commands(Document(text), event))
 
     def _item(self, event: str) -> Json:
         tools = self._hooks.tools_for(event)
         matcher = {"matcher": "|".join(tools)} if tools else {}
-        handler = {"type": "command", "command": self.command}
+        handler = {"type": "command", "command": self._command}
         return matcher | ({"hooks": [handler]} if self._layout.grouped else handler)
 
     def _without(self, text: str, unwanted: set[str]) -> str:

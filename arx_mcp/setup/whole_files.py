@@ -37,6 +37,7 @@ class PluginEdit(Edit):
     def __init__(self, client: str, file: str, access: Access) -> None:
         self.file = file
         self._source = files(__package__) / "plugins" / f"{client}.js"
+        self._client = client
         self._access = access
 
     def install(self, text: str) -> str | Kept:
@@ -54,6 +55,10 @@ class PluginEdit(Edit):
 
     def by_hand(self) -> str:
         return f"Copy {self._source} to that place."
+
+    def command_at(self, text: str, event: str) -> str | None:
+        """Return what the plugin runs at any event. None if a person has edited it."""
+        return f"{PROGRAM} hook {self._client}" if self._is_ours(text) else None
 
     def _is_ours(self, text: str) -> bool:
         for access in Access:

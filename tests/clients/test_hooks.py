@@ -314,6 +314,14 @@ def test_a_client_that_shows_no_notice_is_told_at_the_first_event_that_takes_a_t
     assert before == again == {} and "Tell the user" in after["additional_context"]
 
 
+def test_the_assistant_hears_of_a_failure_that_the_user_was_shown_before_a_change(governed):
+    leave_the_project(governed)
+    write = call(governed, "write_file", file_path="src/a.js", content=FORBIDDEN)
+    events = [write | {"hook_event_name": name} for name in ("BeforeTool", "AfterTool", "AfterTool")]
+    told = [list(hook(governed, "gemini", event, fails=True)) for event in events]
+    assert told == [["systemMessage"], ["hookSpecificOutput"], []]
+
+
 @pytest.mark.parametrize(
     ("module", "text", "cause"),
     [
@@ -340,6 +348,14 @@ def test_a_damaged_journal_still_guards_with_what_can_be_read(governed):
     put(governed, ".arx/.cache/index.sqlite", "not a database")
     assert kind(hook(governed, "claude-code", start(governed))) == "resume"
     assert claude(governed, "Write", file_path="src/new.js", content=FORBIDDEN) == "refusal"
+
+
+def test_a_change_that_an_unreadable_rule_may_forbid_is_not_passed_in_silence(governed):
+    (rule,) = (governed / ".arx/journal").iterdir()
+    rule.write_bytes(rule.read_bytes().replace(b"title:", b"<<<<<<< HEAD\ntitle:"))
+    assert claude(governed, "Read", file_path="src/dates.js") == "nothing"
+    assert rule.name in json.loads(forbidden_write(governed))["systemMessage"]
+    assert forbidden_write(governed) == "{}"
 
 
 def test_without_a_place_to_remember_in_things_are_said_again(governed, tmp_path):
@@ -380,6 +396,10 @@ def test_a_large_journal_whose_index_cannot_be_saved_is_not_called_indexing_for_
     generate(project, 20_000)
     put(project, ".arx/.cache", "a file")
     assert at_last_says(project, "its index cannot be saved")
+    (project / ".arx/.cache").unlink()
+    arx(project, "add", "decision", "Use dayjs", "--forbid", "moment")
+    arx(project, "list", "--limit", 1)
+    assert '"deny"' in forbidden_write(project)
 
 
 def test_another_process_that_is_indexing_is_not_waited_for(governed):

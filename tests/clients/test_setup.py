@@ -192,6 +192,9 @@ def test_copilots_other_servers_are_not_hidden_by_a_new_file(project):
     arx_mcp(project, "setup", "copilot")
     assert settings_of(project, ".github/mcp.json")["mcpServers"].keys() == {"docs", "arx"}
     assert not (project / ".mcp.json").exists()
+    arx_mcp(project, "setup", "claude-code")
+    arx_mcp(project, "setup", "copilot", "--remove")
+    assert settings_of(project, ".github/mcp.json")["mcpServers"].keys() == {"docs"}
 
 
 def test_the_released_opencode_plugin_is_replaced(project):
@@ -241,7 +244,18 @@ def test_a_check_runs_no_hook_that_came_with_the_project(project):
     put(project, ".cursor/hooks.json", json.dumps({"hooks": {"preToolUse": [theirs]}}))
     arx_mcp(project, "setup", "cursor")
     said = arx_mcp(project, "setup", "cursor", "--check").stdout
-    assert "of its own: preToolUse" in said and "a refusal" not in said and not (project / "ran").exists()
+    assert "writes them: preToolUse" in said and "a refusal" not in said and not (project / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "old", "new"),
+    [("claude-code", ".claude/settings.json", b"|Edit", b""), ("opencode", ".opencode/plugins/arx.js", b"=>", b"=")],
+)
+def test_a_check_does_not_vouch_for_an_edited_matcher_or_plugin(project, client, name, old, new):
+    arx_mcp(project, "setup", client)
+    put(project, name, contents(project)[name].replace(old, new))
+    said = arx_mcp(project, "setup", client, "--check").stdout
+    assert "Not tried" in said and "a refusal" not in said
 
 
 def test_cursors_hook_gets_the_event_that_is_appended_to_its_command(governed):

@@ -127,6 +127,8 @@ def test_under_pre_commit_a_merge_is_not_refused_for_old_lines(project, pre_comm
     git(project, "merge", "other", check=False)
     arx(project, "install", program="pre-commit", env=environment)
     write(project, {"notes": "both"})
+    git(project, "add", "notes")
+    assert "src/old.js:1" in arx(project, "run", "-a", program="pre-commit", env=environment, status=1).stdout
     assert "no findings" in git(project, "commit", "-am", "merge", env=environment).stderr
 
 
@@ -153,6 +155,21 @@ def test_pre_commit_in_ci(project, pre_commit, arguments, found):
     write(project, {"src/built.js": "moment\n"})
     done = arx(project, "run", *arguments.split(), program="pre-commit", env=environment, status=bool(found))
     assert re.findall(r"(?m)^(.*):1: error", done.stdout) == found
+
+
+def test_pre_commit_on_the_merge_of_a_pull_request_applies_the_newer_rules_of_its_base(project, journal, pre_commit):
+    environment = pre_commit()
+    git(project, "switch", "-qc", "work")
+    write(project, {"src/b.js": "lodash\n"})
+    commit(project)
+    git(project, "switch", "-q", "main")
+    journal.add("decision", "No lodash", forbids="lodash")
+    write(project, {"src/theirs.js": "moment\n"})
+    commit(project)
+    git(project, "switch", "-q", "--detach")
+    git(project, "merge", "-q", "--no-edit", "work")
+    done = arx(project, "run", "-s", "main~1", "-o", "work", program="pre-commit", env=environment, status=1)
+    assert re.findall(r"(?m)^(.*):1: error", done.stdout) == ["src/b.js"]
 
 
 def test_pre_commit_in_ci_for_a_project_in_a_folder(project, pre_commit):
