@@ -43,6 +43,10 @@ test-oldest-system: $(READY)
 	export PATH="$(TOOLS)/oldest:$$PATH" LD_PRELOAD="$(TOOLS)/sqlite/lib/libsqlite3.so.0 $$usual"; \
 	$(BIN)/python -c 'import sqlite3; print(sqlite3.sqlite_version)' | grep -F 3.34 && $(BIN)/pytest $(or $(ARGS),-n auto)
 
+# The engine and the command line, with Windows' Python.
+test-wine: $(READY)
+	tests/wine.sh $(or $(ARGS),-n 2 tests/engine tests/importing tests/cli)
+
 soak: $(READY)
 	$(BIN)/python -m tests.soak $(ARGS)
 

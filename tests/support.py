@@ -9,6 +9,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
+
 from arx_engine import Journal
 
 REPOSITORY = Path(__file__).parent.parent
@@ -16,6 +18,15 @@ DATA = REPOSITORY / "tests/data"
 SAMPLE = REPOSITORY / "arx_tui/demo/sample"
 SAMPLE_NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
 BIN = Path(sys.executable).parent
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(os.name == "nt", reason=reason)
+
+
+needs_links = not_on_windows("Wine makes no symbolic links, and Windows only with a privilege")
+needs_sh = not_on_windows("this runs a POSIX shell")
+needs_ctime = not_on_windows("Windows keeps no time of a file's last change but the one that can be set")
 
 
 class Clock:
@@ -87,6 +98,8 @@ def run_python(project, before, *arguments):
 
 
 def git(where, *arguments, check=True, env=None):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
     isolated = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     done = subprocess.run(

@@ -106,7 +106,12 @@ def _delete_caches(folder: Folder) -> None:
     """An updated database would keep the text in its free pages."""
     for path in _listed(folder.cache):
         if path.suffix != ".lock" and path.name != ".gitignore" and not path.is_dir():
-            path.unlink(missing_ok=True)
+            try:
+                path.unlink(missing_ok=True)
+            except PermissionError:
+                # Windows deletes no file that a browser or a server has open, but lets it be emptied.
+                disk.refuse_link(path)
+                os.truncate(path, 0)
 
 
 class _Redactor:

@@ -9,8 +9,7 @@ import sys
 import click
 import pytest
 
-from tests.bench.terminal import Terminal
-from tests.support import BIN, DATA, arx, stored_bytes, write_entry
+from tests.support import BIN, DATA, arx, not_on_windows, stored_bytes, write_entry
 
 ID = r"[a-z]+-\d{4}-\d\d-\d\d-[0-9a-f]{6}"
 
@@ -73,17 +72,23 @@ def test_a_stale_id_is_superseded_with_a_warning_that_names_the_current_entry(or
     assert arx(project, "supersede", "79eed3", "-m", "Beside", "--split", "--body", "Why").stderr == ""
 
 
+def editor_that_adds(data, folder):
+    script = folder / "editor.py"
+    script.write_text(f"import sys\nwith open(sys.argv[1], 'ab') as file: file.write({data!r})", encoding="utf-8")
+    return f'{sys.executable} "{script}"'
+
+
 def test_an_edited_body_is_saved_and_is_kept_if_the_write_fails(journal, project, tmp_path):
-    env = {"EDITOR": "sh -c 'echo Typed >> \"$0\"'", "XDG_STATE_HOME": str(tmp_path)}
+    env = {"EDITOR": editor_that_adds(b"Typed\n", tmp_path), "XDG_STATE_HOME": str(tmp_path)}
     assert journal.get(as_json(project, "add", "risk", "x", "--edit", env=env)["id"]).body == "Typed"
     failed = arx(project, "add", "risk", "x", "--edit", "--supersedes", "gone", env=env, status=1)
     (kept,) = tmp_path.rglob("arx-body-*")
     assert (kept.read_bytes(), str(kept) in failed.stderr) == (b"Typed\n", True)
 
 
-def test_editing_a_repeated_entry_starts_from_its_text_in_any_encoding(journal, project):
+def test_editing_a_repeated_entry_starts_from_its_text_in_any_encoding(journal, project, tmp_path):
     old = journal.add("risk", "x", body="Reasons")
-    env = {"EDITOR": r"""sh -c 'printf "caf\351" >> "$0"'"""}
+    env = {"EDITOR": editor_that_adds(b"caf\xe9", tmp_path)}
     assert journal.get(as_json(project, "supersede", old.id, "--edit", env=env)["id"]).body == "Reasons\ncafé"
 
 
@@ -183,7 +188,10 @@ def test_no_command_lets_escape_bytes_through(journal, project):
     old = journal.add("risk", nasty, scope=nasty, body=nasty, paths=["a", nasty], actor=nasty)
     journal.reverse(old.id, nasty)
     journal.set_checkpoint(nasty)
-    write_entry(project, "odd\x1b[2J", type=nasty, date=nasty, supersedes="gone\x1b[2J")
+    # Windows allows no escape in a file's name, but does allow its other form.
+    write_entry(
+        project, "odd\x9b2J" if os.name == "nt" else "odd\x1b[2J", type=nasty, date=nasty, supersedes="gone\x1b[2J"
+    )
     commands = [["list"], ["search", "x"], ["show", old.id], ["lineage", old.id], ["checkpoint"], ["resume", "--print"]]
     commands += [
         ["why", "a", "--state", "all"],
@@ -231,14 +239,13 @@ def test_a_plain_command_loads_nothing_heavy(journal, project, command, unwanted
     journal.add("risk", "x")
     arx(project, "list")
     arx(project, "list")
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", BIN / "arx", *command.split()], cwd=project, capture_output=True, text=True
-    )
+    done = arx(project, *command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in loaded
     assert loaded.isdisjoint({"textual", "rich", "mcp", "yaml", "watchfiles", "chardet", unwanted})
 
 
+@not_on_windows("this needs a POSIX terminal")
 def test_on_a_terminal_a_snippet_wraps_between_words_with_its_match_marked(journal, project):
     journal.add("risk", "Long", body=f"{'Several filler words. ' * 2}The needle \x1b[2J is here.")
     ours, theirs = os.openpty()
@@ -254,7 +261,10 @@ def test_on_a_terminal_a_snippet_wraps_between_words_with_its_match_marked(journ
     ]
 
 
+@not_on_windows("this needs a POSIX terminal")
 def test_the_browser_is_seen_even_if_standard_error_goes_elsewhere(original, project):
+    from tests.bench.terminal import Terminal
+
     with Terminal(["sh", "-c", 'exec "$0" 2>/dev/null', BIN / "arx"], project) as terminal:
         terminal.until("Entries · 26")
         assert terminal.process.poll() is None

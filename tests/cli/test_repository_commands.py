@@ -47,6 +47,6 @@ def test_import_then_review_then_export(project):
 
 def test_errors(project):
     assert arx(project, "import", "absent", status=1).stderr == "error: absent does not exist\n"
-    assert "not a git repository" in arx(project, "changes", "HEAD", status=1).stderr
+    assert "cannot compare" in arx(project, "changes", "HEAD", status=1).stderr
     assert "unknown format 'pdf'" in arx(project, "export", "--format", "pdf", status=1).stderr
     assert not (project / ".arx").exists()

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from arx_engine import Journal
-from tests.support import SAMPLE, answers, copy_journal, fresh_answers, write_entry
+from tests.support import SAMPLE, answers, copy_journal, fresh_answers, needs_ctime, write_entry
 
 
 def in_sql(path):
@@ -54,11 +54,14 @@ HARMS = {
 def test_a_harmed_index_gives_the_same_answers(project, harm, reopened):
     with Journal.open(copy_journal(SAMPLE, project)) as running:
         before = answers(running)
+        if os.name == "nt" and harm in ("deleted", "as_a_folder", "cache_as_a_file"):
+            running.close()  # Windows deletes no open file.
         HARMS[harm](project / ".arx/.cache/index.sqlite")
         assert answers(Journal.open(project) if reopened else running) == before
 
 
 @pytest.mark.parametrize("name", ["journal/decision-2026-06-14-e63cef.md", "archive.jsonl"])
+@needs_ctime
 def test_an_edit_that_keeps_size_and_mtime_is_seen(project, name):
     journal = Journal.open(copy_journal(SAMPLE, project))
     path = project / ".arx" / name

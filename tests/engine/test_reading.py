@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from arx_engine import Journal, StorageError
 from arx_engine.model.errors import UnreadableError
 from arx_engine.storage import archive, checkpoint, entry_file
-from tests.support import DATA, SAMPLE_NOW, copy_journal, write_entry
+from tests.support import DATA, SAMPLE_NOW, copy_journal, needs_links, write_entry
 
 ID, OTHER, THIRD = "decision-2026-01-19-00000a", "decision-2026-01-01-00000b", "risk-2026-01-02-00000c"
 CLEAN = f"---\nid: {ID}\ntype: decision\nactor: human\ndate: 2026-01-19T14:30:00Z\n"
@@ -199,6 +199,7 @@ def test_an_unreadable_file_is_named_and_hides_nothing(journal, project, data, c
     assert [entry.id for entry in journal.list()] == [ID]
 
 
+@needs_links
 def test_folders_links_and_pipes_are_reported_and_backups_are_not(journal, project, tmp_path):
     folder = write_entry(project, ID).parent
     outside = write_entry(tmp_path, OTHER)
@@ -213,6 +214,7 @@ def test_folders_links_and_pipes_are_reported_and_backups_are_not(journal, proje
 
 
 @pytest.mark.parametrize("name", ["journal", "archive.jsonl", "checkpoint.json", "resume-prompt.md", ".lock", ".cache"])
+@needs_links
 def test_nothing_is_read_or_written_through_a_link(journal, project, tmp_path, name):
     outside = tmp_path / "outside"
     outside.mkdir()

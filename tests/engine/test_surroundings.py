@@ -12,7 +12,18 @@ import pytest
 
 from arx_engine import Journal
 from arx_engine.index import stamps, watcher
-from tests.support import BIN, answers, archive_lines, arx, commit, fresh_answers, git, write_entry
+from tests.support import (
+    BIN,
+    answers,
+    archive_lines,
+    arx,
+    commit,
+    fresh_answers,
+    git,
+    needs_ctime,
+    not_on_windows,
+    write_entry,
+)
 
 A, B = "decision-2026-01-01-aaaaaa", "decision-2026-01-02-bbbbbb"
 
@@ -48,6 +59,7 @@ def test_a_rollback_journal_that_came_with_a_copy_is_never_replayed(journal, pro
     assert outside.exists()
 
 
+@needs_ctime
 def test_damage_that_keeps_the_caches_mtime_changes_no_answer(journal, project):
     journal.add("decision", "Use PostgreSQL")
     arx(project, "list")
@@ -267,6 +279,7 @@ sys.stdout = Closed(sys.stdout.detach())
     assert arx(project, "list", env=simulating(tmp_path, einval)).stderr == ""
 
 
+@not_on_windows("this needs fcntl")
 def test_on_macos_the_archive_is_flushed_to_the_drive_before_a_file_goes(journal, project, monkeypatch):
     import fcntl
 

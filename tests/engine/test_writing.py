@@ -1,12 +1,13 @@
 """Recording entries, finding them by id and by path, the checkpoint, and the root."""
 
+import os
 import re
 from datetime import timedelta
 
 import pytest
 
 from arx_engine import TYPES, InvalidInputError, Journal, StaleEntryError, StorageError, UnknownEntryError, find_root
-from tests.support import stored_bytes, write_entry
+from tests.support import needs_links, stored_bytes, write_entry
 
 
 def test_the_file_is_in_the_published_form(journal, project):
@@ -179,7 +180,7 @@ def test_a_checkpoint_typed_by_hand(journal, project):
 def test_finding_the_root(tmp_path, monkeypatch, markers, root):
     for folder in (*markers, "home/repo/a/b"):
         (tmp_path / folder).mkdir(parents=True, exist_ok=True)
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("USERPROFILE" if os.name == "nt" else "HOME", str(tmp_path / "home"))
     assert find_root(tmp_path / "home/repo/a/b") == tmp_path / root
 
 
@@ -201,6 +202,7 @@ def test_a_link_is_written_only_if_it_reads_back_as_the_same_entry(journal, proj
         journal.reverse("none")
 
 
+@needs_links
 def test_a_journal_that_is_a_link_out_of_the_project_is_refused(project, tmp_path):
     (project / ".arx").symlink_to(tmp_path)
     with pytest.raises(StorageError, match="symbolic link"):

@@ -6,7 +6,7 @@ import pytest
 
 from arx_engine import InvalidInputError
 from tests.importing.records import PROSE, by_source, nygard, short, write_records
-from tests.support import commit, git, stored_bytes
+from tests.support import commit, git, needs_links, stored_bytes
 
 
 @pytest.fixture
@@ -191,6 +191,7 @@ def test_a_name_before_every_title_is_dropped(journal, project):
     assert [entry.title for entry in journal.list()] == [f"Step {n}" for n in range(4, -1, -1)]
 
 
+@needs_links
 def test_files_are_sorted_by_content_and_all_are_accounted_for(journal, project):
     hints = "## Context\n\nWhat forces are at play?\n\n## Decision\n\nDescribe the answer to them.\n"
     records = {
@@ -248,7 +249,9 @@ def test_other_encodings(read, encoding):
 
 def test_a_folder_outside_the_project_keeps_its_whole_path(journal, tmp_path):
     directory = write_records(tmp_path, {"0001-a.md": nygard("A")}, "elsewhere")
-    assert [short(entry.source) for entry in journal.import_adrs(directory).imported] == [f"{directory}/0001-a"]
+    assert [short(entry.source) for entry in journal.import_adrs(directory).imported] == [
+        f"{directory.as_posix()}/0001-a"
+    ]
 
 
 def test_refusals_write_nothing(journal, project):
