@@ -5,7 +5,8 @@ import os
 
 import pytest
 
-from tests.support import arx, git, run_python, write_entry
+from tests.bench.terminal import Terminal
+from tests.support import BIN, arx, git, run_python, write_entry
 
 
 @pytest.fixture
@@ -29,13 +30,16 @@ def test_what_needs_git_refuses_an_old_one_and_the_rest_works(project, old_git, 
     assert not (tmp_path / "bin/git.used").exists()
 
 
-def test_an_old_sqlite_is_named_by_a_command_and_by_a_hook(project, monkeypatch, tmp_path):
+def test_an_old_sqlite_is_named_by_a_command_the_browser_and_a_hook(project, monkeypatch, tmp_path):
     write_entry(project, "risk-2026-01-01-aaaaaa")
     old = "import sqlite3; sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.26.0', (3, 26, 0)"
     (tmp_path / "sitecustomize.py").write_text(old, encoding="utf-8")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     cause = "arx needs SQLite 3.34 or later, and this Python has 3.26.0"
     assert arx(project, "list", status=1).stderr.startswith(f"error: {cause}")
+    with Terminal([BIN / "arx"], project) as terminal:
+        terminal.until(cause)
+        assert terminal.process.wait(60) == 1
     said = arx(project, "hook", "codex", program="arx-mcp", input='{"hook_event_name": "SessionStart"}').stdout
     assert cause in json.loads(said)["systemMessage"] and "indexed" not in said
 

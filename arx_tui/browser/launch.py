@@ -28,6 +28,8 @@ def open_browser(root: Path, actor: str) -> NoReturn:
     from arx_tui.browser.app import Browser
     from arx_tui.browser.terminal import exit_when_closed
 
+    if opening.refusal:
+        raise opening.refusal
     exit_when_closed()
     browser = Browser(opening)
     browser.run()

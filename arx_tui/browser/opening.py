@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from arx_engine import ArxError, Journal, Results
+from arx_engine import ArxError, Journal, Results, TooOldError
 
 PAGE = 100
 """How many rows the list asks for at a time."""
@@ -32,6 +31,8 @@ class Opening:
         """How far a long indexing has got. Set from its thread."""
         self.first_rows: tuple[str, Results] | None = None
         """With their revision, once they have been read."""
+        self.refusal: TooOldError | None = None
+        """Why the journal can never be read on this system."""
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._read_first_rows, daemon=True)
         self._thread.start()
@@ -45,9 +46,12 @@ class Opening:
         self._thread.join()
 
     def _read_first_rows(self) -> None:
-        # The first poll comes a moment later. It finds any file edited in place, and reports any error.
-        with suppress(ArxError):
+        try:
             self.first_rows = self.journal.refresh(quick=True), self.journal.search("", limit=PAGE, snippets=False)
+        except TooOldError as error:
+            self.refusal = error
+        except ArxError:
+            pass  # The first poll comes a moment later. It finds any file edited in place, and reports any error.
 
     def _progressed(self, done: int, total: int) -> None:
         if self._closing.is_set():

@@ -1,5 +1,6 @@
 """Real processes racing on one journal, and being killed."""
 
+import os
 import random
 import subprocess
 import sys
@@ -73,14 +74,15 @@ def test_forty_kills_during_compaction(project):
             write_entry(project, links[-1][0])
             write_entry(project, links[-1][1], supersedes=links[-1][0])
         # It waits afterwards, so that there is always a process to kill; its second line says that the kill was late.
-        script = "journal.compact(0, dry_run=True); print(flush=True); journal.compact(0); print(flush=True); input()"
+        script = "journal.compact(0, dry_run=True); print(os.getpid()); journal.compact(0); print('late'); input()"
         with subprocess.Popen(
-            [sys.executable, "-c", OPEN + script], cwd=project, stdin=-1, stdout=-1, bufsize=0
+            [sys.executable, "-uc", OPEN + script], cwd=project, stdin=-1, stdout=-1, bufsize=0
         ) as process:
-            process.stdout.read(1)
+            # On Windows, the process that was started is only the launcher of this one.
+            worker = int(process.stdout.readline())
             time.sleep(chance.uniform(0, 0.07))
-            process.kill()
-            killed += not process.stdout.read().strip(b"\r")
+            os.kill(worker, 9)
+            killed += not process.stdout.read()
         assert_whole(project, links)
     assert_archived_once(project, links)
 
