@@ -77,8 +77,8 @@ class Hooks(NamedTuple):
     """The sources of a start at which the conversation has lost what it was told."""
     guesses_paths: bool = False
     """Whether it takes `@src/a.py` and `a.py` for `src/a.py`."""
-    unnamed_event: str = ""
-    """The event that it sends without a name."""
+    unnamed_events: Mapping[str, str] = {}
+    """The events that it sends without their name, each by a key that only it has."""
     guest: tuple[str, Hooks] | None = None
     """Another client that runs these hooks too, with a key that only its events have."""
 
@@ -146,7 +146,7 @@ _GITHUB_HOOKS = Hooks(
     ),
     context_bytes=10_000,
     forgets_at=("resume",),
-    unnamed_event="SubagentStart",
+    unnamed_events={"agentName": "SubagentStart"},
 )
 
 _CLIENTS = (

@@ -17,7 +17,8 @@ class Event:
     def __init__(self, hooks: Hooks, values: Json) -> None:
         self.hooks = hooks.guest[1] if hooks.guest and hooks.guest[0] in values else hooks
         self.values = values
-        self.name: str = first(values, ("hook_event_name", "hookEventName")) or self.hooks.unnamed_event
+        unnamed = next((name for key, name in self.hooks.unnamed_events.items() if key in values), "")
+        self.name: str = first(values, ("hook_event_name", "hookEventName")) or unnamed
         self.duty = self.hooks.events.get(self.name, Duty(0))
         session = first(values, ("conversation_id", "session_id", "sessionId"))
         # A subagent has its parent's session, and none of its context.
