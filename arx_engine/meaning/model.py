@@ -34,7 +34,7 @@ def needing_the_extra() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        advice = f"add arx's extra `meaning` with: {_install_command()}"
+        advice = f"where onnxruntime has a build, add arx's extra `meaning` with: {_install_command()}"
         raise ModelError(f"{error.name or error} cannot be imported; {advice}") from error
 
 
