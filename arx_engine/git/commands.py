@@ -26,9 +26,12 @@ _ENVIRONMENT = {
 # A partial clone would go to the network once for each object that it lacks. Old versions of git do not know the
 # first of these, and the second leaves them no way to get there.
 _NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_MAY_FETCH = {"GIT_NO_LAZY_FETCH": "0"}
 _OLDEST = (2, 31)
 
 _SETTINGS = (
+    # A clone can carry a bare repository as plain files, with settings that name a program to run.
+    "safe.bareRepository=explicit",
     "core.fsmonitor=",
     "core.quotePath=false",
     "color.ui=false",
@@ -56,7 +59,7 @@ def git(
     _refuse_old_git(program)
     _refuse_bare_repository(where)
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    environment = {**({} if may_fetch else _NO_FETCH), **environment}
+    environment = {**(_MAY_FETCH if may_fetch else _NO_FETCH), **environment}
     return _run([program, "-C", str(where), *settings, *arguments], feed, environment)
 
 
@@ -103,10 +106,7 @@ def _refuse_old_git(program: str) -> None:
 
 
 def _refuse_bare_repository(where: Path) -> None:
-    """A clone can carry one as plain files, with settings that name a program to run.
-
-    Git's own `safe.bareRepository` does this only from 2.38.
-    """
+    """Stand in for `safe.bareRepository`, which git ignores before 2.38."""
     start = Path(os.path.realpath(where))
     for folder in (start, *start.parents):
         if os.path.lexists(folder / ".git"):

@@ -1,6 +1,7 @@
 """`arx import`, `arx changes` and `arx export` as processes."""
 
 import json
+import shutil
 
 from tests.importing.records import nygard, write_records
 from tests.support import arx, commit, git
@@ -47,6 +48,7 @@ def test_import_then_review_then_export(project):
 
 def test_errors(project):
     assert arx(project, "import", "absent", status=1).stderr == "error: absent does not exist\n"
-    assert "cannot compare" in arx(project, "changes", "HEAD", status=1).stderr
+    cause = "not a git repository" if shutil.which("git") else "it is not installed"
+    assert cause in arx(project, "changes", "HEAD", status=1).stderr
     assert "unknown format 'pdf'" in arx(project, "export", "--format", "pdf", status=1).stderr
     assert not (project / ".arx").exists()

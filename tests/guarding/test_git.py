@@ -7,6 +7,7 @@ import pytest
 
 from arx_engine import GitError, Journal
 from arx_engine.git import history, work_tree
+from arx_engine.git.commands import lines
 from arx_engine.storage.git_folder import wait_for_git
 from tests.guarding.repositories import add_submodule, clone, commit_as, packs, sign_head, use_unusual_settings, write
 from tests.support import commit, git
@@ -114,6 +115,15 @@ def test_a_bare_repository_that_came_with_a_clone_is_not_entered(project):
     git(project / "inner", "config", "core.worktree", ".")
     with pytest.raises(GitError, match="bare repository"):
         work_tree.uncommitted(project / "inner", ".")
+
+
+def test_an_empty_git_folder_does_not_lead_into_a_bare_repository(project):
+    if tuple(map(int, git(project, "version").stdout.split()[2].split(".")[:2])) < (2, 38):
+        pytest.skip("git refuses this itself only from 2.38")
+    git(project, "init", "-q", "--bare", "inner")
+    (project / "inner/deeper/.git").mkdir(parents=True)
+    with pytest.raises(GitError, match="bare repository"):
+        lines(project / "inner/deeper", "rev-parse", "--git-dir")
 
 
 def test_a_rebase_and_a_lock_in_a_worktree(project, tmp_path):
