@@ -119,7 +119,14 @@ class Client(NamedTuple):
     permissions: Permissions | None = None
     skill: str = ".agents/skills/arx/SKILL.md"
     page_bytes: Mapping[str, int] = {}
-    """The longest result of a tool that it passes on whole, by a part of the name that it gives the server."""
+    """The longest result of a tool that it passes on whole, by a part of the name that it gives the server.
+
+    Codex cuts the middle out of a longer one; VS Code and Copilot put it in a file and show only where that is.
+    """
+
+    @property
+    def hook_command(self) -> str:
+        return f"{PROGRAM} hook {self.name}"
 
 
 _PLAIN = {"command": PROGRAM, "args": []}
@@ -131,7 +138,8 @@ _CLAUDE_EVENTS = {"SessionStart": Duty.RESUME, "SubagentStart": Duty.RESUME, "Pr
 # Our own plugins send these. They put the resume text in the system prompt, and a reminder in a tool's result.
 _PLUGIN_EVENTS = {"SessionStart": Duty.RESUME, "PreToolUse": Duty.REFUSE, "PostToolUse": Duty.REMIND}
 
-# Copilot and VS Code's Local harness both run all of `.github/hooks`. Each ignores the other's form of an answer.
+# Copilot and VS Code's Local harness both run all of `.github/hooks`. The first documents flat answers and the
+# second nested ones, so an answer holds both.
 _GITHUB_HOOKS = Hooks(
     _CLAUDE_EVENTS,
     reads=("Read", "read_file"),

@@ -10,9 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from arx_engine import RESUME_BUDGET, Journal, one_line
-from arx_mcp.clients import CLIENTS, PAGE_BYTES
-
-Json = dict[str, Any]
+from arx_mcp.clients import CLIENTS, PAGE_BYTES, Json
 
 # Kept free for `next_offset` and for the warnings that say what was cut.
 _NOTICE_BYTES = 800

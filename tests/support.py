@@ -25,7 +25,6 @@ def not_on_windows(reason):
 
 
 needs_links = not_on_windows("Wine makes no symbolic links, and Windows only with a privilege")
-needs_sh = not_on_windows("this runs a POSIX shell")
 needs_ctime = not_on_windows("Windows keeps no time of a file's last change but the one that can be set")
 
 

@@ -50,11 +50,11 @@ def edits(project: Path, client: Client, access: Access) -> Iterator[Edit]:
         else:
             yield JsonServer(file, server, access)
     if client.hooks_file:
-        yield HooksEdit(client.name, client.hooks, client.hooks_file)
+        yield HooksEdit(client, client.hooks_file)
     if client.permissions:
         yield PermissionsEdit(client.permissions)
     if client.plugin:
-        yield PluginEdit(client.name, client.plugin, access)
+        yield PluginEdit(client, client.plugin, access)
     yield SkillEdit(client.skill)
 
 

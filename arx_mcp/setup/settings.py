@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from arx_mcp.clients import PROGRAM, Hooks, HooksFile, Json, Permissions
+from arx_mcp.clients import Client, HooksFile, Json, Permissions
 from arx_mcp.setup.edit import Edit, Kept
 from arx_mcp.setup.jsonc import Document, Keys
 from arx_mcp.tools import TOOLS
@@ -18,14 +18,13 @@ _ANY_FORM = re.compile(r"\barx[-_]mcp\b.*\bhook\b|\barx\b.*\bresume\b.*--print")
 
 
 class HooksEdit(Edit):
-    def __init__(self, client: str, hooks: Hooks, layout: HooksFile) -> None:
+    def __init__(self, client: Client, layout: HooksFile) -> None:
         self.file = layout.file
-        self._hooks = hooks
+        self._hooks = client.hooks
         self._layout = layout
-        plain = f"{PROGRAM} hook {client}"
         # Most clients take the status of a missing or older arx-mcp for a refusal. Windows PowerShell has no `||`.
-        self._guarded = f"{plain} ; exit 0"
-        self._command = plain if layout.here_document else self._guarded
+        self._guarded = f"{client.hook_command} ; exit 0"
+        self._command = client.hook_command if layout.here_document else self._guarded
         self._written_by_setup = {self._command, self._guarded, _FORMER_COMMAND}
 
     def install(self, text: str) -> str:

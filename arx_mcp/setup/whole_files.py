@@ -5,7 +5,7 @@ from __future__ import annotations
 from hashlib import sha256
 from importlib.resources import files
 
-from arx_mcp.clients import PROGRAM, Access
+from arx_mcp.clients import PROGRAM, Access, Client
 from arx_mcp.setup.edit import Edit, Kept, UnsafeEditError
 from arx_mcp.skill import skill_text
 
@@ -34,10 +34,10 @@ class SkillEdit(Edit):
 
 
 class PluginEdit(Edit):
-    def __init__(self, client: str, file: str, access: Access) -> None:
+    def __init__(self, client: Client, file: str, access: Access) -> None:
         self.file = file
-        self._source = files(__package__) / "plugins" / f"{client}.js"
-        self._client = client
+        self._source = files(__package__) / "plugins" / f"{client.name}.js"
+        self._command = client.hook_command
         self._access = access
 
     def install(self, text: str) -> str | Kept:
@@ -58,7 +58,7 @@ class PluginEdit(Edit):
 
     def command_at(self, text: str, event: str) -> str | None:
         """Return what the plugin runs at any event. None if a person has edited it."""
-        return f"{PROGRAM} hook {self._client}" if self._is_ours(text) else None
+        return self._command if self._is_ours(text) else None
 
     def _is_ours(self, text: str) -> bool:
         for access in Access:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arx_mcp.sizing import Json
+from arx_mcp.clients import Json
 from arx_mcp.tools import result_schemas
 from arx_mcp.tools.parameters import flag, paging, text, texts
 from arx_mcp.tools.tool import Call, Effect, Tool

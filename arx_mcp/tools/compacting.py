@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arx_engine import COMPACT_DAYS
-from arx_mcp.sizing import Json
+from arx_mcp.clients import Json
 from arx_mcp.tools import result_schemas
 from arx_mcp.tools.parameters import count, flag
 from arx_mcp.tools.tool import Call, Effect, Tool

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Unpack
 
 from arx_engine import STATES, TYPES, Filters
-from arx_mcp.sizing import Json, fitting_text
+from arx_mcp.clients import Json
+from arx_mcp.sizing import fitting_text
 from arx_mcp.tools import result_schemas
 from arx_mcp.tools.parameters import count, flag, paging, text
 from arx_mcp.tools.tool import Call, Effect, Tool

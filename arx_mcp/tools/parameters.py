@@ -13,7 +13,8 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from arx_engine import InvalidInputError
-from arx_mcp.sizing import Json, as_text
+from arx_mcp.clients import Json
+from arx_mcp.sizing import as_text
 
 # What other parts of arx call a thing, for an assistant that reaches for that word.
 _ALSO_CALLED = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arx_engine import CARRIED, LINKS, STATES
-from arx_mcp.sizing import Json
+from arx_mcp.clients import Json
 
 _TEXT = {"type": "string"}
 _COUNT = {"type": "integer"}

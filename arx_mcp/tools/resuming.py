@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from arx_engine import RESUME_BUDGET, STATUSES
-from arx_mcp.sizing import Json, resume_within
+from arx_mcp.clients import Json
+from arx_mcp.sizing import resume_within
 from arx_mcp.tools import result_schemas
 from arx_mcp.tools.parameters import count, text
 from arx_mcp.tools.tool import Call, Effect, Tool

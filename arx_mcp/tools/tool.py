@@ -9,8 +9,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from arx_engine import InvalidInputError, Journal, one_line
-from arx_mcp.clients import PAGE_BYTES
-from arx_mcp.sizing import Json, Reply
+from arx_mcp.clients import PAGE_BYTES, Json
+from arx_mcp.sizing import Reply
 from arx_mcp.tools import parameters
 from arx_mcp.tools.parameters import Parameter
 from arx_mcp.worktrees import worktree_of

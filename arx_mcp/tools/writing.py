@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from arx_engine import CARRIED, LINKS, TYPES, Entry, InvalidInputError, Journal, counted
-from arx_mcp.sizing import Json
+from arx_mcp.clients import Json
 from arx_mcp.tools import result_schemas
 from arx_mcp.tools.parameters import Parameter, flag, text, texts
 from arx_mcp.tools.tool import Call, Effect, Tool
