@@ -1,11 +1,9 @@
-from .exporting.site_report import SiteReport
-from .git.work_tree import project_files
-from .journal import RESUME_BUDGET, Journal
-from .meaning.status import MeaningStatus
-from .model.changes import Changes
-from .model.choices import CONDITIONS, ORDERS
-from .model.entry import Effects, EndedRule, Entry, Fact, Fork, Ground, Grounds, Lineage
-from .model.errors import (
+from .adr.report import ImportReport
+from .arguments import CONDITIONS, ORDERS
+from .check.change_report import Changes
+from .check.report import Check, Finding
+from .entry import Effects, EndedRule, Entry, Fact, Fork, Ground, Grounds, Lineage
+from .errors import (
     ArxError,
     GitError,
     InvalidInputError,
@@ -16,27 +14,28 @@ from .model.errors import (
     TooOldError,
     UnknownEntryError,
 )
-from .model.fields import CARRIED, LINKS
-from .model.findings import Check, Finding
+from .export.site_report import SiteReport
+from .fields import CARRIED, LINKS
+from .git.provenance import Provenance
+from .git.work_tree import project_files
+from .journal import RESUME_BUDGET, Journal
+from .limits import COMPACT_DAYS
+from .meaning.embedder import MeaningStatus
 from .model.hits import Hit, Results
-from .model.ids import ID_PATTERN
-from .model.import_report import ImportReport
-from .model.limits import COMPACT_DAYS
-from .model.markdown_parser import parse_markdown
-from .model.problem import Problem
-from .model.provenance import Provenance
 from .model.reports import AGEING_DAYS, Compaction, Diagnosis, Overview, Redaction, Review
 from .model.results import Filters, Listed, Page
-from .model.sources import linked_source
 from .model.summary import RESOLVABLE, STATES, TYPES, Summary
-from .model.text import counted, json_text, one_line, printable, without_data_uris
+from .problem import Problem
 from .search.query import FILTER_NAMES, filter_values, with_filter
 from .storage.checkpoint import STATUSES, Checkpoint
-from .storage.disk import write_file
-from .storage.drafts import drafts_folder
+from .storage.disk import drafts_folder, write_file
 from .storage.root import find_root, superprojects
-from .storage.text import decode, skimmed
-from .writing.request import Defaults
+from .text.clean import counted, json_text, one_line, printable, without_data_uris
+from .text.encoding import decode, skimmed
+from .text.ids import ID_PATTERN
+from .text.markdown_parser import parse_markdown
+from .text.sources import linked_source
+from .write.request import Defaults
 
 __all__ = [
     "AGEING_DAYS",

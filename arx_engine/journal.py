@@ -9,30 +9,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from arx_engine import parts
+from arx_engine.arguments import not_negative
+from arx_engine.limits import COMPACT_DAYS
 from arx_engine.meaning.embedder import Embedder
-from arx_engine.model.choices import not_negative
-from arx_engine.model.dates import utc_now
-from arx_engine.model.limits import COMPACT_DAYS
 from arx_engine.storage import checkpoint as checkpoints
 from arx_engine.storage.folder import Folder
 from arx_engine.storage.root import find_root, named_root
+from arx_engine.text.dates import utc_now
 from arx_engine.workspace import Workspace
-from arx_engine.writing.request import Defaults, Given, Lists, OneOrMany, as_list, as_lists
+from arx_engine.write.request import Defaults, Given, Lists, OneOrMany, as_list, as_lists
 
 if TYPE_CHECKING:
-    from arx_engine.exporting.site_report import SiteReport
-    from arx_engine.guarding.why import Why
-    from arx_engine.meaning.status import MeaningStatus
-    from arx_engine.model.changes import Changes
-    from arx_engine.model.entry import Effects, Entry, Fork, Grounds, Lineage
-    from arx_engine.model.findings import Check, Finding, Reminder
+    from arx_engine.adr.report import ImportReport
+    from arx_engine.check.change_report import Changes
+    from arx_engine.check.report import Check, Finding, Reminder
+    from arx_engine.check.why import Why
+    from arx_engine.entry import Effects, Entry, Fork, Grounds, Lineage
+    from arx_engine.export.site_report import SiteReport
+    from arx_engine.git.provenance import Provenance
+    from arx_engine.meaning.embedder import MeaningStatus
     from arx_engine.model.hits import Results
-    from arx_engine.model.import_report import ImportReport
-    from arx_engine.model.problem import Problem
-    from arx_engine.model.provenance import Provenance
     from arx_engine.model.reports import Compaction, Diagnosis, Overview, Redaction, Review
     from arx_engine.model.results import Filters, Listed, Page
     from arx_engine.model.summary import Summary
+    from arx_engine.problem import Problem
     from arx_engine.storage.checkpoint import Checkpoint
 
 RESUME_BUDGET = 9000

@@ -10,14 +10,14 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from arx_engine.model.dates import moment_argument, to_datetime, to_moment
-from arx_engine.model.errors import StorageError
+from arx_engine.errors import StorageError
 from arx_engine.storage.folder import Folder
+from arx_engine.text.dates import moment_argument, to_datetime, to_moment
 
 if TYPE_CHECKING:
-    from arx_engine.index.database import Database
-    from arx_engine.index.store import Index
-    from arx_engine.index.view import View
+    from arx_engine.cache.database import Database
+    from arx_engine.cache.store import Index
+    from arx_engine.cache.view import View
 
 T = TypeVar("T")
 
@@ -51,14 +51,14 @@ class Workspace:
         """Opened at its first use, which a write with no link never comes to."""
         with self._opening:
             if self._index is None:
-                from arx_engine.index.store import Index
+                from arx_engine.cache.store import Index
 
                 self._index = Index(self.folder, watch=self.watch, progress=self.progress)
             return self._index
 
     def cache(self, name: str, schema: str, version: object = "") -> Database:
         """A disposable database beside the index, which outlives a rebuild of it."""
-        from arx_engine.index.database import Database
+        from arx_engine.cache.database import Database
 
         with self._opening:
             if name not in self._caches:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from arx_engine.model.errors import GitError, TooOldError
+from arx_engine.errors import GitError, TooOldError
 
 # A git hook exports the first of these for its own repository and folder, which need not be ours.
 _DROPPED = (

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.git.objects import SUBMODULE_MODE, blobs
-from arx_engine.model.errors import GitError
 
 WORK_TREE = "work tree"
 STAGED = "staged"

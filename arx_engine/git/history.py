@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, git, lines, literal, one_a_line
-from arx_engine.model.errors import GitError
-from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH
+from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 
 ANY_ARCHIVE = f":(top,glob)**/{ARCHIVE_PATH}"
 """A pathspec that still holds after the project has moved within its repository."""

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from arx_engine.errors import GitError
 from arx_engine.git.commands import git, lines, one_a_line
-from arx_engine.model.errors import GitError
-from arx_engine.model.text import clip
 from arx_engine.storage.disk import small_file
-from arx_engine.storage.git_folder import in_git_folder
+from arx_engine.storage.folder import in_git_folder
+from arx_engine.text.clean import clip
 
 SUBMODULE_MODE = "160000"
 

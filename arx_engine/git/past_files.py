@@ -9,10 +9,10 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from arx_engine.errors import GitError
 from arx_engine.git.diffs import WORK_TREE, changed_files
 from arx_engine.git.history import FileDates, FileVersion, file_dates
 from arx_engine.git.objects import blobs, position
-from arx_engine.model.errors import GitError
 
 
 class PastFiles:

@@ -12,27 +12,47 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from arx_engine import limits
+from arx_engine.cache import commits as cached
+from arx_engine.cache.commits import KnownCommit, Origin
+from arx_engine.cache.schema import code_version
+from arx_engine.cache.view import View
+from arx_engine.errors import GitError, TooOldError
 from arx_engine.git import history
 from arx_engine.git.commands import lines
 from arx_engine.git.objects import local_blobs
-from arx_engine.index import commits as cached
-from arx_engine.index.commits import KnownCommit, Origin
-from arx_engine.index.schema import code_version
-from arx_engine.index.view import View
-from arx_engine.model import ids, limits
-from arx_engine.model.errors import GitError, TooOldError
-from arx_engine.model.paths import comparable
-from arx_engine.model.problem import ARCHIVE_PATH, JOURNAL_PATH
-from arx_engine.model.provenance import Provenance
-from arx_engine.model.sources import EXTENSIONS
+from arx_engine.model.summary import present, to_second
+from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 from arx_engine.storage import disk
-from arx_engine.storage.text import readable_name, skimmed
+from arx_engine.text import ids
+from arx_engine.text.clean import one_line
+from arx_engine.text.encoding import readable_name, skimmed
+from arx_engine.text.globs import comparable
+from arx_engine.text.sources import EXTENSIONS
 
 if TYPE_CHECKING:
     from arx_engine.workspace import Workspace
+
+
+class Provenance(NamedTuple):
+    """The commit that first added an entry's file, or that gave an imported record's source this text."""
+
+    author: str
+    commit: str
+    date: datetime
+    pull_request: int | None = None
+
+    def __str__(self) -> str:
+        text = f"{one_line(self.author)}, {self.date:%Y-%m-%d}, {self.commit[:7]}"
+        return f"{text}, #{self.pull_request}" if self.pull_request else text
+
+    def to_json(self) -> dict[str, Any]:
+        return present(**self._asdict() | {"date": to_second(self.date)})
+
 
 # In order of trust: a title that a host quotes may itself end in the number of an issue.
 _PULL_REQUEST = (
@@ -125,7 +145,7 @@ def _provenances(workspace: Workspace, texts: Mapping[str, _Text | None]) -> dic
 
 def _edits(root: Path, texts: Mapping[str, str], files: Mapping[str, Origin]) -> dict[str, Origin]:
     """Find the last commit that gave its file each of these texts."""
-    from arx_engine.model.secrets import without_secrets
+    from arx_engine.text.secrets import without_secrets
 
     ids = list({blob for file in files.values() for blob, _ in file.edits})
     try:

@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.git.objects import SUBMODULE_MODE
-from arx_engine.model.errors import GitError
-from arx_engine.model.paths import comparable
+from arx_engine.text.globs import comparable
 
 
 def project_files(root: Path) -> list[str]:

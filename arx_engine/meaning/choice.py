@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from arx_engine.model.errors import ArxError
+from arx_engine.errors import ArxError
 from arx_engine.storage import disk
 
 

@@ -7,19 +7,35 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from arx_engine.errors import ArxError
 from arx_engine.meaning import choice
 from arx_engine.meaning.choice import ModelError
-from arx_engine.meaning.status import MeaningStatus
-from arx_engine.model.errors import ArxError
-from arx_engine.model.text import counted
+from arx_engine.model.summary import present
+from arx_engine.text.clean import counted
 
 if TYPE_CHECKING:
-    from arx_engine.index.view import View
+    from arx_engine.cache.view import View
     from arx_engine.meaning.model import Vector
     from arx_engine.meaning.vectors import Text, Vectors
     from arx_engine.workspace import Workspace
+
+
+class MeaningStatus(NamedTuple):
+    on: bool = False
+    model: str | None = None
+    problem: str | None = None
+    """Why search goes by keywords alone although meaning is on."""
+    embedded: int = 0
+    left: int = 0
+    notes: tuple[str, ...] = ()
+    """The problem or what is left, as a sentence."""
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {"embedded": self.embedded, "left": self.left} if self.on and not self.problem else {}
+        return {"on": self.on} | present(model=self.model, problem=self.problem) | counts
+
 
 _BATCH = 32
 _FEW_CHARACTERS = 8000
@@ -44,7 +60,7 @@ class Embedder:
 
     def closeness(self, view: View, text: str, body: str = "") -> Vector | None:
         """How close each entry is to a query, or to a title and a body. None if meaning is off or failing."""
-        from arx_engine.model.prose import passages
+        from arx_engine.text.prose import passages
 
         with self._lock:
             try:

@@ -14,8 +14,8 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from arx_engine.meaning.choice import Choice, ModelError
-from arx_engine.model.text import clip
 from arx_engine.storage import disk
+from arx_engine.text.clean import clip
 
 if TYPE_CHECKING:
     import numpy as np

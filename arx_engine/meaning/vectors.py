@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from arx_engine.index import vectors as tables
-from arx_engine.index.revision import Revision
-from arx_engine.model.prose import passages
+from arx_engine.cache import vectors as tables
+from arx_engine.cache.revision import Revision
+from arx_engine.text.prose import passages
 
 if TYPE_CHECKING:
-    from arx_engine.index.view import View
+    from arx_engine.cache.view import View
     from arx_engine.meaning.model import Model, Vector
     from arx_engine.workspace import Workspace
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
-from arx_engine.model.entry import Entry, Fork
-from arx_engine.model.problem import Problem
+from arx_engine.entry import Entry, Fork
 from arx_engine.model.summary import Summary, present
-from arx_engine.model.text import counted
+from arx_engine.problem import Problem
+from arx_engine.text.clean import counted
 
 AGEING_DAYS = 30
 """How old an assumption, risk or deferral is before the review asks whether it still holds."""

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from arx_engine.model.paths import Patterns, overlap_test
-from arx_engine.model.text import folded
+from arx_engine.text.clean import folded
+from arx_engine.text.globs import Patterns, overlap_test
 
 
 class Rule(NamedTuple):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from arx_engine.index.view import View
+from arx_engine.arguments import not_negative
+from arx_engine.cache.view import View
+from arx_engine.errors import StorageError
 from arx_engine.meaning.embedder import Embedder
-from arx_engine.model.choices import not_negative
-from arx_engine.model.errors import StorageError
 from arx_engine.resume.text import ResumeText
 from arx_engine.storage import checkpoint as checkpoints
 from arx_engine.storage import disk

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from arx_engine.index.decided import by_decided
-from arx_engine.index.view import View
+from arx_engine.cache.decided import by_decided
+from arx_engine.cache.view import View
 
 _UNDONE_TYPES = ("decision", "override", "assumption", "proposal")
 # How far back to look for entries of other scopes than the busiest.

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
-from arx_engine.index.rules import governing
-from arx_engine.index.view import View
-from arx_engine.model.choices import CONDITIONS, choice
-from arx_engine.model.dates import moment_argument
-from arx_engine.model.errors import InvalidInputError
-from arx_engine.model.record import scope_key
+from arx_engine.arguments import CONDITIONS, choice
+from arx_engine.cache.rules import governing
+from arx_engine.cache.view import View
+from arx_engine.errors import InvalidInputError
 from arx_engine.model.results import Filters
 from arx_engine.model.summary import STATES, TYPES
-from arx_engine.model.text import clip
+from arx_engine.record import scope_key
 from arx_engine.search.query import DATE_FILTERS, Filter, gathered, values_of
 from arx_engine.storage.root import project_path
+from arx_engine.text.clean import clip
+from arx_engine.text.dates import moment_argument
 from arx_engine.workspace import Workspace
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Sequence
 from typing import TypeVar
 
-from arx_engine.index.view import View
-from arx_engine.model.graph import breadth_first
+from arx_engine.cache.view import View
+from arx_engine.graph import breadth_first
 from arx_engine.model.summary import Summary
 from arx_engine.search.scoring import Scores
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Set
 
-from arx_engine.index import analysis
-from arx_engine.model.prose import prose
-from arx_engine.model.text import clip
+from arx_engine.text import words as analysis
+from arx_engine.text.clean import clip
+from arx_engine.text.prose import prose
 
 SNIPPET_CHARS = 160
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from arx_engine.index.decided import by_decided, with_versions
-from arx_engine.index.rules import governing
-from arx_engine.index.view import View
-from arx_engine.model.choices import ORDERS, choice, not_negative
+from arx_engine.arguments import ORDERS, choice, not_negative
+from arx_engine.cache.decided import by_decided, with_versions
+from arx_engine.cache.rules import governing
+from arx_engine.cache.view import View
 from arx_engine.model.results import Filters, Listed, Page
 from arx_engine.search.filters import filter_notes, passing, prepared
 from arx_engine.search.query import Filter, values_of

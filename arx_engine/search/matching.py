@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from arx_engine.index import analysis, words
-from arx_engine.index.view import View
+from arx_engine.cache import words
+from arx_engine.cache.view import View
 from arx_engine.search import proximity, spelling
 from arx_engine.search.naming import Named
 from arx_engine.search.query import Query
 from arx_engine.search.scoring import Scorer, Scores, summed
-from arx_engine.search.stop_words import STOP_WORDS
+from arx_engine.text import words as analysis
+from arx_engine.text.words import STOP_WORDS
 
 PREFIX_WEIGHT = 0.7
 # BM25's k3: a word counts for more each time that a query repeats it, up to this many times and one.

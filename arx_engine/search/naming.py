@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arx_engine.index.finding import by_record_number
-from arx_engine.index.view import View
-from arx_engine.model import ids
+from arx_engine.cache.finding import by_record_number
+from arx_engine.cache.view import View
+from arx_engine.text import ids
 
 _MOST_NUMBERS = 4
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import heapq
 from itertools import pairwise
 
-from arx_engine.index import analysis, words
-from arx_engine.index.view import View
+from arx_engine.cache import words
+from arx_engine.cache.view import View
 from arx_engine.search.scoring import K1, Scorer, Scores
+from arx_engine.text import words as analysis
 
 PAIR_WEIGHT = 0.2
 _CANDIDATES = 50

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from arx_engine.model import limits
-from arx_engine.model.errors import InvalidInputError
+from arx_engine import limits
+from arx_engine.errors import InvalidInputError
 
 FILTER_NAMES = ("type", "state", "scope", "actor", "path", "since", "until", "as-of", "is", "status", "author")
 DATE_FILTERS = ("since", "until", "as-of")

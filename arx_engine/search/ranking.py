@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from arx_engine.index.view import View
-from arx_engine.model.choices import ORDERS, choice
+from arx_engine.arguments import ORDERS, choice
+from arx_engine.cache.view import View
 from arx_engine.model.hits import Hit, Results
 from arx_engine.model.results import Filters
 from arx_engine.search import following

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from arx_engine.index import inversion, postings
-from arx_engine.index.view import View
+from arx_engine.cache import inversion, postings
+from arx_engine.cache.view import View
 
 Scores = dict[int, float]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
-from arx_engine.index import words
-from arx_engine.index.view import View
+from arx_engine.cache import words
+from arx_engine.cache.view import View
 
 
 def mended(view: View, word: str, *, as_prefix: bool) -> str | None:

@@ -11,17 +11,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from arx_engine.model import limits
-from arx_engine.model.errors import StorageError, UnreadableError
-from arx_engine.model.fields import LIST_KEYS
-from arx_engine.model.problem import ARCHIVE_PATH, DAMAGE, Problem
-from arx_engine.model.record import Record
+from arx_engine import limits
+from arx_engine.errors import StorageError, UnreadableError
+from arx_engine.fields import LIST_KEYS
 from arx_engine.model.summary import present
+from arx_engine.problem import ARCHIVE_PATH, DAMAGE, Problem
+from arx_engine.record import Record
 from arx_engine.storage import disk, entry_file
-from arx_engine.storage.fields import FieldReader
 from arx_engine.storage.folder import Folder
 from arx_engine.storage.front_matter import Field, proper_key
-from arx_engine.storage.text import decoded, well_formed
+from arx_engine.storage.reader import FieldReader
+from arx_engine.text.encoding import decoded, well_formed
 
 Stamp = tuple[int, int, int] | None
 

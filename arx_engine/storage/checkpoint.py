@@ -8,15 +8,15 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from arx_engine.model import limits
-from arx_engine.model.choices import choice
-from arx_engine.model.dates import DateError, parse_moment, to_datetime, to_moment, to_timestamp
-from arx_engine.model.errors import InvalidInputError, StorageError, UnreadableError
+from arx_engine import limits
+from arx_engine.arguments import choice
+from arx_engine.errors import InvalidInputError, StorageError, UnreadableError
 from arx_engine.model.summary import present, to_second
-from arx_engine.model.text import clip
 from arx_engine.storage import disk
 from arx_engine.storage.folder import Folder
-from arx_engine.storage.text import decode, well_formed
+from arx_engine.text.clean import clip
+from arx_engine.text.dates import DateError, parse_moment, to_datetime, to_moment, to_timestamp
+from arx_engine.text.encoding import decode, well_formed
 
 STATUSES = ("in_progress", "paused", "completed", "failed")
 STALE_AFTER = timedelta(hours=72)

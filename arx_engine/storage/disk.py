@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from arx_engine.model.errors import StorageError
+from arx_engine.errors import StorageError
 
 SCRATCH_PREFIX = ".tmp-"
 
@@ -183,3 +183,11 @@ def write_file(path: Path, data: bytes, scratch: Path | None = None) -> None:
     """Replace or create a file, whole or not at all, keeping its permissions. Refuses a symbolic link."""
     with staged(scratch or path.parent, [data]) as temporary:
         move_over(temporary, path)
+
+
+def drafts_folder() -> Path:
+    """Return a folder of the user's own, so that a draft is never committed."""
+    from platformdirs import user_state_path
+
+    chosen = os.environ.get("XDG_STATE_HOME")
+    return (Path(chosen) / "arx" if chosen else user_state_path("arx", appauthor=False)) / "drafts"

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from arx_engine.model import limits
-from arx_engine.model.errors import UnreadableError
-from arx_engine.model.problem import NOT_UNICODE, UNREADABLE, Problem, place_path
-from arx_engine.model.record import Record
+from arx_engine import limits
+from arx_engine.errors import UnreadableError
+from arx_engine.problem import NOT_UNICODE, UNREADABLE, Problem, place_path
+from arx_engine.record import Record
 from arx_engine.storage import disk, front_matter
-from arx_engine.storage.fields import FieldReader
 from arx_engine.storage.front_matter import Field
-from arx_engine.storage.text import decoded, readable_name
+from arx_engine.storage.reader import FieldReader
+from arx_engine.text.encoding import decoded, readable_name
 
 _NOT_ENTRIES = ("readme", "readme.md", "readme.txt", "thumbs.db", "desktop.ini", "4913")
 _BACKUP_ENDINGS = (

@@ -10,9 +10,9 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from arx_engine.model import limits
-from arx_engine.model.errors import UnreadableError
-from arx_engine.model.fields import LIST_KEYS
+from arx_engine import limits
+from arx_engine.errors import UnreadableError
+from arx_engine.fields import LIST_KEYS
 
 TEXT_KEYS = ("id", "type", "actor", "date", "title", "scope", "split")
 KNOWN_KEYS = frozenset((*TEXT_KEYS, *LIST_KEYS, "state"))

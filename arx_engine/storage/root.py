@@ -10,13 +10,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arx_engine.model.errors import InvalidInputError
+from arx_engine.errors import InvalidInputError
 from arx_engine.storage.disk import failing_as, small_file
-from arx_engine.storage.folder import FOLDER_NAME
-from arx_engine.storage.git_folder import work_trees
+from arx_engine.storage.folder import FOLDER_NAME, work_trees
 
 if TYPE_CHECKING:
-    from arx_engine.model.paths import Steps
+    from arx_engine.text.globs import Steps
 
 
 def named_root(path: str | os.PathLike[str], source: str = "the root") -> Path:
@@ -88,7 +87,7 @@ def _real_path(root: Path, path: str) -> str | None:
 
 def project_path(root: Path, path: str) -> str:
     """`path`, which is absolute or relative to the root, as it is stored: relative, and inside the project."""
-    from arx_engine.model.paths import tidy_path
+    from arx_engine.text.globs import tidy_path
 
     if not path.strip():
         raise InvalidInputError("a path is blank")

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from arx_engine.model import limits
-from arx_engine.model.errors import UnreadableError
-from arx_engine.storage.text import well_formed
+from arx_engine import limits
+from arx_engine.errors import UnreadableError
+from arx_engine.text.encoding import well_formed
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arx_engine.resume.gist import gist
+from arx_engine.text.gist import gist
 
 HEADER = "# 7. Queue\n\n* Status: accepted\n* Deciders: Ada, Grace\n* Date: 2024-03-11\n\n"
 

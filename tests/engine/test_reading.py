@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arx_engine import Journal, StorageError
-from arx_engine.model.errors import UnreadableError
+from arx_engine.errors import UnreadableError
 from arx_engine.storage import archive, checkpoint, entry_file
 from tests.support import DATA, SAMPLE_NOW, copy_journal, needs_links, write_entry
 

@@ -17,7 +17,7 @@ from arx_engine import (
     StaleEntryError,
     UnknownEntryError,
 )
-from arx_engine.index.rules import rules
+from arx_engine.cache.rules import rules
 from tests.support import answers, fresh_answers, stored_bytes, write_archive, write_entry
 
 A, B, C = (f"decision-2026-01-0{day}-{letter * 6}" for day, letter in enumerate("abc", 1))

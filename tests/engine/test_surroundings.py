@@ -11,7 +11,7 @@ import time
 import pytest
 
 from arx_engine import Journal
-from arx_engine.index import stamps, watcher
+from arx_engine.cache import stamps, watcher
 from tests.support import (
     BIN,
     answers,

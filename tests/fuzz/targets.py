@@ -9,13 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arx_engine import InvalidInputError, Journal, filter_values, json_text, with_filter
-from arx_engine.importing import reading
-from arx_engine.importing.files import Source
-from arx_engine.importing.pairing import Pairing
-from arx_engine.importing.vocabulary import vocabulary_of
-from arx_engine.model.text import tidy_body
+from arx_engine.adr import reading
+from arx_engine.adr.files import Source
+from arx_engine.adr.pairing import Pairing
+from arx_engine.adr.vocabulary import vocabulary_of
 from arx_engine.storage import archive, entry_file
-from arx_engine.storage.text import decode
+from arx_engine.text.clean import tidy_body
+from arx_engine.text.encoding import decode
 from arx_mcp.setup.files import UnsafeEditError
 from arx_mcp.setup.jsonc import Document
 from tests.support import DATA, copy_journal

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arx_engine import GitError, InvalidInputError, Journal
-from arx_engine.guarding.texts import Texts
-from arx_engine.model.text import folded
+from arx_engine.check.texts import Texts
+from arx_engine.text.clean import folded
 from tests.guarding.repositories import add_submodule, clone, use_unusual_settings, write
 from tests.support import commit, git, write_entry
 

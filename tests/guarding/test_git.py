@@ -8,7 +8,7 @@ import pytest
 from arx_engine import GitError, Journal
 from arx_engine.git import history, work_tree
 from arx_engine.git.commands import lines
-from arx_engine.storage.git_folder import wait_for_git
+from arx_engine.storage.folder import wait_for_git
 from tests.guarding.repositories import add_submodule, clone, commit_as, packs, sign_head, use_unusual_settings, write
 from tests.support import commit, git
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arx_engine.model.paths import Patterns, specificity
+from arx_engine.text.globs import Patterns, specificity
 
 NAMES = ["src", "a.py", "b.ts", "[id]", "i", "é", "]"]
 GLOBS = ["*", "**", "*.py", "?", "[a-c].*", "[]]", "[!s]*", "s*c", "["]

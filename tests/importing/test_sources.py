@@ -2,7 +2,7 @@
 
 import pytest
 
-from arx_engine.model.sources import CITATION, link_targets, linked_source, numbered, record_label, source_file
+from arx_engine.text.sources import CITATION, link_targets, linked_source, numbered, record_label, source_file
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from arx_engine.index import stamps
+from arx_engine.cache import stamps
 from arx_mcp.journals import Journals
 from arx_mcp.tools import finding, writing
 from tests.support import write_entry

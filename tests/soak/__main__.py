@@ -46,7 +46,7 @@ def main():
 def import_ahead():
     """Otherwise each forked worker would spend its short life importing."""
     importlib.import_module("watchfiles")
-    for package in ("index", "search", "storage", "upkeep", "writing"):
+    for package in ("cache", "search", "storage", "text", "write"):
         for module in pkgutil.iter_modules([f"{arx_engine.__path__[0]}/{package}"]):
             importlib.import_module(f"arx_engine.{package}.{module.name}")
 

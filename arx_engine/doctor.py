@@ -1,0 +1,180 @@
+"""Everything that is wrong with a journal, and the mends that lose nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from arx_engine import limits
+from arx_engine.cache import lineage
+from arx_engine.cache.problems import (
+    DANGLING,
+    all_problems,
+    dangling_problem,
+    missing_links,
+    problem_at,
+    stored_secrets,
+)
+from arx_engine.cache.rules import governed
+from arx_engine.cache.view import View
+from arx_engine.errors import StorageError, UnreadableError
+from arx_engine.git import history, work_tree
+from arx_engine.git.sharing import unshared
+from arx_engine.model.reports import Diagnosis
+from arx_engine.problem import ARCHIVE_PATH, DAMAGE, Problem, by_place, place_path
+from arx_engine.storage import archive, checkpoint, disk
+from arx_engine.storage.folder import FOLDER_NAME, GIT_RULES, Folder
+from arx_engine.text.encoding import decode
+from arx_engine.text.ids import hex_part
+from arx_engine.workspace import Workspace
+
+_RULE_KINDS = {".gitattributes": "missing-merge-rule", ".gitignore": "missing-ignore-rule"}
+_BAD_CHECKPOINT = "unreadable-checkpoint"
+_DAMAGED_CACHE = Problem(
+    "warning",
+    "damaged-cache",
+    f"{FOLDER_NAME}/.cache",
+    "the index disagreed with the files, and has been rebuilt",
+    fix="nothing more is needed; if it happens again, check the disk",
+)
+# Each look through git's history takes a process or three.
+_MOST_GIT_LOOKUPS = 50
+
+
+def diagnose(workspace: Workspace, *, fix: bool) -> Diagnosis:
+    folder, index = workspace.folder, workspace.index
+    if not folder.path.is_dir():
+        return Diagnosis(tuple(unshared(folder)), ())
+    damage = [_DAMAGED_CACHE] if index.rebuild() else []
+    problems = index.read(lambda view: _examine(view, folder, workspace.now()))
+    fixed = _mend(folder, problems) if fix else []
+    if fixed:
+        index.refresh(thorough=True)
+        problems = index.read(lambda view: _examine(view, folder, workspace.now()))
+    return Diagnosis((*problems, *damage), tuple(fixed))
+
+
+def _examine(view: View, folder: Folder, now: datetime) -> list[Problem]:
+    found = [problem for problem in all_problems(view) if problem.kind != DANGLING]
+    for count, (owner, missing) in enumerate(missing_links(view)):
+        advice = history.lost_entry_advice(folder.root, missing) if count < _MOST_GIT_LOOKUPS else None
+        found.append(dangling_problem(view, owner, missing, advice or "restore that entry, or correct the id"))
+    found += (problem for _, _, problem in stored_secrets(view))
+    found += _overwritten(view)
+    found += (*_forks(view), *_unmatched_paths(view, folder), *_missing_rules(folder), *unshared(folder))
+    try:
+        checkpoint.read(folder, now)
+    except StorageError as error:
+        fix = "correct it, or `arx doctor --fix` moves it to .arx/damaged/"
+        cause = str(error).removeprefix(f"cannot read {checkpoint.CHECKPOINT_PATH}: ").rpartition(";")[0]
+        found.append(Problem("error", _BAD_CHECKPOINT, checkpoint.CHECKPOINT_PATH, f"not read: {cause}", fix=fix))
+    return sorted(set(found), key=by_place)
+
+
+def _overwritten(view: View) -> Iterator[Problem]:
+    """Git can take a compacted file and a new one for a rename, and then put an edit of the first in the second."""
+    names = [name for name in view.misnamed_files() if hex_part(name[:-3]) and view.number(name[:-3]) is None]
+    for name in names[:_MOST_GIT_LOOKUPS]:
+        if advice := history.overwritten_entry_advice(view.root, name[:-3]):
+            message = "it holds another entry, and the one that it is named after is not in the journal"
+            yield Problem("error", "overwritten", place_path(name), message, id=name[:-3], fix=advice)
+
+
+def _forks(view: View) -> Iterator[Problem]:
+    for fork in lineage.forks(view):
+        ends = [end.id for end in fork.ends]
+        message = f"{fork.entry.id} forks: {' and '.join(ends)} are {'both' if len(ends) == 2 else 'all'} current"
+        fix = f"supersede them with one entry: arx supersede {' '.join(ends)} -m TITLE"
+        yield problem_at(view, view.find(fork.entry.id), "warning", "fork", message, fix)
+
+
+def _unmatched_paths(view: View, folder: Folder) -> Iterator[Problem]:
+    numbers = [number for number in view.column("paths") if number not in view.graph.inactive]
+    records = view.records(numbers)
+    patterns = {pattern for record in records for pattern in record.paths}
+    missing = {path for path in patterns if not os.path.lexists(folder.root / path.replace("\0", "").lstrip("/"))}
+    if missing:
+        missing -= {pattern for _, pattern, _ in governed(view, numbers, work_tree.project_files(folder.root))}
+        unseen = tuple(f"{path}/" for path in work_tree.absent_submodules(folder.root))
+        missing = {pattern for pattern in missing if not pattern.startswith(unseen)}
+    for number, record in zip(numbers, records, strict=True):
+        if unmatched := [pattern for pattern in record.paths if pattern in missing]:
+            message = f"nothing in the project matches its path {', '.join(unmatched)}"
+            fix = f"if the code moved: arx revise {record.id} --drop OLD_PATH --path NEW_PATH"
+            yield problem_at(view, number, "warning", "unmatched-path", message, fix)
+
+
+def _absent_rules(folder: Folder, name: str) -> list[str]:
+    try:
+        text = decode(disk.read_file(folder.path / name, limits.ENTRY_BYTES)[0])
+    except (OSError, UnreadableError):
+        text = ""
+    lines = [line.strip().lstrip("/").split() for line in text.split("\n")]
+    wanted = [rule for rule in GIT_RULES[name] if not rule.startswith(disk.SCRATCH_PREFIX)] if text else GIT_RULES[name]
+    return [
+        rule
+        for rule in wanted
+        if not any(line[:1] == rule.split()[:1] and {*rule.split()} <= {*line} for line in lines)
+    ]
+
+
+def _missing_rules(folder: Folder) -> Iterator[Problem]:
+    for name, kind in _RULE_KINDS.items():
+        if absent := _absent_rules(folder, name):
+            message = f"it lacks {', '.join(f'`{rule}`' for rule in absent)}"
+            yield Problem(
+                "warning",
+                kind,
+                f"{FOLDER_NAME}/{name}",
+                message,
+                fix="`arx doctor --fix` adds what is missing",
+            )
+
+
+def _mend(folder: Folder, problems: Iterable[Problem]) -> list[str]:
+    """Do what can be done without judgement or loss, and say what that was."""
+    found = {problem.kind: problem for problem in problems}
+    if found.keys().isdisjoint((*_RULE_KINDS.values(), DAMAGE, _BAD_CHECKPOINT)):
+        return []
+    done = []
+    with folder.writing() as created, disk.failing_as("mend the journal"):
+        for name in _RULE_KINDS:
+            path = folder.path / name
+            if path in created:
+                done.append(f"created {FOLDER_NAME}/{name}")
+            elif not path.is_symlink() and (absent := _absent_rules(folder, name)):
+                old = disk.read_file(path, limits.ENTRY_BYTES)[0]
+                gap = b"\n" if old and not old.endswith(b"\n") else b""
+                disk.write_file(path, old + gap + "".join(f"{rule}\n" for rule in absent).encode(), folder.path)
+                done.append(f"added {', '.join(absent)} to {FOLDER_NAME}/{name}")
+        if DAMAGE in found:
+            done += _mend_archive(folder)
+        if _BAD_CHECKPOINT in found:
+            with suppress(OSError):
+                checkpoint.set_aside(folder)
+                folder.checkpoint.unlink()
+                done.append(f"moved the unreadable {checkpoint.CHECKPOINT_PATH} to {FOLDER_NAME}/damaged/")
+    return done
+
+
+def _mend_archive(folder: Folder) -> list[str]:
+    done = []
+
+    def kept() -> Iterator[bytes]:
+        damaged = []
+        for line in archive.read(folder):
+            if not line.data:
+                raise StorageError(f"{line.problems[0]}; shorten or remove that line first")
+            if any(problem.kind == DAMAGE for problem in line.problems):
+                damaged.append(line.data)
+                yield from (entry.json.encode() + b"\n" for entry in line.entries)
+            else:
+                yield line.data
+        # Before the archive is replaced, so that the bytes are never nowhere.
+        path = folder.set_aside(folder.archive.name, b"".join(damaged)).relative_to(folder.root).as_posix()
+        done.append(f"moved {len(damaged)} damaged line(s) of {ARCHIVE_PATH} to {path}, keeping every whole record")
+
+    archive.rewrite(folder, kept())
+    return done

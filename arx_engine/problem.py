@@ -1,0 +1,46 @@
+"""Something wrong with the journal, with its place and its mend."""
+
+from typing import Any, NamedTuple
+
+from arx_engine.model.summary import present
+from arx_engine.text.clean import one_line
+
+ARCHIVE_PATH = ".arx/archive.jsonl"
+JOURNAL_PATH = ".arx/journal"
+NOT_UNICODE = "not-unicode"
+UNREADABLE = "unreadable"
+DAMAGE = "archive-damage"
+NOT_CHECKED_OUT = "not-checked-out"
+NO_EFFECT = "so it has no effect"
+"""Ends the message about a key that was surely meant to have one."""
+
+
+class Problem(NamedTuple):
+    severity: str
+    """ "error" where something is unread or missing, else "warning"."""
+    kind: str
+    path: str
+    """Relative to the project root, with `/`."""
+    message: str
+    line: int | None = None
+    id: str | None = None
+    fix: str | None = None
+
+    @property
+    def may_hide_a_rule(self) -> bool:
+        return self.kind in (UNREADABLE, DAMAGE, NOT_CHECKED_OUT)
+
+    def __str__(self) -> str:
+        return one_line(f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}")
+
+    def to_json(self) -> dict[str, Any]:
+        return present(**self._asdict())
+
+
+def place_path(name: str | None) -> str:
+    """The path of a file in `journal/`, or without a name of the archive."""
+    return ARCHIVE_PATH if name is None else f"{JOURNAL_PATH}/{name}"
+
+
+def by_place(problem: Problem) -> tuple[bool, str, int, str]:
+    return problem.severity != "error", problem.path, problem.line or 0, problem.message

@@ -1,1 +1,0 @@
-"""Keeping a journal sound: compaction, the doctor, and what needs a person."""
