@@ -1,11 +1,10 @@
 """The table of clients: the files that each reads, the events that it sends, and the answers that it takes.
 
-Setup, the hooks and the server know a client only by its row. The files get committed, so they name no path of one
-machine.
+Setup, the hooks and the server know a client only by its row. The files get committed, so they hold no path that
+exists on only one machine.
 """
 
-from __future__ import annotations
-
+# No `from __future__ import annotations`: NamedTuple would compile each annotation, at every run of a hook.
 from collections.abc import Mapping
 from enum import Flag, IntEnum, auto
 from typing import Any, NamedTuple
@@ -16,12 +15,12 @@ SERVER_NAME = "arx"
 PROGRAM = "arx-mcp"
 PAGE_BYTES = 40_000
 
-# In the form of an answer, these stand for the event's name and for what arx has to say.
+# Placeholders in an answer's template, for the event's name and for what arx has to say.
 EVENT, TEXT = "<event>", "<text>"
 
 
 class Access(IntEnum):
-    """What the assistant may do to the journal. The greater is the stricter."""
+    """What the assistant may do to the journal. A higher value is stricter."""
 
     WRITE = 0
     PROPOSE = 1
@@ -33,7 +32,7 @@ class Access(IntEnum):
 
 
 class Duty(Flag):
-    """What an event is a chance to do."""
+    """What a hook can do at an event."""
 
     RESUME = auto()
     REFUSE = auto()
@@ -41,18 +40,23 @@ class Duty(Flag):
 
 
 class Server(NamedTuple):
+    """How the client is told to start the MCP server."""
+
     files: tuple[str, ...]
     """The client reads the first of these that exists."""
     key: str
-    """Under which the file lists servers."""
-    form: Json
+    """The key under which the file lists servers."""
+    template: Json
 
     def entry(self, flags: list[str]) -> Json:
-        return {key: value + flags if isinstance(value, list) else value for key, value in self.form.items()}
+        """Return the server's settings, with the flags added to its arguments."""
+        return {key: value + flags if isinstance(value, list) else value for key, value in self.template.items()}
 
 
 class Answers(NamedTuple):
-    # With no decision in it, the client asks for whatever permission it would have asked for.
+    """The template of each kind of answer that a hook gives."""
+
+    # This holds no permission decision, so the client still asks the user whatever it would have asked.
     context: Json = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
     refusal: Json = {
         "hookSpecificOutput": {"hookEventName": EVENT, "permissionDecision": "deny", "permissionDecisionReason": TEXT}
@@ -60,9 +64,12 @@ class Answers(NamedTuple):
     notice: Json | None = {"systemMessage": TEXT}
     """A message for the user, in a client that can show one."""
     nothing: Json | None = None
+    """What to print when there is nothing to say."""
 
 
 class Hooks(NamedTuple):
+    """The events that the client sends to a hook, and how it takes the answers."""
+
     events: Mapping[str, Duty]
     reads: tuple[str, ...]
     """The tools that read a file."""
@@ -71,16 +78,16 @@ class Hooks(NamedTuple):
     answers: Answers = Answers()
     context_bytes: int = PAGE_BYTES
     """The most that the client passes on whole to its model."""
-    piles_up: bool = False
-    """Whether a continued conversation would hold a second copy of the same resume text."""
+    keeps_resume_text: bool = False
+    """Whether a continued conversation still holds its resume text, so that the same one must not be sent again."""
     forgets_at: tuple[str, ...] = ("compact", "clear")
-    """The sources of a start at which the conversation has lost what it was told."""
+    """The values of a start event's `source` that mean that the conversation has lost what it was told."""
     guesses_paths: bool = False
     """Whether it takes `@src/a.py` and `a.py` for `src/a.py`."""
     unnamed_events: Mapping[str, str] = {}
-    """The events that it sends without their name, each by a key that only it has."""
-    guest: tuple[str, Hooks] | None = None
-    """Another client that runs these hooks too, with a key that only its events have."""
+    """The events that it sends without a name: a key that only such an event has, and the name."""
+    guest: tuple[str, "Hooks"] | None = None
+    """Another client that runs these hooks too: a key that only its events have, and its own row."""
 
     def tools_for(self, event: str) -> tuple[str, ...]:
         duty = self.events[event]
@@ -90,6 +97,8 @@ class Hooks(NamedTuple):
 
 
 class HooksFile(NamedTuple):
+    """The JSON file that lists the client's hooks."""
+
     file: str
     grouped: bool = True
     """Whether an event lists groups of commands, each with its matcher, rather than commands."""
@@ -99,13 +108,11 @@ class HooksFile(NamedTuple):
 
 
 class Permissions(NamedTuple):
-    """The list of tools that run without a prompt, in a client that does not go by their annotations."""
+    """The list of tools that run without a prompt, in a client that ignores their annotations."""
 
     file: str
     keys: tuple[str, ...]
     prefix: str
-    replaces_users: bool = False
-    """Whether a project's list would replace the user's own. Then setup leaves none of its own making."""
 
 
 class Client(NamedTuple):
@@ -119,7 +126,7 @@ class Client(NamedTuple):
     permissions: Permissions | None = None
     skill: str = ".agents/skills/arx/SKILL.md"
     page_bytes: Mapping[str, int] = {}
-    """The longest result of a tool that it passes on whole, by a part of the name that it gives the server.
+    """The longest result of a tool that it passes on whole, keyed by part of the name that it tells the server.
 
     Codex cuts the middle out of a longer one; VS Code and Copilot put it in a file and show only where that is.
     """
@@ -144,9 +151,14 @@ _GITHUB_HOOKS = Hooks(
     _CLAUDE_EVENTS,
     reads=("Read", "read_file"),
     edits=(
-        *("Edit", "Write"),
-        *("create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file"),
-        *("apply_patch", "edit_notebook_file"),
+        "Edit",
+        "Write",
+        "create_file",
+        "replace_string_in_file",
+        "multi_replace_string_in_file",
+        "insert_edit_into_file",
+        "apply_patch",
+        "edit_notebook_file",
     ),
     answers=Answers(
         context=Answers().context | {"additionalContext": TEXT},
@@ -175,7 +187,7 @@ _CLIENTS = (
     Client(
         "codex",
         "Start Codex in this project, trust the project, and then trust the arx hooks in /hooks.",
-        Hooks(_CLAUDE_EVENTS, reads=(), edits=("apply_patch",), context_bytes=10_000, piles_up=True),
+        Hooks(_CLAUDE_EVENTS, reads=(), edits=("apply_patch",), context_bytes=10_000, keeps_resume_text=True),
         Server((".codex/config.toml",), "mcp_servers", _PLAIN),
         HooksFile(".codex/hooks.json"),
         page_bytes={"codex": 10_000},
@@ -217,7 +229,7 @@ _CLIENTS = (
         ),
         Server((".gemini/settings.json",), "mcpServers", _PLAIN),
         HooksFile(".gemini/settings.json"),
-        permissions=Permissions(".gemini/settings.json", ("tools", "allowed"), "mcp_arx_", replaces_users=True),
+        # No permissions: a project's `tools.allowed` would replace the user's own list.
     ),
     Client(
         "opencode",
@@ -247,12 +259,3 @@ _CLIENTS = (
     ),
 )
 CLIENTS = {client.name: client for client in _CLIENTS}
-
-
-def filled(form: Json, event: str, text: str) -> Json:
-    """Return the answer of that form."""
-    values = {EVENT: event, TEXT: text}
-    return {
-        key: filled(value, event, text) if isinstance(value, dict) else values.get(value, value)
-        for key, value in form.items()
-    }

@@ -1,6 +1,4 @@
-"""The `arx-mcp` command. A hook runs on every read and edit, so it goes round the option parser."""
-
-from __future__ import annotations
+"""The `arx-mcp` command. A hook runs on every read and edit, so it skips click, which is slow to import."""
 
 import io
 import sys

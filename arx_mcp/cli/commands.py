@@ -1,7 +1,5 @@
 """The options and subcommands of `arx-mcp`. The MCP SDK takes seconds to import, so only serving loads it."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +21,7 @@ _propose_only_option = click.option(
 
 
 @contextmanager
-def _reporting_errors() -> Iterator[None]:
+def _exit_on_error() -> Iterator[None]:
     try:
         yield
     except ArxError as error:
@@ -41,7 +39,7 @@ def arx_mcp(context: click.Context, root: str | None, read_only: bool, propose_o
     """Serve the arx decision journal to an assistant, by MCP on standard input and output."""
     if context.invoked_subcommand:
         return
-    with _reporting_errors():
+    with _exit_on_error():
         project = location.at_start(root)
     if sys.stdin.isatty():
         click.echo("arx-mcp is waiting for an MCP client. To connect one, see `arx-mcp setup --help`.", err=True)
@@ -57,7 +55,7 @@ def arx_mcp(context: click.Context, root: str | None, read_only: bool, propose_o
 @_propose_only_option
 @click.option("--dry-run", is_flag=True, help="Show each change and make none.")
 @click.option("--check", is_flag=True, help="Say whether the set-up is complete and current, and whether arx answers.")
-@click.option("--remove", is_flag=True, help="Take out what setup put in.")
+@click.option("--remove", is_flag=True, help="Remove what setup added.")
 @click.pass_context
 def setup(
     context: click.Context,
@@ -78,13 +76,14 @@ def setup(
 
     if check and remove:
         raise click.UsageError("give --check or --remove, not both")
-    before = context.find_root().params
-    with _reporting_errors():
-        project = location.for_setup(root or before["root"])
+    # The shared options may also be given before the word `setup`.
+    outer = context.find_root().params
+    with _exit_on_error():
+        project = location.for_setup(root or outer["root"])
     access = Access.WRITE
-    if read_only or before["read_only"]:
+    if read_only or outer["read_only"]:
         access = Access.READ
-    elif propose_only or before["propose_only"]:
+    elif propose_only or outer["propose_only"]:
         access = Access.PROPOSE
     if check:
         succeeded = actions.check(project, CLIENTS[client], access)
@@ -107,7 +106,7 @@ def hook(client: str) -> None:
 @arx_mcp.command()
 def skill() -> None:
     """Print the skill (SKILL.md), for any agent with or without MCP."""
-    from arx_mcp.skill import skill_text
+    from arx_mcp.setup.generated import skill_text
 
     # As bytes, so that a redirection gives the same line ends on every system.
     click.echo(skill_text().encode(), nl=False)

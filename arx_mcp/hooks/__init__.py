@@ -1,1 +1,1 @@
-"""`arx-mcp hook CLIENT`: answering a client's events. It runs on every read and edit, so it imports little."""
+"""`arx-mcp hook CLIENT`, which answers a client's events. It runs at every read and edit, so it imports little."""

@@ -1,53 +1,127 @@
-"""An event from a client, and the answers that it can be given. This works even where the engine cannot be loaded."""
+"""An event from a client: what it asks for, how to answer it, and what its conversation has been told already.
 
-from __future__ import annotations
+This does not import the engine, so that a hook can still report that the engine failed to load.
+"""
 
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from arx_mcp.clients import Duty, Hooks, Json, filled
-from arx_mcp.hooks.conversation import Conversation, digest
+from arx_mcp.clients import EVENT, TEXT, Duty, Hooks, Json
 
-
-def first(values: Json, keys: tuple[str, ...]) -> Any:
-    return next((values[key] for key in keys if values.get(key) is not None), None)
+_KEPT_SECONDS = 30 * 24 * 3600
 
 
 class Event:
     def __init__(self, hooks: Hooks, values: Json) -> None:
-        self.hooks = hooks.guest[1] if hooks.guest and hooks.guest[0] in values else hooks
+        if hooks.guest and hooks.guest[0] in values:
+            hooks = hooks.guest[1]
+        self.hooks = hooks
         self.values = values
-        unnamed = next((name for key, name in self.hooks.unnamed_events.items() if key in values), "")
-        self.name: str = first(values, ("hook_event_name", "hookEventName")) or unnamed
-        self.duty = self.hooks.events.get(self.name, Duty(0))
-        session = first(values, ("conversation_id", "session_id", "sessionId"))
+        implied_name = next((name for key, name in hooks.unnamed_events.items() if key in values), "")
+        self.name: str = first_value(values, ("hook_event_name", "hookEventName")) or implied_name
+        self.duty = hooks.events.get(self.name, Duty(0))
+        session = first_value(values, ("conversation_id", "session_id", "sessionId"))
         # A subagent has its parent's session, and none of its context.
         self.conversation = Conversation(f"{session} {values.get('agent_id')}" if session else None)
 
     @property
     def concerns_arx(self) -> bool:
-        """Some clients heed no matcher, and send the use of every tool."""
         if not self.duty:
             return False
+        # Some clients ignore matchers, and send an event for every tool.
         return self.duty is Duty.RESUME or self.values.get("tool_name") in self.hooks.tools_for(self.name)
 
     @property
     def folder(self) -> Path:
-        # Cursor names none, and starts a project's hooks in the project.
+        # Cursor sends no `cwd`, but starts a project's hooks in the project.
         return Path(self.values.get("cwd") or "").absolute()
 
     def context(self, text: str) -> Json | None:
-        return filled(self.hooks.answers.context, self.name, text) if text else None
+        """Return the answer that adds the text, if there is any, to the assistant's context."""
+        return self._fill(self.hooks.answers.context, text) if text else None
 
     def refusal(self, reason: str) -> Json:
-        return filled(self.hooks.answers.refusal, self.name, reason)
+        return self._fill(self.hooks.answers.refusal, reason)
 
     def warning(self, text: str) -> Json | None:
-        """Tell the user and the assistant, each once in a conversation, at the first event that can reach them."""
+        """Warn the user and the assistant, each once in a conversation, at the first event that can reach them."""
+        templates = self.hooks.answers
         answer: Json = {}
-        if self.hooks.answers.notice and self.conversation.claim("user", [digest(text)]):
-            answer |= filled(self.hooks.answers.notice, self.name, text)
+        if templates.notice and self.conversation.claim("user", [digest(text)]):
+            answer |= self._fill(templates.notice, text)
         # Not every client shows a notice, and none does when it runs without a screen.
         if self.duty is not Duty.REFUSE and self.conversation.claim("assistant", [digest(text)]):
-            answer |= filled(self.hooks.answers.context, self.name, f"{text}\nTell the user, if they cannot see it.")
+            answer |= self._fill(templates.context, f"{text}\nTell the user, if they cannot see it.")
         return answer or None
+
+    def _fill(self, template: Json, text: str) -> Json:
+        placeholders = {EVENT: self.name, TEXT: text}
+        return {
+            key: self._fill(value, text) if isinstance(value, dict) else placeholders.get(value, value)
+            for key, value in template.items()
+        }
+
+
+def first_value(values: Json, keys: tuple[str, ...]) -> Any:
+    """Return the value of the first of the keys that has one. Each client spells a key in its own way."""
+    return next((values[key] for key in keys if values.get(key) is not None), None)
+
+
+class Conversation:
+    """What a conversation has been told. Each hook is a new process, so this is kept in the user's cache.
+
+    Without a name, or without a cache that can be written, it remembers nothing and is told things again.
+    """
+
+    def __init__(self, name: str | None) -> None:
+        self._file = cache_file(name) if name else Path(os.devnull)
+        self._hook_id = os.urandom(8).hex()
+
+    def forget(self) -> None:
+        with suppress(OSError):
+            self._file.write_bytes(b"")
+
+    def told(self, topic: Path | str) -> set[str]:
+        """Return the items of that project or topic that another hook claimed first."""
+        first_claims: dict[str, str] = {}
+        with suppress(OSError):
+            for line in self._file.read_bytes().splitlines():
+                with suppress(ValueError, TypeError):
+                    hook_id, about, items = json.loads(line)
+                    if about == str(topic):
+                        first_claims = dict.fromkeys(items, hook_id) | first_claims
+        return {item for item, hook_id in first_claims.items() if hook_id != self._hook_id}
+
+    def claim(self, topic: Path | str, items: Iterable[str]) -> bool:
+        """Record that this hook tells these items. Return False if another was first: hooks run in parallel."""
+        claimed = list(items)
+        line = json.dumps([self._hook_id, str(topic), claimed]) + "\n"
+        with suppress(OSError):
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with self._file.open("ab") as file:
+                file.write(line.encode())
+        return self.told(topic).isdisjoint(claimed)
+
+
+def cache_file(key: str) -> Path:
+    # Importing platformdirs would take a tenth of a hook's time.
+    cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    return Path(cache, "arx", "hooks", digest(key))
+
+
+def digest(text: str) -> str:
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def delete_old_cache_files() -> None:
+    with suppress(OSError):
+        for file in list(os.scandir(cache_file("").parent)):
+            if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                os.unlink(file)

@@ -1,7 +1,5 @@
 """One run of a hook. Whatever the event or the journal, it ends soon and with status 0: 2 would be a refusal."""
 
-from __future__ import annotations
-
 import gc
 import json
 import os
@@ -13,63 +11,70 @@ from typing import NoReturn
 from arx_mcp.clients import CLIENTS, Hooks, Json
 from arx_mcp.hooks.event import Event
 
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 _CAUSE_CHARS = 500
 
 
 def run_hook(client: str) -> NoReturn:
+    """Answer the client's event on standard input, and exit."""
     if client not in CLIENTS:
         sys.exit(f"error: there is no hook for {client!r}; the clients are {', '.join(CLIENTS)}")
     gc.disable()
-    hooks = CLIENTS[client].hooks
-    answer = _Run(hooks).finish() or hooks.answers.nothing
-    if answer is not None:
-        with suppress(OSError):
-            print(json.dumps(answer), flush=True)
-    os._exit(0)
+    _Run(CLIENTS[client].hooks).start()
 
 
-class _Run(threading.Thread):
-    """In a thread, so that a lock, a stalled disk or input that never ends can be walked away from."""
-
+class _Run:
     def __init__(self, hooks: Hooks) -> None:
-        super().__init__(daemon=True)
         self._hooks = hooks
         self._event: Event | None = None
-        self._outcome: Json | Exception | None = TimeoutError(f"no answer within {_PATIENCE_SECONDS} seconds")
+        # Never released: only the first to finish, the work or its timer, may answer.
+        self._finished = threading.Lock()
 
-    def finish(self) -> Json | None:
-        self.start()
-        self.join(_PATIENCE_SECONDS)
-        outcome = self._outcome
-        if not isinstance(outcome, Exception):
-            return outcome
-        cause = _cause(outcome)
-        # Most clients only log this.
-        with suppress(OSError):
-            print(f"arx-mcp hook: skipped: {cause}", file=sys.stderr, flush=True)
-        text = f"arx cannot check changes against the decision journal: {cause}"
-        return self._event.warning(text) if self._event else None
-
-    def run(self) -> None:
+    def start(self) -> NoReturn:
+        # A lock, a stalled disk or input that never ends must not keep the client waiting.
+        timeout = TimeoutError(f"no answer within {_TIMEOUT_SECONDS} seconds")
+        timer = threading.Timer(_TIMEOUT_SECONDS, self._finish, [timeout])
+        timer.daemon = True
+        timer.start()
         try:
-            self._outcome = self._answer()
+            answer = self._answer()
         except Exception as error:
-            self._outcome = error
+            self._finish(error)
+        self._finish(answer)
 
     def _answer(self) -> Json | None:
         # Windows PowerShell puts a byte order mark before what it pipes.
-        event = Event(self._hooks, json.loads(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")))
+        text = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff")
+        event = Event(self._hooks, json.loads(text))
         if not event.concerns_arx:
             return None
         self._event = event
+        # Imported here, so that an engine that cannot be loaded is reported like any other failure.
         from arx_mcp.hooks.answers import answer
 
         return answer(event)
 
+    def _finish(self, outcome: Json | Exception | None) -> NoReturn:
+        self._finished.acquire()
+        answer = self._report(outcome) if isinstance(outcome, Exception) else outcome
+        answer = answer or self._hooks.answers.nothing
+        if answer is not None:
+            with suppress(OSError):
+                print(json.dumps(answer), flush=True)
+        os._exit(0)
 
-def _cause(error: Exception) -> str:
-    """Arx's own errors are written to be read. Any other needs its kind."""
+    def _report(self, error: Exception) -> Json | None:
+        """Print the error, and return it as a warning too, since most clients only log standard error."""
+        cause = _describe(error)
+        with suppress(OSError):
+            print(f"arx-mcp hook: skipped: {cause}", file=sys.stderr, flush=True)
+        if self._event is None:
+            return None
+        return self._event.warning(f"arx cannot check changes against the decision journal: {cause}")
+
+
+def _describe(error: Exception) -> str:
+    """Return the error as one line. Arx's own errors are written for users; any other needs its type."""
     is_ours = type(error).__module__.startswith(("arx_engine.", "arx_mcp."))
     cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
     return "".join(letter if letter.isprintable() else " " for letter in cause[:_CAUSE_CHARS])

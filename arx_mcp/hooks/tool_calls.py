@@ -1,7 +1,5 @@
 """The files that a tool call names, and the text that it would give them. Clients differ only in spelling."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -12,7 +10,7 @@ from typing import NamedTuple
 
 import arx_engine
 from arx_mcp.clients import Json
-from arx_mcp.hooks.event import Event, first
+from arx_mcp.hooks.event import Event, first_value
 
 _PATH = ("file_path", "filePath", "notebook_path", "path")
 _WHOLE_TEXT = ("content", "contents", "code", "file_text")
@@ -41,7 +39,7 @@ class FileUse(NamedTuple):
     moved_from: Path | None = None
 
     def texts(self, read: Callable[[bytes], str]) -> tuple[str, str]:
-        """The file's text before and after the call."""
+        """Return the file's text before and after the call."""
         source = self.moved_from or self.path
         before = after = read(source.read_bytes()) if source.is_file() else ""
         for old, new, everywhere in self.replacements:
@@ -50,31 +48,33 @@ class FileUse(NamedTuple):
             elif old and old in after:
                 after = after.replace(old, new, -1 if everywhere else 1)
             else:
-                # Clients forgive wrong spacing and quotes, so the edit may be made all the same.
+                # Clients tolerate wrong spacing and quotes, so the edit may still be made.
                 before = f"{before}\n{old}" if before else old
                 after = f"{after}\n{new}" if after else new
         return before, after
 
 
 def files_used(event: Event) -> list[FileUse]:
+    """Return the files that the call reads or changes. A file that is only read has no replacements."""
     arguments = event.values["tool_input"]
     if isinstance(arguments, str):
         arguments = {"patch": arguments}
-    if not first(arguments, _PATH + _SEVERAL):
-        return list(_patched(_text(arguments, _PATCH) or "", event.folder))
+    if not first_value(arguments, _PATH + _SEVERAL):
+        return list(_files_in_patch(_text(arguments, _PATCH) or "", event.folder))
     replacements: dict[Path, list[Replacement]] = {}
-    for edit in first(arguments, _SEVERAL) or [arguments]:
-        name = first(edit, _PATH) or first(arguments, _PATH)
-        if name:
-            if event.hooks.guesses_paths:
-                name = _guessed(event.folder, name, must_exist=bool(first(edit, _OLD_TEXT)))
-            path = _whole_path(event.folder, name)
-            replacements.setdefault(path, []).extend(_replacements(edit, path))
+    for edit in first_value(arguments, _SEVERAL) or [arguments]:
+        name = first_value(edit, _PATH) or first_value(arguments, _PATH)
+        if not name:
+            continue
+        if event.hooks.guesses_paths:
+            name = _guess_path(event.folder, name, must_exist=bool(first_value(edit, _OLD_TEXT)))
+        path = _absolute_path(event.folder, name)
+        replacements.setdefault(path, []).extend(_replacements(edit, path))
     return [FileUse(path, made) for path, made in replacements.items()]
 
 
 def _text(values: Json, keys: tuple[str, ...]) -> str | None:
-    text = first(values, keys)
+    text = first_value(values, keys)
     if isinstance(text, list):
         text = "\n".join(text)
     return text.replace("\r\n", "\n") if isinstance(text, str) else None
@@ -85,11 +85,11 @@ def _replacements(edit: Json, path: Path) -> Iterator[Replacement]:
     new = _text(edit, _NEW_TEXT)
     cell = _text(edit, _CELL_TEXT)
     if new is not None:
-        yield Replacement(_text(edit, _OLD_TEXT) or "", new, bool(first(edit, _EVERYWHERE)))
+        yield Replacement(_text(edit, _OLD_TEXT) or "", new, bool(first_value(edit, _EVERYWHERE)))
     elif whole is not None:
         yield Replacement(None, whole)
-    elif cell is not None and (action := first(edit, _CELL_ACTION)) != "delete":
-        yield Replacement("" if action == "insert" else _cell_source(path, first(edit, _CELL_ID)), cell)
+    elif cell is not None and (action := first_value(edit, _CELL_ACTION)) != "delete":
+        yield Replacement("" if action == "insert" else _cell_source(path, first_value(edit, _CELL_ID)), cell)
 
 
 def _cell_source(notebook: Path, id: str | None) -> str:
@@ -101,43 +101,43 @@ def _cell_source(notebook: Path, id: str | None) -> str:
     return "\n".join("".join(cell["source"]) for cell in named or cells)
 
 
-def _patched(patch: str, folder: Path) -> Iterator[FileUse]:
-    """The files of a patch in the form that OpenAI's models write."""
+def _files_in_patch(patch: str, folder: Path) -> Iterator[FileUse]:
+    """Yield the files of a patch in the format that OpenAI's models write."""
     pieces = re.split(_PATCH_HEADING, patch)[1:]
     for at in range(0, len(pieces), 4):
         action, name, new_name, body = pieces[at : at + 4]
-        path = _whole_path(folder, name.strip())
+        path = _absolute_path(folder, name.strip())
         if action == "Add":
-            replacements = [Replacement(None, _side(body, "+"))]
+            replacements = [Replacement(None, _hunk_lines(body, "+"))]
         else:
             hunks = re.split(r"(?m)^@@.*\n", body)
-            replacements = [Replacement(_side(hunk, " -"), _side(hunk, " +")) for hunk in hunks if hunk]
+            replacements = [Replacement(_hunk_lines(hunk, " -"), _hunk_lines(hunk, " +")) for hunk in hunks if hunk]
         if new_name:
-            yield FileUse(_whole_path(folder, new_name.strip()), replacements, moved_from=path)
+            yield FileUse(_absolute_path(folder, new_name.strip()), replacements, moved_from=path)
         else:
             yield FileUse(path, replacements)
 
 
-def _side(hunk: str, marks: str) -> str:
-    """The lines with one of those marks. An empty line is on both sides."""
+def _hunk_lines(hunk: str, marks: str) -> str:
+    """Return the lines that begin with one of the marks, without it. An empty line always counts."""
     lines = hunk.rstrip("\n").split("\n")
     return "\n".join(line[1:] for line in lines if line[:1] in marks)
 
 
-def _guessed(folder: Path, name: str, *, must_exist: bool) -> str:
+def _guess_path(folder: Path, name: str, *, must_exist: bool) -> str:
     """Return the file that the client will take this name for."""
     if name.startswith("@") and not (folder / Path(name).parts[0]).exists():
         name = name[1:].lstrip("/\\")
     if not must_exist or Path(name).is_absolute() or (folder / name).exists():
         return name
     ending = name.replace("\\", "/")
-    files = arx_engine.project_files(folder)
+    files = arx_engine.project_files(folder)  # Looked up only now, since it loads the code for git.
     found = [file for file in files if file.endswith(ending) and Path(file).name == Path(ending).name]
-    # It searches level by level, and only so far.
+    # The client searches level by level and stops early, so it finds the shallowest.
     return min(found, key=lambda file: file.count("/"), default=name)
 
 
-def _whole_path(folder: Path, name: str) -> Path:
-    """Keep any link in it, since a rule may govern the file by that name."""
+def _absolute_path(folder: Path, name: str) -> Path:
+    """Return the path with its symbolic links kept, since a rule may govern the file by that name."""
     path = folder / os.path.expanduser(name)
     return Path(os.path.realpath(path)) if ".." in path.parts else path

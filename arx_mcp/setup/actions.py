@@ -1,22 +1,22 @@
-"""Installing, checking and removing a client's set-up, one file at a time, and telling the user of each.
+"""Install, remove or check a client's set-up, one file at a time, and tell the user about each.
 
-Each returns whether all went well. A file that cannot be dealt with does not stop the rest.
+Each of the three returns whether it succeeded. A file that cannot be edited does not stop the rest.
 """
-
-from __future__ import annotations
 
 import difflib
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from arx_engine import printable
 from arx_mcp.clients import CLIENTS, PROGRAM, Access, Client
 from arx_mcp.setup import files
-from arx_mcp.setup.edit import Edit, UnsafeEditError
-from arx_mcp.setup.plan import Change, edits_by_file, edits_to_undo, planned
+from arx_mcp.setup.edits import Edit, JsonServer, Kept, edits_for, setup_command
+from arx_mcp.setup.files import UnsafeEditError
 from arx_mcp.setup.probes import NOT_ON_PATH, NoAnswerError, probes
 
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
@@ -25,9 +25,9 @@ _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 def install(project: Path, client: Client, access: Access, *, dry_run: bool) -> bool:
     _say(f"Project: {project}")
     complete = True
-    for file, edits in edits_by_file(project, client, access).items():
+    for file, edits in _edits_by_file(project, client, access).items():
         try:
-            _make(project, file, _installing(project, file, edits), dry_run)
+            _apply(project, file, _plan_install(project, file, edits), dry_run)
         except (UnsafeEditError, OSError) as error:
             _fail(f"{file} was left alone", error)
             for edit in edits:
@@ -43,12 +43,13 @@ def install(project: Path, client: Client, access: Access, *, dry_run: bool) -> 
 def remove(project: Path, client: Client, *, dry_run: bool) -> bool:
     _say(f"Project: {project}")
     complete = True
-    for file, edits in edits_to_undo(project, client).items():
-        if sharers := [other.name for other in CLIENTS.values() if other != client and _uses(project, other, file)]:
+    for file, edits in _edits_to_undo(project, client).items():
+        sharers = [other.name for other in _other_clients(client) if _still_needs(project, other, file)]
+        if sharers:
             _say(f"Kept {file}: it is also for {', '.join(sharers)}")
             continue
         try:
-            _make(project, file, _removing(project, file, edits), dry_run)
+            _apply(project, file, _plan_removal(project, file, edits), dry_run)
         except (UnsafeEditError, OSError) as error:
             _fail(f"{file} was left alone", error)
             complete = False
@@ -57,59 +58,107 @@ def remove(project: Path, client: Client, *, dry_run: bool) -> bool:
 
 def check(project: Path, client: Client, access: Access) -> bool:
     _say(f"Project: {project}")
-    sound = current = True
-    for file, edits in edits_by_file(project, client, access).items():
+    works = current = True
+    for file, edits in _edits_by_file(project, client, access).items():
         try:
-            change = _installing(project, file, edits)
+            change = _plan_install(project, file, edits)
             if change.is_needed:
-                _say(f"{'Out of date' if _has_ours(project, file, edits) else 'Not set up'}: {file}")
+                _say(f"{'Out of date' if _is_set_up(project, file, edits) else 'Not set up'}: {file}")
                 current = False
+            elif change.kept:
+                _say(f"Adjusted: {file}: {'; '.join(change.kept)}")
             else:
-                _say(f"Adjusted: {file}: {'; '.join(change.kept)}" if change.kept else f"Current: {file}")
+                _say(f"Current: {file}")
         except (UnsafeEditError, OSError) as error:
             _fail(file, error)
-            sound = False
+            works = False
     for probe in probes(project, client):
         try:
             _say(probe())
         except NoAnswerError as error:
             _say(f"error: {error}", err=True)
-            sound = False
+            works = False
     if not current:
-        _say(f"error: run `{' '.join([PROGRAM, 'setup', client.name, *access.flags])}` to mend the files", err=True)
-    return sound and current
+        _say(f"error: run `{setup_command(client, access)}` to fix the files", err=True)
+    return works and current
 
 
-def _installing(project: Path, file: str, edits: list[Edit]) -> Change:
-    return planned(project, file, [edit.install for edit in edits])
+def _edits_by_file(project: Path, client: Client, access: Access = Access.WRITE) -> dict[str, list[Edit]]:
+    grouped: dict[str, list[Edit]] = {}
+    for edit in edits_for(project, client, access):
+        grouped.setdefault(edit.file, []).append(edit)
+    return grouped
 
 
-def _removing(project: Path, file: str, edits: list[Edit]) -> Change:
-    return planned(project, file, [edit.remove for edit in reversed(edits)])
+def _edits_to_undo(project: Path, client: Client) -> dict[str, list[Edit]]:
+    grouped = _edits_by_file(project, client)
+    # The server may be in a file that the client read until one that it prefers was created.
+    if server := client.server:
+        for file in server.files:
+            if (project / file).exists():
+                grouped.setdefault(file, [JsonServer(file, server, Access.WRITE)])
+    return grouped
 
 
-def _has_ours(project: Path, file: str, edits: list[Edit]) -> bool:
-    change = _removing(project, file, edits)
+class _Change(NamedTuple):
+    before: files.Contents
+    after: str
+    kept: list[str]
+    """A note on each thing that is left as a person made it."""
+
+    @property
+    def is_needed(self) -> bool:
+        return self.after != self.before.text
+
+
+def _plan(project: Path, file: str, steps: list[Callable[[str], str | Kept]]) -> _Change:
+    before = files.read(project, file)
+    text = before.text
+    kept = []
+    for step in steps:
+        result = step(text)
+        if isinstance(result, Kept):
+            kept.append(result.note)
+            text = text if result.text is None else result.text
+        else:
+            text = result
+    return _Change(before, text, kept)
+
+
+def _plan_install(project: Path, file: str, edits: list[Edit]) -> _Change:
+    return _plan(project, file, [edit.install for edit in edits])
+
+
+def _plan_removal(project: Path, file: str, edits: list[Edit]) -> _Change:
+    return _plan(project, file, [edit.remove for edit in reversed(edits)])
+
+
+def _is_set_up(project: Path, file: str, edits: list[Edit]) -> bool:
+    change = _plan_removal(project, file, edits)
     return change.is_needed or bool(change.kept)
 
 
-def _uses(project: Path, client: Client, shared: str) -> bool:
-    """Whether the client needs that file, and is set up, as the files that no other client has show."""
-    own = edits_by_file(project, client, Access.WRITE)
+def _still_needs(project: Path, client: Client, shared: str) -> bool:
+    """Return whether the client uses that file and is set up, judging by the files that only it uses."""
+    own = _edits_by_file(project, client)
     if shared not in own:
         return False
-    others = [other for other in CLIENTS.values() if other != client]
-    for file in own.keys() - {file for other in others for file in edits_by_file(project, other, Access.WRITE)}:
+    files_of_others = {edit.file for other in _other_clients(client) for edit in edits_for(project, other)}
+    for file in own.keys() - files_of_others:
         with suppress(UnsafeEditError, OSError):
-            if _has_ours(project, file, own[file]):
+            if _is_set_up(project, file, own[file]):
                 return True
     return False
 
 
-def _make(project: Path, file: str, change: Change, dry_run: bool) -> None:
+def _other_clients(client: Client) -> list[Client]:
+    return [other for other in CLIENTS.values() if other != client]
+
+
+def _apply(project: Path, file: str, change: _Change, dry_run: bool) -> None:
     if change.is_needed:
         files.refuse_read_only(project / file)
-        verb = "update" if change.found.exists else "create"
+        verb = "update" if change.before.exists else "create"
         if "".join(change.after.split()) in ("", "{}"):
             verb = "delete"
         if dry_run:
@@ -118,21 +167,21 @@ def _make(project: Path, file: str, change: Change, dry_run: bool) -> None:
             if verb == "delete":
                 files.delete(project, file)
             else:
-                files.write(project / file, change.found, change.after)
+                files.write(project / file, change.before, change.after)
             _say(f"{_DONE[verb]} {file}")
-    elif change.found.exists and not change.kept:
-        _say(f"Unchanged {file}")
-    elif not change.found.exists:
+    elif not change.before.exists:
         _say(f"There is no {file}")
+    elif not change.kept:
+        _say(f"Unchanged {file}")
     for note in change.kept:
         _say(f"Kept {file}: {note}")
 
 
-def _preview(file: str, change: Change) -> str:
-    """The lines that change in a file that is shared with the user's own settings."""
+def _preview(file: str, change: _Change) -> str:
+    """Return the lines that would change, unless the whole file is generated."""
     if file.endswith((".md", ".js")):
         return ""
-    lines = difflib.unified_diff(change.found.text.splitlines(), change.after.splitlines(), n=0, lineterm="")
+    lines = difflib.unified_diff(change.before.text.splitlines(), change.after.splitlines(), n=0, lineterm="")
     return "".join(f"\n  {line}" for line in list(lines)[2:] if not line.startswith("@@"))
 
 

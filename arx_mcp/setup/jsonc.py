@@ -1,16 +1,14 @@
-"""Editing JSON that may have comments and trailing commas, as text, so that all else stays as typed."""
-
-from __future__ import annotations
+"""Edit JSON that may have comments and trailing commas. It is edited as text, so the rest stays as it was typed."""
 
 import json
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from arx_mcp.setup.edit import UnsafeEditError
+from arx_mcp.setup.files import UnsafeEditError
 
 Keys = Sequence[str | int]
-"""The way to a value: names in objects, and positions in lists."""
+"""The path to a value: names in objects, and positions in lists."""
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
@@ -28,15 +26,18 @@ class _Member(NamedTuple):
 
 
 class Document:
+    """A parsed text. It never changes: `add` and `remove` return a new text."""
+
     def __init__(self, text: str) -> None:
         # Comments and trailing commas become spaces, which gives plain JSON with every character in its place.
-        bare = _STRING_OR_COMMENT.sub(_blank_comment, text)
-        if not bare.strip(" \t\r\n"):
+        uncommented = _STRING_OR_COMMENT.sub(_blank_comment, text)
+        if not uncommented.strip(" \t\r\n"):
             start = text.rstrip() + "\n" if text.strip() else ""
-            text, bare = start + "{}\n", " " * len(start) + "{}\n"
+            text = start + "{}\n"
+            uncommented = " " * len(start) + "{}\n"
         self._text = text
-        self._bare = bare
-        self._plain = _STRING_OR_LAST_COMMA.sub(lambda found: " " if found[0] == "," else found[0], bare)
+        self._uncommented = uncommented
+        self._plain = _STRING_OR_LAST_COMMA.sub(lambda found: " " if found[0] == "," else found[0], uncommented)
         try:
             self._value = json.loads(self._plain)
         except json.JSONDecodeError as error:
@@ -55,51 +56,58 @@ class Document:
                 value = value.get(key) if isinstance(value, dict) else None
         return value
 
-    def adding(self, keys: Keys, value: Any) -> str:
-        """The text with `value` under `keys`. A list joins a list that is already there."""
+    def item_keys(self, keys: Keys) -> list[Keys]:
+        """Return the keys of each item of the list under `keys`, if a list is there."""
+        items = self.get(keys)
+        if not isinstance(items, list):
+            return []
+        return [(*keys, position) for position in range(len(items))]
+
+    def add(self, keys: Keys, value: Any) -> str:
+        """Put `value` under `keys`. A list extends a list that is already there."""
         start = self._skip(0)
         for depth, key in enumerate(keys):
             member = self._member(start, key)
             if not member:
-                return self._inserting(start, _nested(keys[depth:], value))
+                return self._insert(start, _nested(keys[depth:], value))
             start = member.value
             last = depth == len(keys) - 1
             if last and not isinstance(value, list):
                 raise UnsafeEditError(f'it already has "{key}"')
             if self._plain[start] != ("[" if last else "{"):
                 raise UnsafeEditError(f'its "{key}" is not {"a list" if last else "an object"}')
-        return self._inserting(start, value)
+        return self._insert(start, value)
 
-    def without(self, keys: Keys) -> str:
-        """The text without the value under `keys`, nor the objects and lists that held nothing else."""
+    def remove(self, keys: Keys) -> str:
+        """Remove the value under `keys`, and the objects and lists that held nothing else."""
         start = self._skip(0)
-        way = []
+        path = []
         for key in keys:
             member = self._member(start, key) if self._plain[start] in "[{" else None
             if not member:
                 return self._text
-            way.append(member)
+            path.append(member)
             start = member.value
-        while len(way) > 1:
-            outer, inner = way[-2:]
+        while len(path) > 1:
+            outer, inner = path[-2:]
             rest = self._text[outer.start : inner.start] + self._text[inner.end : outer.end]
             name = self._plain[outer.start : outer.value]
             if not rest.startswith(name) or rest[len(name) :].strip("[]{}, \t\r\n"):
                 break
-            way.pop()
-        return self._cutting(way[-1])
+            path.pop()
+        return self._cut(path[-1])
 
-    def _cutting(self, member: _Member) -> str:
-        """Take out the member, the space before it and one comma."""
+    def _cut(self, member: _Member) -> str:
+        """Remove the member, the space before it and one comma."""
         text = self._text
-        previous = len(self._bare[: member.start].rstrip())
-        following = len(self._bare) - len(self._bare[member.end :].lstrip())
+        previous = len(self._uncommented[: member.start].rstrip())
+        following = len(self._uncommented) - len(self._uncommented[member.end :].lstrip())
         head, tail = text[: member.start].rstrip(), text[member.end :]
-        if self._bare[following] == ",":
+        if self._uncommented[following] == ",":
             tail = text[member.end : following] + text[following + 1 :]
-        elif self._bare[previous - 1] == ",":
+        elif self._uncommented[previous - 1] == ",":
             head = head[: previous - 1] + head[previous:]
-        # A comment before the member would take in the rest of its line.
+        # A comment before the member would swallow the rest of its line.
         after_comment = text[previous : member.start].strip() and not re.match(r"[ \t\r]*\n", tail)
         return head + ("\n" if after_comment else "") + tail
 
@@ -108,7 +116,7 @@ class Document:
         return found.end() if found else at
 
     def _member(self, start: int, wanted: str | int) -> _Member | None:
-        """Of the object or list that opens at `start`."""
+        """Find a member of the object or list that opens at `start`."""
         members: list[_Member] = []
         at = self._skip(start + 1)
         while self._plain[at] not in "]}":
@@ -123,18 +131,18 @@ class Document:
             raise UnsafeEditError(f'it has "{wanted}" more than once')
         return found[0] if found else None
 
-    def _inserting(self, start: int, contents: dict[str, Any] | list[Any]) -> str:
+    def _insert(self, start: int, contents: dict[str, Any] | list[Any]) -> str:
         """Put what `contents` holds at the end of the object or list that opens at `start`."""
         text = self._text
         close = _DECODER.raw_decode(self._plain, start)[1] - 1
-        last = len(self._bare[:close].rstrip())
+        last = len(self._uncommented[:close].rstrip())
         after_comments = len(text[:close].rstrip())
-        indented = re.search(r'^[ \t]+(?=")', self._bare, re.MULTILINE)
+        indented = re.search(r'^[ \t]+(?=")', self._uncommented, re.MULTILINE)
         line = text[text.rfind("\n", 0, start) + 1 :]
         margin = line[: len(line) - len(line.lstrip(" \t"))]
         lines = json.dumps(contents, indent=indented[0] if indented else 2).splitlines()[1:-1]
         added = "".join(f"\n{margin}{line}" for line in lines)
-        comma = "" if self._bare[last - 1] in "[{," else ","
+        comma = "" if self._uncommented[last - 1] in "[{," else ","
         gap = text[after_comments:close]
         closing = gap if "\n" in gap else f"\n{margin}"
         return text[:last] + comma + text[last:after_comments] + added + closing + text[close:]

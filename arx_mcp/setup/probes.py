@@ -1,9 +1,7 @@
-"""Whether arx answers when it is started as the client would start it.
+"""The probes of `setup --check`, which start arx as the client would and see whether it answers.
 
 Only the programs on PATH are run, never a command from the project's files, which may have come with a clone.
 """
-
-from __future__ import annotations
 
 import json
 import os
@@ -19,23 +17,20 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from arx_engine import Journal, counted, decode, one_line
-from arx_mcp.clients import PROGRAM, Access, Client, Duty, Json
+from arx_mcp.clients import PROGRAM, Client, Duty, Json
 from arx_mcp.setup import files
-from arx_mcp.setup.edit import UnsafeEditError
-from arx_mcp.setup.plan import edits
-from arx_mcp.setup.servers import ServerEdit
-from arx_mcp.setup.settings import HooksEdit
-from arx_mcp.setup.whole_files import PluginEdit
+from arx_mcp.setup.edits import HooksEdit, PluginEdit, ServerEdit, edits_for
+from arx_mcp.setup.files import UnsafeEditError
 
 NOT_ON_PATH = (
     "is not on PATH, so the client will not find it; install it with"
     " `uv tool install .` or `pipx install .` in a clone of arx"
 )
 
-_PATIENCE_SECONDS = 60
-_OPTIONS = re.compile(r"(--root[=\n].+\n|--read-only\n|--propose-only\n)*")
+_TIMEOUT_SECONDS = 60
+_SAFE_OPTIONS = re.compile(r"(--root[=\n].+\n|--read-only\n|--propose-only\n)*")
 _GREETING = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "arx-setup", "version": "1"}}
-_QUESTIONS: list[Json] = [
+_REQUESTS: list[Json] = [
     {"id": 1, "method": "initialize", "params": _GREETING},
     {"method": "notifications/initialized"},
     {"id": 2, "method": "tools/list"},
@@ -51,34 +46,35 @@ _SAMPLES = {
 
 
 class NoAnswerError(Exception):
-    """Why the client would get nothing."""
+    """The reason why the client would get no answer from arx."""
 
 
 def probes(project: Path, client: Client) -> Iterator[Callable[[], str]]:
-    """Each says what it found, or raises NoAnswerError."""
+    """Yield the probes for the client. Each returns what it found, or raises NoAnswerError."""
     if client.server:
-        yield partial(_server, project, client)
+        yield partial(_probe_server, project, client)
     else:
-        yield partial(_command, project)
-    yield partial(_hooks, project, client)
+        yield partial(_probe_command, project)
+    yield partial(_probe_hooks, project, client)
 
 
-def _server(project: Path, client: Client) -> str:
-    edit = next(edit for edit in edits(project, client, Access.WRITE) if isinstance(edit, ServerEdit))
+def _probe_server(project: Path, client: Client) -> str:
+    edit = next(edit for edit in edits_for(project, client) if isinstance(edit, ServerEdit))
     entry = None
     with suppress(UnsafeEditError, OSError):
         entry = edit.entry(files.read(project, edit.file).text)
     program, *arguments = _command_line(entry) if entry else [PROGRAM]
-    if program != PROGRAM or not _OPTIONS.fullmatch("".join(f"{word}\n" for word in arguments)):
-        # A variable in the name is the client's to expand.
-        if "$" not in program and not shutil.which(project / program if os.path.dirname(program) else program):
+    if program != PROGRAM or not _SAFE_OPTIONS.fullmatch("".join(f"{word}\n" for word in arguments)):
+        # Only the client can expand a variable in the name.
+        path = project / program if os.path.dirname(program) else program
+        if "$" not in program and not shutil.which(path):
             raise NoAnswerError(f'{edit.file} starts the server with "{one_line(program)}", which cannot be found')
-        return f"The server was not tried: {edit.file} starts it in a way of its own."
-    *_, listed, called = _converse([_found(PROGRAM), *arguments], project)
+        return f"The server was not tried: {edit.file} starts it with a custom command."
+    *_, listed, called = _ask_server([_find_program(PROGRAM), *arguments], project)
     text = called["content"][0]["text"]
     if called.get("isError"):
         raise NoAnswerError(f"the server cannot read the journal: {one_line(text)}")
-    return f"The server answers, with {counted(len(listed['tools']), 'tool')} and {_entries(text)}."
+    return f"The server answers, with {counted(len(listed['tools']), 'tool')} and {_count_entries(text)}."
 
 
 def _command_line(entry: Any) -> list[str]:
@@ -86,22 +82,22 @@ def _command_line(entry: Any) -> list[str]:
     return [str(word) for part in parts for word in (part if isinstance(part, list) else [part])]
 
 
-def _converse(command: list[str], project: Path) -> list[Json]:
-    """The result of each question. The server stops at the end of its input, so they are asked one by one."""
+def _ask_server(command: list[str], project: Path) -> list[Json]:
+    """Return the result of each request. The server stops at the end of its input, so they are sent one by one."""
     results = []
     with (
         TemporaryFile() as errors,
         subprocess.Popen(
-            command, 0, cwd=project, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors
+            command, bufsize=0, cwd=project, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors
         ) as server,
     ):
         assert server.stdin and server.stdout
-        deadline = threading.Timer(_PATIENCE_SECONDS, server.kill)
+        deadline = threading.Timer(_TIMEOUT_SECONDS, server.kill)
         deadline.start()
         try:
-            for question in _QUESTIONS:
-                server.stdin.write(json.dumps({"jsonrpc": "2.0", **question}).encode() + b"\n")
-                if "id" in question:
+            for request in _REQUESTS:
+                server.stdin.write(json.dumps({"jsonrpc": "2.0", **request}).encode() + b"\n")
+                if "id" in request:
                     results.append(json.loads(server.stdout.readline())["result"])
         except (OSError, ValueError, LookupError, TypeError):
             errors.seek(0)
@@ -112,14 +108,15 @@ def _converse(command: list[str], project: Path) -> list[Json]:
     return results
 
 
-def _command(project: Path) -> str:
-    command = [_found("arx"), "list", "--limit", "1", "--json"]
-    return f"The arx command answers, with {_entries(decode(_run(command, 'arx list', project).stdout))}."
+def _probe_command(project: Path) -> str:
+    command = [_find_program("arx"), "list", "--limit", "1", "--json"]
+    listing = decode(_run(command, "arx list", project).stdout)
+    return f"The arx command answers, with {_count_entries(listing)}."
 
 
-def _hooks(project: Path, client: Client) -> str:
+def _probe_hooks(project: Path, client: Client) -> str:
     """Send each hook its event, in a scratch project with one rule."""
-    _found(PROGRAM)
+    _find_program(PROGRAM)
     given, untried = {}, []
     with TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
@@ -131,7 +128,7 @@ def _hooks(project: Path, client: Client) -> str:
                 untried.append(event)
                 continue
             for duty in duties:
-                _expect(duty, client, event, command, scratch)
+                _expect_answer(duty, client, event, command, scratch)
                 given[duty] = _SAMPLES[duty][1]
     said = [f"The hooks answer with: {', '.join(given.values())}."] if given else []
     if untried:
@@ -140,41 +137,41 @@ def _hooks(project: Path, client: Client) -> str:
 
 
 def _hook_command(project: Path, client: Client, event: str) -> str | None:
-    """Return None unless the project's hook is as setup writes it."""
-    edit = next(edit for edit in edits(project, client, Access.WRITE) if isinstance(edit, HooksEdit | PluginEdit))
+    """Return the command of the project's hook, or None if it is not as setup writes it."""
+    edit = next(edit for edit in edits_for(project, client) if isinstance(edit, HooksEdit | PluginEdit))
     with suppress(UnsafeEditError, OSError):
         return edit.command_at(files.read(project, edit.file).text, event)
     return None
 
 
-def _expect(duty: Duty, client: Client, event: str, command: str, scratch: Path) -> None:
+def _expect_answer(duty: Duty, client: Client, event: str, command: str, scratch: Path) -> None:
     content, expected = _SAMPLES[duty]
     call = {"tool_name": client.hooks.edits[0], "tool_input": {"path": "sample.txt", "content": content}}
     text = json.dumps({"hook_event_name": event, "cwd": str(scratch), **call})
-    line, feed = command, text
+    line, stdin = command, text
     if client.hooks_file and client.hooks_file.here_document and os.name != "nt":
-        line, feed = f"{command} <<'END'\n{text}\nEND", ""
-    done = _run(line, command, scratch, feed, ARX_ROOT=str(scratch), XDG_CACHE_HOME=str(scratch))
-    form = client.hooks.answers.refusal if duty is Duty.REFUSE else client.hooks.answers.context
+        line, stdin = f"{command} <<'END'\n{text}\nEND", ""
+    done = _run(line, command, scratch, stdin, ARX_ROOT=str(scratch), XDG_CACHE_HOME=str(scratch))
+    template = client.hooks.answers.refusal if duty is Duty.REFUSE else client.hooks.answers.context
     with suppress(ValueError):
-        if _RULE in decode(done.stdout) and json.loads(done.stdout).keys() == form.keys():
+        if _RULE in decode(done.stdout) and json.loads(done.stdout).keys() == template.keys():
             return
     raise NoAnswerError(f"at {event}, `{command}` does not give {expected}: {_last_line(done.stderr)}")
 
 
 def _run(
-    command: str | list[str], name: str, where: Path, feed: str = "", **env: str
+    command: str | list[str], name: str, where: Path, stdin: str = "", **env: str
 ) -> subprocess.CompletedProcess[bytes]:
-    """A command that is one text goes to the shell."""
+    """Run the command, in a shell if it is a string, and raise NoAnswerError if it fails."""
     try:
         done = subprocess.run(
             command,
             shell=isinstance(command, str),
             cwd=where,
             env=os.environ | env,
-            input=feed.encode(),
+            input=stdin.encode(),
             capture_output=True,
-            timeout=_PATIENCE_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise NoAnswerError(f"`{name}` fails: {error}") from None
@@ -183,14 +180,14 @@ def _run(
     return done
 
 
-def _found(program: str) -> str:
+def _find_program(program: str) -> str:
     path = shutil.which(program)
     if not path:
         raise NoAnswerError(f"{program} {NOT_ON_PATH}")
     return path
 
 
-def _entries(listing: str) -> str:
+def _count_entries(listing: str) -> str:
     try:
         return counted(json.loads(listing)["total"], "entry", "entries")
     except (ValueError, LookupError, TypeError):

@@ -16,7 +16,7 @@ from tests.support import BIN, REPOSITORY
 
 ENTRIES = 1000
 GOVERNING = 200
-TARGET = 7
+TARGET = 4.5
 ROUNDS = 31
 
 

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from arx_engine import Journal
-from arx_mcp.skill import skill_text
+from arx_mcp.setup.generated import skill_source
 from tests.clients.projects import HERE, put
 from tests.mcp_server.wire import arx_mcp
 from tests.support import REPOSITORY
@@ -86,7 +86,7 @@ def test_the_package_holds_the_extension_and_the_skill_and_does_not_double_a_pro
     package = json.loads((REPOSITORY / "package.json").read_bytes())
     assert package["version"] == tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))["project"]["version"]
     manifest = package["pi"]
-    assert (REPOSITORY / manifest["skills"][0] / "SKILL.md").read_text(encoding="utf-8") == skill_text()
+    assert (REPOSITORY / manifest["skills"][0] / "SKILL.md").read_text(encoding="utf-8") == skill_source()
     tools, prompts = play(governed, "pi", ["tools"], PI_PROMPT, also=[REPOSITORY / manifest["extensions"][0]])
     assert [tool["name"] for tool in tools] == ["journal"] and len(prompts) == 1
 

@@ -4,14 +4,15 @@ import json
 import os
 import subprocess
 import tomllib
+from hashlib import sha256
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arx_mcp.setup.generated import skill_text
 from arx_mcp.setup.jsonc import Document
-from arx_mcp.skill import skill_text
-from tests.clients.projects import HERE, contents, put
+from tests.clients.projects import contents, put
 from tests.mcp_server.wire import Wire, arx_mcp
 from tests.support import BIN, write_entry
 
@@ -26,14 +27,6 @@ FILES = {
     "pi": {".pi/extensions/arx.js", SKILL},
     "vscode": {".vscode/mcp.json", ".github/hooks/arx.json", SKILL},
 }
-FIRST_RELEASE = json.loads((HERE / "first_release/settings.json").read_bytes())
-
-
-def put_first_release(project, client):
-    for name, text in FIRST_RELEASE[client].items():
-        put(project, name, text)
-    (skill,) = (name for name in FILES[client] if name.endswith("SKILL.md"))
-    put(project, skill, (HERE / "first_release/skill.txt").read_bytes())
 
 
 def settings_of(project, name):
@@ -102,7 +95,7 @@ def test_exactly_the_tools_that_only_read_are_allowed(project):
 
 @pytest.mark.parametrize(
     ("before", "after"),
-    [(None, None), (["mcp_arx_arx_show"], None), ([], []), (["x", "mcp_arx_arx_show"], ["x", "mcp_arx_arx_show"])],
+    [(None, None), ([], []), (["x", "mcp_arx_arx_show"], ["x", "mcp_arx_arx_show"])],
 )
 def test_setup_leaves_gemini_no_list_of_its_own_that_would_replace_the_users(project, before, after):
     put(project, ".gemini/settings.json", json.dumps({} if before is None else {"tools": {"allowed": before}}))
@@ -110,27 +103,26 @@ def test_setup_leaves_gemini_no_list_of_its_own_that_would_replace_the_users(pro
     assert settings_of(project, ".gemini/settings.json").get("tools", {}).get("allowed") == after
 
 
-@pytest.mark.parametrize("client", FIRST_RELEASE)
-def test_the_first_releases_files_are_brought_up_to_date_or_removed(project, tmp_path, client):
-    fresh = tmp_path / "fresh"
-    fresh.mkdir()
-    arx_mcp(project, "setup", client, "--root", fresh)
-    put_first_release(project, client)
-    arx_mcp(project, "setup", client)
-    assert contents(project).keys() == contents(fresh).keys()
-    assert all(contents(project)[name].split() == data.split() for name, data in contents(fresh).items())
-    put_first_release(project, client)
-    arx_mcp(project, "setup", client, "--remove")
-    assert contents(project) == {}
+@pytest.mark.parametrize(
+    ("client", "name", "event", "theirs", "ours"),
+    [
+        ("claude-code", ".claude/settings.json", "SessionStart", "arx resume --print", "claude-code ; exit 0"),
+        ("cursor", ".cursor/hooks.json", "preToolUse", "arx-mcp hook cursor ; exit 0", "cursor"),
+    ],
+)
+def test_a_hook_with_another_command_is_pointed_out_and_not_doubled(project, client, name, event, theirs, ours):
+    put(project, name, json.dumps({"hooks": {event: [{"command": theirs}]}}))
+    advice = f"at {event}; unless you meant that, change the command to `arx-mcp hook {ours}`"
+    assert advice in arx_mcp(project, "setup", client).stdout
+    assert advice in arx_mcp(project, "setup", client, "--check").stdout
+    assert settings_of(project, name)["hooks"][event] == [{"command": theirs}]
 
 
-def test_the_former_start_hook_goes_from_a_group_that_it_shares(project):
-    theirs, former = ({"type": "command", "command": command} for command in ("make env", "arx resume --print"))
-    put(project, ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [former, theirs]}]}}))
-    arx_mcp(project, "setup", "claude-code")
-    first, ours = settings_of(project, ".claude/settings.json")["hooks"]["SessionStart"]
-    assert first == {"hooks": [theirs]}
-    assert ours["hooks"][0]["command"].startswith("arx-mcp hook claude-code")
+def test_removal_takes_only_our_hook_from_a_group_that_it_shares(project):
+    theirs, ours = ({"command": command} for command in ("make env", "arx-mcp hook claude-code ; exit 0"))
+    put(project, ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [ours, theirs]}]}}))
+    arx_mcp(project, "setup", "claude-code", "--remove")
+    assert settings_of(project, ".claude/settings.json")["hooks"]["SessionStart"] == [{"hooks": [theirs]}]
 
 
 @pytest.mark.parametrize(
@@ -197,15 +189,42 @@ def test_copilots_other_servers_are_not_hidden_by_a_new_file(project):
     assert settings_of(project, ".github/mcp.json")["mcpServers"].keys() == {"docs"}
 
 
-def test_the_released_opencode_plugin_is_replaced(project):
-    put(project, ".opencode/plugins/arx.js", (HERE / "second_release/opencode.txt").read_bytes())
-    assert "Updated .opencode/plugins/arx.js" in arx_mcp(project, "setup", "opencode").stdout
+def from_another_version(source, comment):
+    """The last line is spelled out here because projects commit it, so it must never change."""
+    checksum = sha256(source.encode()).hexdigest()[:16]
+    line = comment.format(f"arx-mcp setup updates this file unless you edit it. Checksum: {checksum}")
+    return f"{source}\n{line}\n"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("name", "comment"), [(SKILL, "<!-- {} -->"), (".pi/extensions/arx.js", "// {}")])
+def test_a_generated_file_of_any_version_is_replaced_unless_it_was_edited(project, name, comment, line_end):
+    arx_mcp(project, "setup", "pi")
+    current = contents(project)[name].replace(b"\n", line_end.encode())
+    other = from_another_version("Another\n\nversion\n", comment).replace("\n", line_end)
+    path = put(project, name, other)
+    assert f"Updated {name}" in arx_mcp(project, "setup", "pi").stdout
+    assert path.read_bytes() == current
+    for edited in (other.replace("Another", "Our"), other + "Ours" + line_end):
+        put(project, name, edited)
+        assert f"Kept {name}: it was edited; " in arx_mcp(project, "setup", "pi").stdout
+        assert path.read_bytes() == edited.encode()
+
+
+def test_a_plugin_without_a_checksum_is_kept_and_the_advice_keeps_its_limit(project):
+    path = put(project, ".pi/extensions/arx.js", 'const ACCESS = "read";\n')
+    said = arx_mcp(project, "setup", "pi").stdout
+    assert "older arx; to replace it, delete it and run `arx-mcp setup pi --read-only`" in said
+    assert path.read_bytes() == b'const ACCESS = "read";\n'
 
 
 def test_a_check_tells_what_is_missing_or_old_and_changes_nothing(project):
     said = arx_mcp(project, "setup", "claude-code", "--check", status=1)
     assert said.stdout.count("Not set up") == 3 and "arx-mcp setup claude-code" in said.stderr
-    put_first_release(project, "claude-code")
+    arx_mcp(project, "setup", "claude-code")
+    settings = settings_of(project, ".claude/settings.json")
+    del settings["hooks"]["PreToolUse"]
+    put(project, ".claude/settings.json", json.dumps(settings))
     before = contents(project)
     said = arx_mcp(project, "setup", "claude-code", "--check", status=1).stdout
     assert "Current: .mcp.json" in said and "Out of date: .claude/settings.json" in said
@@ -259,15 +278,12 @@ def test_a_check_does_not_vouch_for_an_edited_matcher_or_plugin(project, client,
 
 
 def test_cursors_hook_gets_the_event_that_is_appended_to_its_command(governed):
-    deaf = {"command": "arx-mcp hook cursor ; exit 0", "timeout": 9}
-    put(governed, ".cursor/hooks.json", json.dumps({"version": 1, "hooks": {"preToolUse": [deaf]}}))
-    assert "does not give a refusal" in arx_mcp(governed, "setup", "cursor", "--check", status=1).stderr
     arx_mcp(governed, "setup", "cursor")
     (handler,) = settings_of(governed, ".cursor/hooks.json")["hooks"]["preToolUse"]
     write = {"tool_name": "Write", "tool_input": {"file_path": "src/a.js", "content": "moment()"}}
     line = f"{handler['command']} <<'EOF'\n{json.dumps({'hook_event_name': 'preToolUse', **write})}\nEOF"
     answer = subprocess.check_output(line, shell=True, cwd=governed, stdin=subprocess.DEVNULL)
-    assert json.loads(answer)["permission"] == "deny" and handler["timeout"] == 9
+    assert json.loads(answer)["permission"] == "deny"
 
 
 @pytest.mark.parametrize(
@@ -322,7 +338,7 @@ objects = st.dictionaries(awkward_text, values, max_size=3)
 @given(objects, st.none() | objects, st.sampled_from([None, 0, 4, "\t"]))
 def test_adding_to_json_changes_nothing_else(rest, servers, indent):
     before = rest if servers is None else {"servers": servers} | rest
-    after = Document(json.dumps(before, indent=indent)).adding(["servers", "arx"], {"args": []})
+    after = Document(json.dumps(before, indent=indent)).add(["servers", "arx"], {"args": []})
     assert json.loads(after) == rest | {"servers": (servers or {}) | {"arx": {"args": []}}}
 
 
@@ -333,7 +349,7 @@ def test_removing_from_json_changes_nothing_else(members, data, indent, comment)
     pairs = [f"{comment}{json.dumps(key)}: {json.dumps(members[key], indent=indent)}{comment}" for key in order]
     before = '{"servers": {' + ",".join(pairs) + data.draw(st.sampled_from(["", ","])) + "}}"
     gone = data.draw(st.sampled_from(order))
-    after = Document(before).without(["servers", gone])
+    after = Document(before).remove(["servers", gone])
     assert Document(after).get([]) == {"servers": {key: members[key] for key in order if key != gone}}
     assert not comment or after.count(comment.strip()) == before.count(comment.strip())
 

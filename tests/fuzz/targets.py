@@ -95,9 +95,9 @@ def jsonc(data):
     text, keys, server = data.decode(errors="replace"), ("servers", "arx"), {"args": []}
     with suppress(UnsafeEditError):
         before = Document(text)
-        _check_edit(text, before.adding(keys, server), keys, server)
+        _check_edit(text, before.add(keys, server), keys, server)
     with suppress(UnsafeEditError):
-        _check_edit(text, Document(text).without(keys), keys, None)
+        _check_edit(text, Document(text).remove(keys), keys, None)
 
 
 def _check_edit(text, edited, keys, value):

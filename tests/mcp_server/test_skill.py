@@ -9,7 +9,7 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from arx_engine import TYPES
-from arx_mcp.skill import skill_text
+from arx_mcp.setup.generated import skill_text
 from tests.mcp_server.wire import arx_mcp
 from tests.support import REPOSITORY, arx, commit, git, write_entry
 

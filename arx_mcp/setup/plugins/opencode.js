@@ -1,10 +1,10 @@
 // The arx decision journal's hooks for OpenCode, written by `arx-mcp setup opencode`.
-// What to say is decided by `arx-mcp hook`; this file only passes events on.
+// `arx-mcp hook` decides what to say; this file only passes events on.
 import { execFile } from "node:child_process";
 
 const EDITS = ["edit", "write", "apply_patch", "patch"];
 
-/** The hook's answer. Where arx is missing or fails there is none, and work goes on. */
+/** Return the hook's answer. If arx is missing or fails there is none, and work goes on. */
 function hook(event) {
   return new Promise((resolve) => {
     const child = execFile("arx-mcp", ["hook", "opencode"], { timeout: 10000 }, (_, output) => resolve(output));

@@ -1,5 +1,5 @@
 // The arx decision journal for Pi: a `journal` tool and the hooks. `arx-mcp setup pi` writes this file.
-// The tool runs `arx`, and what the hooks say is decided by `arx-mcp hook`.
+// The tool runs `arx`, and `arx-mcp hook` decides what the hooks say.
 import { execFile } from "node:child_process";
 
 const ACCESS = "write";
@@ -56,7 +56,7 @@ const PARAMETERS = {
 };
 
 const allows = (level) => LEVELS.indexOf(level) <= LEVELS.indexOf(ACCESS);
-// An amendment can lift a person's rule, and a rule binds everyone, so only a proposal has one without leave to write.
+// An amendment can lift a person's rule, and a rule binds everyone, so without write access only a proposal has either.
 const needsWrite = (name, key) => name === "add" && ["amends", "forbids"].includes(key);
 const offered = Object.entries(ACTIONS)
   .filter(([, { level }]) => allows(level))
@@ -75,7 +75,7 @@ function run(program, args, input, options) {
   });
 }
 
-/** The arguments for `arx`. No value can pass for an option, and the body goes to standard input. */
+/** Return the arguments for `arx`. No value can be read as an option, and the body goes to standard input. */
 function commandLine(name, given) {
   const action = offered.find((one) => one.name === name);
   if (!action) throw new Error(`The actions are ${offered.map(usage).join(", ")}.`);
@@ -120,7 +120,7 @@ const journal = {
   },
 };
 
-/** The hook's answer. Where arx is missing or fails there is none, and work goes on. */
+/** Return the hook's answer. If arx is missing or fails there is none, and work goes on. */
 function hook(name, context, details) {
   const session = context.sessionManager.getSessionId();
   const event = JSON.stringify({ hook_event_name: name, session_id: session, cwd: context.cwd, ...details });

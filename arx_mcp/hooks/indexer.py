@@ -1,6 +1,4 @@
-"""Opening a journal without keeping the client waiting: a long spell of indexing goes to a process of its own."""
-
-from __future__ import annotations
+"""Open a journal without keeping the client waiting: if indexing would take long, a background process does it."""
 
 import sys
 import threading
@@ -9,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from arx_engine import ArxError, Journal
-from arx_mcp.hooks.conversation import cache_file
+from arx_mcp.hooks.event import cache_file
 
-# Of processor time, so that a busy machine does not make a small journal look large.
+# These two are CPU time, so that a busy machine does not make a small journal look large.
 _LONGEST_SECONDS = 0.8
 _SAMPLE_SECONDS = 0.05
-_PATIENCE_SECONDS = 2
-# By then a marker is taken to be left from a process that was killed.
+_WAIT_SECONDS = 2
+# An older marker is assumed to be left from a process that was killed.
 _MARKER_SECONDS = 120
 
 
@@ -25,11 +23,12 @@ class StillIndexingError(ArxError):
 
 
 def open_indexed(project: Path) -> Journal:
-    """Raise StillIndexingError only if that is so, and otherwise the error that stops indexing."""
+    """Open the journal with its index current. Raise StillIndexingError, or the error that made indexing fail."""
     failure = None
+    marker = _marker(project)
     with suppress(OSError):
-        if abs(time.time() - _marker(project).stat().st_mtime) < _MARKER_SECONDS:
-            failure = _marker(project).read_text(encoding="utf-8")
+        if abs(time.time() - marker.stat().st_mtime) < _MARKER_SECONDS:
+            failure = marker.read_text(encoding="utf-8")
             if not failure:
                 raise StillIndexingError
     try:
@@ -55,9 +54,9 @@ def _open_quickly(project: Path) -> Journal:
     # In a thread, because it may be waiting for another process that is indexing.
     thread = threading.Thread(target=refresh, daemon=True)
     thread.start()
-    thread.join(_PATIENCE_SECONDS)
+    thread.join(_WAIT_SECONDS)
     if pace.began:
-        thread.join(_PATIENCE_SECONDS)
+        thread.join(_WAIT_SECONDS)
     if thread.is_alive():
         raise StillIndexingError
     if errors:
@@ -78,8 +77,12 @@ class _Pace:
             return
         # The first files also pay for loading the decoder, and so say little of the pace.
         self._first = self._first or (time.process_time(), done)
-        spent, since = time.process_time() - self._first[0], done - self._first[1]
-        if spent > _SAMPLE_SECONDS and since > 0 and spent * (total - done) / since > _LONGEST_SECONDS:
+        first_time, first_done = self._first
+        seconds = time.process_time() - first_time
+        files = done - first_done
+        if seconds <= _SAMPLE_SECONDS or files <= 0:
+            return
+        if seconds / files * (total - done) > _LONGEST_SECONDS:
             raise StillIndexingError
 
 
@@ -89,7 +92,7 @@ def _marker(project: Path) -> Path:
 
 
 def _index_in_background(project: Path) -> None:
-    from subprocess import DEVNULL, Popen
+    from subprocess import DEVNULL, Popen  # Slow to import, and rarely needed.
 
     with suppress(OSError):
         _marker(project).parent.mkdir(parents=True, exist_ok=True)
