@@ -1,13 +1,16 @@
-"""Writing a body in the user's editor. The file outlives any failure, of the editor or of the terminal."""
+"""Opens a body in the user's editor. The file survives any failure, of the editor or of the terminal."""
 
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from shutil import which
+from tempfile import mkstemp
 from typing import NamedTuple
 
 import click
@@ -24,10 +27,8 @@ class Edit(NamedTuple):
     warning: str
 
 
-def keep(text: str) -> Path:
+def write_draft(text: str) -> Path:
     """Put `text` in a new file of the drafts folder, or failing that of the temporary folder."""
-    from tempfile import mkstemp
-
     try:
         drafts_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor, name = mkstemp(".md", "arx-body-", drafts_folder())
@@ -40,11 +41,11 @@ def keep(text: str) -> Path:
 
 @contextmanager
 def edited(text: str) -> Iterator[str]:
-    """For a command. The file stays until the block has recorded the text, and any failure names it."""
+    """Edit a body for a command. The file stays until the block has recorded the text; any failure names it."""
     left = [file for file in drafts_folder().glob("arx-body-*") if file.stat().st_size]
     if left:
         _warn(f"text from an earlier edit is still kept in {max(left, key=os.path.getmtime)}; use it or delete it")
-    file = keep(text)
+    file = write_draft(text)
     edit = edit_draft(file)
     if edit.warning:
         _warn(edit.warning)
@@ -62,15 +63,15 @@ def edited(text: str) -> Iterator[str]:
 
 
 def edit_draft(file: Path) -> Edit:
-    """Run the editor on a file from `keep`. After a warning the file may hold more than the text, so leave it."""
-    before, began = draft_text(file), time.monotonic()
+    """Run the editor on a file from `write_draft`. After a warning, keep the file: it may hold more."""
+    before, began = read_draft(file), time.monotonic()
     failure = ""
     try:
         edit_file(file)
     except ArxError as error:
         failure = str(error)
     warnings: list[str] = []
-    after = draft_text(file, lambda doubt: warnings.append(f"what the editor saved {doubt}. It stays in {file}"))
+    after = read_draft(file, lambda problem: warnings.append(f"what the editor saved {problem}. It stays in {file}"))
     if not failure and after == before and time.monotonic() - began < _AT_ONCE_SECONDS:
         warnings.append(
             "the editor returned at once, with nothing written. If it opens a window, have it wait,"
@@ -79,7 +80,7 @@ def edit_draft(file: Path) -> Edit:
     return Edit(after, failure, " ".join(warnings))
 
 
-def draft_text(file: Path, warn: Callable[[str], None] | None = None) -> str:
+def read_draft(file: Path, warn: Callable[[str], None] | None = None) -> str:
     try:
         return decode(file.read_bytes(), warn)
     except FileNotFoundError:
@@ -89,8 +90,6 @@ def draft_text(file: Path, warn: Callable[[str], None] | None = None) -> str:
 
 
 def edit_file(file: Path) -> None:
-    import shlex
-
     named = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
     try:
         click.edit(filename=str(file), editor=shlex.join(editor_words(named)) or None)
@@ -99,9 +98,7 @@ def edit_file(file: Path) -> None:
 
 
 def editor_words(named: str, *, windows: bool = os.name == "nt") -> list[str]:
-    """The program and its options. A program's path may hold spaces, backslashes or apostrophes, unquoted."""
-    import shlex
-    from shutil import which
+    """Split a command into the program and its options. Its path may hold unquoted spaces, backslashes or `'`."""
 
     def found(program: str) -> str | None:
         return which(os.path.expanduser(os.path.expandvars(program)))

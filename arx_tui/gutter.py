@@ -1,14 +1,11 @@
-"""Drawing a lineage as `git log --graph` would: flat along a chain, branching only at forks and merges."""
+"""Draws a lineage as `git log --graph` would: flat along a chain, branching only at forks and merges."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from arx_engine import Summary
-
-if TYPE_CHECKING:
-    from arx_engine import Entry
 
 NODE = "*"
 """Stands in a gutter where the entry's glyph goes."""
@@ -16,7 +13,7 @@ MOST_LANES = 7
 
 # Lines into an entry that merges more than this many are gathered early, or each would need its own lane.
 _WIDE_MERGE = 3
-# A line comes from above, and by whether it goes on downward, to the left and to the right.
+# How to draw a line from above, by whether it goes on downward, to the left and to the right.
 _JOINS = {
     (True, True, True): "┼",
     (True, True, False): "┤",
@@ -27,15 +24,26 @@ _JOINS = {
 }
 
 
+class Linked(Protocol):
+    """An entry, or a row that stands for several versions of one."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def predecessors(self) -> Sequence[str]: ...
+    @property
+    def successors(self) -> Sequence[str]: ...
+
+
 def glyph(entry: Summary) -> str:
-    """Tells the state without colour."""
+    """Return the sign that shows an entry's state without colour."""
     if entry.active:
         return {"tombstone": "■", "proposal": "◇"}.get(entry.type, "●")
     return "✕" if entry.state == "reversed" else "○"
 
 
-def gutters(entries: Sequence[Entry]) -> list[str]:
-    """One gutter for each entry, all of one width. Predecessors must come first."""
+def gutters(entries: Sequence[Linked]) -> list[str]:
+    """Draw one gutter for each entry, all of one width. Predecessors must come first."""
     place = {entry.id: row for row, entry in enumerate(entries)}
     # A lane runs down from an entry until the last of its successors, which are kept here, has been drawn.
     lanes: list[set[int]] = []
@@ -59,14 +67,14 @@ def gutters(entries: Sequence[Entry]) -> list[str]:
             joined.append(lanes.index(onward))
         else:
             lanes[column] |= onward
-        rows.append(_drawn(column, joined, above, [bool(lane) for lane in lanes]))
+        rows.append(_draw_row(column, joined, above, [bool(lane) for lane in lanes]))
         while lanes and not lanes[-1]:
             lanes.pop()
     width = max(map(len, rows), default=0)
     return [row.ljust(width) for row in rows]
 
 
-def _drawn(column: int, joined: list[int], above: list[bool], below: list[bool]) -> str:
+def _draw_row(column: int, joined: list[int], above: list[bool], below: list[bool]) -> str:
     left, right = min([column, *joined]), max([column, *joined])
     cells = []
     for at in range(min(len(above), MOST_LANES)):

@@ -1,9 +1,10 @@
-"""The application: it wires the journal, the themes and the screens together, and does nothing else."""
+"""The application, which connects the journal, the themes and the screens."""
 
 from __future__ import annotations
 
 import gc
 from collections.abc import Sequence
+from typing import Any
 
 from rich.cells import get_character_cell_size
 from rich.segment import Segment
@@ -16,30 +17,29 @@ from textual.theme import Theme
 
 from arx_engine import printable
 from arx_tui.browser import keys, settings
-from arx_tui.browser.drawing.palette import THEMES
-from arx_tui.browser.flow_runner import FlowRunner
-from arx_tui.browser.opening import Opening
+from arx_tui.browser.journal import WatchedJournal
+from arx_tui.browser.loader import Loader
 from arx_tui.browser.screens.main import MainScreen
-from arx_tui.browser.watching import WatchedJournal
+from arx_tui.browser.themes import THEMES
+from arx_tui.browser.widgets.dialogs import Dialog, FlowRunner, ask_to_discard, flow
 
-_MOST_CHARS_A_CELL = 4
-
-
-def _fit_to_draw(segment: Segment) -> Segment:
-    text = segment.text
-    # Rich takes quadratic time to split a heap of combining marks, so they are left out.
-    if len(text) > 100 and len(text) > _MOST_CHARS_A_CELL * segment.cell_length:
-        text = "".join(filter(get_character_cell_size, text))
-    elif text.isprintable():
-        return segment
-    return Segment(printable(text), segment.style)
+_MAX_CHARS_PER_CELL = 4
 
 
 class _Printable(LineFilter):
-    """The last stop before the terminal, which also covers what Textual's own widgets draw, such as pasted text."""
+    """Cleans all that reaches the terminal, including what Textual's own widgets draw, such as pasted text."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [_fit_to_draw(segment) for segment in segments]
+        return [self._clean(segment) for segment in segments]
+
+    def _clean(self, segment: Segment) -> Segment:
+        text = segment.text
+        # Rich takes quadratic time to split a heap of combining marks, so they are left out.
+        if len(text) > 100 and len(text) > _MAX_CHARS_PER_CELL * segment.cell_length:
+            text = "".join(filter(get_character_cell_size, text))
+        elif text.isprintable():
+            return segment
+        return Segment(printable(text), segment.style)
 
 
 class Browser(App[None]):
@@ -48,15 +48,15 @@ class Browser(App[None]):
     NOTIFICATION_TIMEOUT = 3
     ENABLE_COMMAND_PALETTE = False
 
-    # Known before App is set up, the usual theme spares the start a second reading of the styles.
+    # Setting the usual theme before App is set up saves reading the styles twice at start.
     theme = Reactive(THEMES["dark"].name)
 
     _PRINTABLE = _Printable()
     _quitting = False
 
-    def __init__(self, opening: Opening) -> None:
+    def __init__(self, loader: Loader) -> None:
         super().__init__()
-        self.watched = WatchedJournal(self, opening)
+        self.watched = WatchedJournal(self, loader)
         self.runner = FlowRunner(self)
         for name in ("dark", "light"):
             self.register_theme(THEMES[name])
@@ -71,39 +71,43 @@ class Browser(App[None]):
     def get_default_screen(self) -> MainScreen:
         return MainScreen(self.watched, self.runner)
 
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), self._PRINTABLE]
+
+    def notify(self, message: str, **options: Any) -> None:
+        """Show a notification as plain text, never as markup, since it may quote the journal."""
+        options["markup"] = False
+        super().notify(message, **options)
+
     def on_ready(self) -> None:
         if self._settings.problems:
-            message = printable("\n".join([str(settings.config_file()), *self._settings.problems[:8]]))
-            self.notify(message, severity="warning", markup=False, timeout=12)
-        # The command line turns collection off for the sake of a quick start, but the browser stays open for days.
+            lines = [str(settings.config_file()), *self._settings.problems[:8]]
+            self.notify(printable("\n".join(lines)), severity="warning", timeout=12)
+        # The command line turns garbage collection off to start quickly, but the browser stays open for days.
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
 
     def on_unmount(self) -> None:
-        self.watched.opening.close()
-
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), self._PRINTABLE]
+        self.watched.loader.close()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             await self.runner.wait()
-            if isinstance(event, events.Key) and self.screen_stack and await self.runner.took_key(event):
+            if isinstance(event, events.Key) and self.screen_stack and await self.runner.handle_key_now(event):
                 return
         await super().on_event(event)
 
     async def action_quit(self) -> None:
-        from arx_tui.browser.screens.form import Form, may_discard
-
-        async def flow() -> None:
-            typed = [screen for screen in self.screen_stack if isinstance(screen, Form) and screen.holds_typing]
-            if not typed or await may_discard(self.runner):
-                for form in typed:
-                    form.draft_file.remove()
-                self.exit()
-            self._quitting = False
-
         if not self._quitting:
             self._quitting = True
-            self.runner.start(flow)
+            self._confirm_and_quit()
+
+    @flow
+    async def _confirm_and_quit(self) -> None:
+        forms = [screen for screen in self.screen_stack if isinstance(screen, Dialog) and screen.has_unsaved_text]
+        if not forms or await ask_to_discard(self.runner):
+            for form in forms:
+                form.discard_draft()
+            self.exit()
+        self._quitting = False

@@ -1,4 +1,4 @@
-"""Slow work off the event loop, so that typing and scrolling never wait for it."""
+"""Runs slow work in threads, so that typing and scrolling never wait for it."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ JOBS = "jobs"
 
 
 async def in_daemon_thread(job: Callable[[], T]) -> T:
-    """Unlike `asyncio.to_thread`, this does not make quitting wait for the job."""
+    """Run a job in a thread. Unlike `asyncio.to_thread`, this does not make quitting wait for it."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -34,11 +34,17 @@ async def in_daemon_thread(job: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
+def ignore(result: object) -> None:
+    """Do nothing with a job's result or error."""
+
+
 class LatestJob:
-    """Runs one job at a time in a thread. A newer job replaces one that waits, and voids one that is running."""
+    """Runs one job at a time in a thread. A newer job replaces one that waits, and discards a running one's result.
+
+    A job starts only once no newer one has come for `pause` seconds.
+    """
 
     def __init__(self, owner: DOMNode, *, pause: float = 0) -> None:
-        """A job starts only once no newer one has come for `pause` seconds."""
         self._pause = pause
         self._owner = owner
         self._next: tuple[Callable[[], Any], Callable[[Any], object], Callable[[ArxError], object]] | None = None
@@ -52,18 +58,19 @@ class LatestJob:
     def run(
         self, job: Callable[[], T], then: Callable[[T], object], failed: Callable[[ArxError], object] | None = None
     ) -> None:
-        self._next = job, then, failed or self._notify
+        """Pass the job's result to `then`, or its ArxError to `failed`, which by default shows it."""
+        self._next = job, then, failed or self.notify_error
         if not self.busy:
             self._idle.clear()
             self._owner.run_worker(self._drain, group=JOBS)  # type: ignore[arg-type]
 
     def cancel(self) -> None:
         if self.busy:
-            self.run(lambda: None, lambda _: None)
+            self.run(lambda: None, ignore)
 
-    async def finished(self, patience: float = 2.0) -> None:
+    async def finished(self, timeout: float = 2.0) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._idle.wait(), patience)
+            await asyncio.wait_for(self._idle.wait(), timeout)
 
     async def _drain(self) -> None:
         try:
@@ -83,5 +90,5 @@ class LatestJob:
         finally:
             self._idle.set()
 
-    def _notify(self, error: ArxError) -> None:
-        self._owner.app.notify(str(error), severity="error", markup=False)
+    def notify_error(self, error: ArxError) -> None:
+        self._owner.app.notify(str(error), severity="error")

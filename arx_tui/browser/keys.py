@@ -1,8 +1,9 @@
-"""Every key, once. The bindings, the footer, the help, the messages and the manual's test all read this."""
+"""Every key, once. The bindings, the key bar, the help, the messages and the manual's test all read this."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingsMap
@@ -20,7 +21,7 @@ class Key(NamedTuple):
     """What the user's configuration calls it. It is also the action, unless `runs` names another."""
     default: str
     label: str
-    """For the footer."""
+    """What the key bar calls it."""
     meaning: str
     runs: str = ""
 
@@ -37,24 +38,29 @@ class Key(NamedTuple):
         return [_SIGNS.get(key, key) for key in self.keys]
 
 
+def _write(name: str, default: str, label: str, meaning: str) -> Key:
+    """Declare a key that runs the method of `Flows` with the same name."""
+    return Key(name, default, label, meaning, f"write('{name}')")
+
+
 JOURNAL = (
     Key("add", "a", "add", "Add an entry"),
-    Key("propose", "P", "propose", "Propose something in place of the entry"),
+    _write("propose", "P", "propose", "Propose something in place of the entry"),
     Key("review", "v", "review", "Review what needs a person"),
-    Key("checkpoint", "p", "checkpoint", "Show and edit the checkpoint"),
-    Key("resume", "R", "resume", "Preview and copy the resume text"),
-    Key("compact", "c", "compact", "Compact: move old inactive entries to the archive"),
+    Key("checkpoint", "p", "checkpoint", "Show and edit the checkpoint", "on_journal('checkpoint')"),
+    Key("resume", "R", "resume", "Preview and copy the resume text", "on_journal('resume')"),
+    Key("compact", "c", "compact", "Compact: move old inactive entries to the archive", "on_journal('compact')"),
 )
 ON_AN_ENTRY = (
-    Key("revise", "e", "revise", "Revise the entry, keeping its date and links"),
-    Key("supersede", "s", "supersede", "Supersede it with a new decision"),
-    Key("reverse", "r", "reverse", "Reverse it, or reject a proposal"),
-    Key("accept", "A", "accept", "Accept a proposal"),
-    Key("resolve", "x", "resolve", "Resolve a blocker, risk or deferral"),
-    Key("still_holds", "H", "still holds", "Confirm that it still holds"),
-    Key("reinstate", "i", "reinstate", "Reinstate what was reversed"),
-    Key("close_fork", "f", "close fork", "Close a fork: choose, merge or split"),
-    Key("edit_source", "E", "source", "Edit an imported record's source, and import it again"),
+    _write("revise", "e", "revise", "Revise the entry, keeping its date and links"),
+    _write("supersede", "s", "supersede", "Supersede it with a new decision"),
+    _write("reverse", "r", "reverse", "Reverse it, or reject a proposal"),
+    _write("accept", "A", "accept", "Accept a proposal"),
+    _write("resolve", "x", "resolve", "Resolve a blocker, risk or deferral"),
+    _write("still_holds", "H", "still holds", "Confirm that it still holds"),
+    _write("reinstate", "i", "reinstate", "Reinstate what was reversed"),
+    _write("close_fork", "f", "close fork", "Close a fork: choose, merge or split"),
+    _write("edit_source", "E", "source", "Edit an imported record's source, and import it again"),
     Key("mark", "space m", "mark", "Mark it, to act on several at once"),
     Key("difference", "d", "diff", "Show what changed from the version before"),
     Key("as_typed", "w", "raw", "Show bodies as typed, or rendered again"),
@@ -154,18 +160,18 @@ _USED_WHILE_TYPING = DIALOG + FORM + TYPING + ANYWHERE
 
 
 def key(name: str, label: str = "", *, runs: str = "") -> Key:
-    """One of the keys, perhaps with the label or the action that it has on a certain screen."""
+    """Return a key by name, with another label or action if a screen gives it one."""
     found = BY_NAME[name]
     return found._replace(label=label or found.label, runs=runs or found.runs)
 
 
 def shown(name: str) -> str:
-    """How a message names a key."""
+    """Return the name of a key for use in a message."""
     return next(iter(BY_NAME[name].shown), f"the command “{BY_NAME[name].label}”")
 
 
 def bindings(keys: Iterable[Key]) -> BindingsMap:
-    """For a screen's `_bindings`. Textual's own keymap would take a remapped letter away from the search box.
+    """Make a screen's `_bindings`. Textual's own keymap would take a remapped letter away from the search box.
 
     All have priority, which makes Textual finish each one's action before it hands out the next key.
     """
@@ -177,7 +183,7 @@ def bindings(keys: Iterable[Key]) -> BindingsMap:
 
 
 def remap(wanted: dict[str, object]) -> dict[str, str]:
-    """Apply the user's `[keys]`, which take a key from any action that had it. Returns what is wrong, by name."""
+    """Apply the user's `[keys]`, taking each key from any action that had it. Return the problems, by action."""
     _remapped.clear()
     problems = {}
     for name, value in wanted.items():
@@ -200,8 +206,6 @@ def _on_the_same_screen(name: str) -> list[Key]:
 
 def _checked(name: str, value: object) -> list[str]:
     if name not in BY_NAME:
-        from difflib import get_close_matches
-
         nearest = get_close_matches(name, BY_NAME, 1)
         raise ValueError(f"no action is called {name}" + (f"; did you mean {nearest[0]}?" if nearest else ""))
     chosen = [_key_name(one) for one in (value if isinstance(value, list) else [value])]
@@ -215,7 +219,7 @@ def _checked(name: str, value: object) -> list[str]:
 
 
 def _key_name(written: object) -> str:
-    """Textual's name for a key, as people write it: `Z`, `Ctrl+O`, `ctrl-o`, `shift+z`, `esc`."""
+    """Return Textual's name for a key that is written as people do: `Z`, `Ctrl+O`, `ctrl-o`, `shift+z`, `esc`."""
     if not isinstance(written, str):
         raise ValueError('a key is written in quotes, as in "Z" or ["Z", "ctrl+c"]')
     if len(written) == 1 and written.isprintable():

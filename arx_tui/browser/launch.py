@@ -1,13 +1,19 @@
-"""From a command to the running browser."""
+"""Starts the browser in the user's terminal."""
 
 from __future__ import annotations
 
 import os
 import sys
+import threading
+import time
 from pathlib import Path
 from typing import NoReturn
 
 from arx_engine import ArxError
+from arx_tui.browser.loader import Loader
+
+_CHECK_SECONDS = 0.25
+_HUNG_UP = 129
 
 
 def has_terminal() -> bool:
@@ -20,17 +26,24 @@ def open_browser(root: Path, actor: str) -> NoReturn:
     if not sys.stderr.isatty():
         # Textual draws on standard error, so with that sent elsewhere the browser would run unseen.
         os.dup2(sys.stdout.fileno(), 2)
-    from arx_tui.browser.opening import Opening
-
-    opening = Opening(root, actor)
+    loader = Loader(root, actor)
     # A keystroke is answered in two or three frames, so their length is most of the wait. Idle, there are none.
     os.environ.setdefault("TEXTUAL_FPS", "120")
-    from arx_tui.browser.app import Browser
-    from arx_tui.browser.terminal import exit_when_closed
+    from arx_tui.browser.app import Browser  # Textual loads while the loader reads the first rows.
 
-    if opening.refusal:
-        raise opening.refusal
-    exit_when_closed()
-    browser = Browser(opening)
+    if loader.fatal_error:
+        raise loader.fatal_error
+    threading.Thread(target=_exit_when_terminal_closes, name="arx-terminal", daemon=True).start()
+    browser = Browser(loader)
     browser.run()
     sys.exit(browser.return_code or 0)
+
+
+def _exit_when_terminal_closes() -> None:
+    """End the process even if no hang-up signal comes, or Textual would read the closed terminal for ever.
+
+    Textual cannot shut down without a terminal either. Nothing is lost, since forms save their text as it is typed.
+    """
+    while os.isatty(0):
+        time.sleep(_CHECK_SECONDS)
+    os._exit(_HUNG_UP)

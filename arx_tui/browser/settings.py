@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Container
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from arx_engine import StorageError, decode, write_file
 from arx_tui.browser import keys
 
 # The most lines that one setting is taken to span, in a file that does not parse.
-_LONGEST_SETTING = 12
+_MAX_SETTING_LINES = 12
 
 
 class Settings(NamedTuple):
@@ -29,15 +28,15 @@ def config_file() -> Path:
 
 
 def apply_settings(themes: Container[str]) -> Settings:
-    """Remap the keys, and say which theme to use."""
+    """Remap the keys, and return the theme to use and any problems."""
     try:
-        lines = _lines()
+        lines = _read_lines()
     except OSError as error:
         keys.remap({})
         return Settings("dark", [f"cannot be read: {error.strerror}"])
     table, problems = _parsed(lines) if lines else ({}, [])
     wanted = table.pop("keys") if isinstance(table.get("keys"), dict) else {}
-    theme = str(table.pop("theme", None) or _theme_of_first_release())
+    theme = str(table.pop("theme", None) or "dark")
     wrong = keys.remap(wanted)
     wrong |= {name: f"{name} is not a setting; there are theme, and a table [keys]" for name in table}
     if theme not in themes:
@@ -47,11 +46,11 @@ def apply_settings(themes: Container[str]) -> Settings:
     return Settings(theme, [f"line {line}: {message}" if line else message for line, message in sorted(problems)])
 
 
-def remember_theme(name: str) -> None:
-    """Only that line changes, so comments and even bad lines stay."""
+def save_theme(name: str) -> None:
+    """Write the theme's line and no other, so that comments and even bad lines stay."""
     file = config_file()
     try:
-        lines = _lines()
+        lines = _read_lines()
         at = _line_of("theme", lines)
         if at and not any(line.lstrip().startswith("[") for line in lines[:at]):
             comment = re.search(r"\s+#.*", lines[at - 1])
@@ -61,21 +60,14 @@ def remember_theme(name: str) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         write_file(file.resolve(), "".join(f"{line}\n" for line in lines).encode())
     except OSError as error:
-        raise StorageError(f"The theme holds until you quit: cannot write {file}: {error.strerror}") from error
+        raise StorageError(f"The theme lasts until you quit: cannot write {file}: {error.strerror}") from error
 
 
-def _lines() -> list[str]:
+def _read_lines() -> list[str]:
     try:
         return decode(config_file().read_bytes()).splitlines()
     except FileNotFoundError:
         return []
-
-
-def _theme_of_first_release() -> str:
-    with suppress(OSError):
-        if config_file().with_name("theme").read_bytes().strip() == b"light":
-            return "light"
-    return "dark"
 
 
 def _line_of(name: str, lines: list[str]) -> int:
@@ -84,8 +76,8 @@ def _line_of(name: str, lines: list[str]) -> int:
 
 
 def _parsed(lines: list[str]) -> tuple[dict[str, Any], list[tuple[int, str]]]:
-    """The table of the lines that are TOML, and the others' numbers."""
-    import tomllib
+    """Parse the lines that are valid TOML. Return their table, and the number of each other line with a message."""
+    import tomllib  # Only users who have a configuration pay for loading it.
 
     def table(lines: list[str]) -> dict[str, Any] | None:
         try:
@@ -100,11 +92,10 @@ def _parsed(lines: list[str]) -> tuple[dict[str, Any], list[tuple[int, str]]]:
     problems = []
     while len(good) < len(lines):
         start = len(good)
-        settings = (lines[start : start + length] for length in range(1, _LONGEST_SETTING))
+        settings = (lines[start : start + length] for length in range(1, _MAX_SETTING_LINES))
         setting = next((one for one in settings if table(good + one) is not None), None)
         if setting is None:
-            problems.append(
-                (start + 1, f'{lines[start].strip()[:60]} is repeated, or is not written as name = "value"')
-            )
+            line = lines[start].strip()[:60]
+            problems.append((start + 1, f'{line} is repeated, or is not written as name = "value"'))
         good += setting or [""]
     return table(good) or {}, problems

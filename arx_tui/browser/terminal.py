@@ -1,11 +1,9 @@
-"""The terminal itself: lending it to an editor, and noticing that it has gone."""
+"""What the browser asks of the terminal: copying text, and handing over to an editor."""
 
 from __future__ import annotations
 
 import os
 import signal
-import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,45 +12,55 @@ from typing import Any, TypeVar
 from textual.app import App, SuspendNotSupported
 
 from arx_engine import ArxError
+from arx_tui.browser.jobs import in_daemon_thread
+from arx_tui.editing import edit_file
 
 T = TypeVar("T")
 
-_CHECK_SECONDS = 0.25
-_HUNG_UP = 129
+
+def copy(app: App[Any], text: str, what: str) -> None:
+    """Copy through the terminal, which never confirms, and to the system's clipboard, which can be read back."""
+
+    async def report() -> None:
+        # Over SSH, this system's clipboard is not the user's.
+        if "SSH_CONNECTION" not in os.environ and await in_daemon_thread(lambda: _copy_to_system(text)):
+            app.notify(f"Copied {what}.")
+        else:
+            advice = "tmux needs “set -g set-clipboard on”" if "TMUX" in os.environ else "not every terminal does"
+            app.notify(f"Asked the terminal to copy {what}. It may not have: {advice}.", timeout=6)
+
+    app.copy_to_clipboard(text)
+    app.run_worker(report, group="clipboard")  # type: ignore[arg-type]
 
 
-def exit_when_closed() -> None:
-    """Where no hang-up signal ends the process, Textual would read the closed terminal for ever.
+def _copy_to_system(text: str) -> bool:
+    import pyperclip
 
-    It cannot shut down without a terminal either. Nothing is lost, since forms keep their text as it is typed.
-    """
-
-    def watch() -> None:
-        while os.isatty(0):
-            time.sleep(_CHECK_SECONDS)
-        os._exit(_HUNG_UP)
-
-    threading.Thread(target=watch, name="arx-terminal", daemon=True).start()
+    try:
+        pyperclip.copy(text)
+        return pyperclip.paste().split() == text.split()
+    except (pyperclip.PyperclipException, OSError, UnicodeError):
+        return False
 
 
-async def edit_project_file(app: App[Any], root: Path, path: str) -> None:
-    """The path comes from the journal, which is not trusted to name a file outside the project or in git's folder."""
-    from arx_tui.editing import edit_file
-
+def edit_project_file(app: App[Any], root: Path, path: str) -> None:
+    """Edit a file that the journal names. That is not trusted, so refuse one outside the project or in `.git`."""
     root = root.resolve()
     file = root / path
-    is_ours = file.is_relative_to(root) and ".git" not in path.lower().replace("\\", "/").split("/")
-    if not (is_ours and os.path.isfile(file) and file.resolve() == file):
+    in_git = ".git" in path.lower().replace("\\", "/").split("/")
+    if in_git or not (file.is_relative_to(root) and os.path.isfile(file) and file.resolve() == file):
         raise ArxError(f"{path} is not a file of this project that can be edited here.")
-    suspended(app, lambda: edit_file(file))
+    run_suspended(app, lambda: edit_file(file))
 
 
-def suspended(app: App[Any], run: Callable[[], T]) -> T:
+def run_suspended(app: App[Any], run: Callable[[], T]) -> T:
+    """Give the terminal to `run`, and take it back afterwards."""
     with ExitStack() as stack:
         with suppress(SuspendNotSupported):
             stack.enter_context(app.suspend())
-        # Ctrl+C is for the editor. Unlike an ignored signal, a handled one still reaches that.
-        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: None))
+        # Ctrl+C is for the editor. Unlike an ignored signal, a handled one still reaches it.
+        previous_handler = signal.signal(signal.SIGINT, lambda *_: None)
+        stack.callback(signal.signal, signal.SIGINT, previous_handler)
         # Caught inside, because Textual takes the terminal back only if the block ends normally.
         try:
             return run()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +17,7 @@ _SAMPLE_TODAY = date(2026, 6, 15)
 
 def copy_sample(parent: Path, today: date = _SAMPLE_TODAY) -> Path:
     """Make the sample project in `parent`, with every date moved so that its last entry was yesterday's."""
-    shift: timedelta = today - _SAMPLE_TODAY
+    shift = today - _SAMPLE_TODAY
 
     def moved(text: str) -> str:
         return re.sub(r"\d{4}-\d\d-\d\d", lambda day: str(date.fromisoformat(day[0]) + shift), text)
@@ -32,7 +32,7 @@ def copy_sample(parent: Path, today: date = _SAMPLE_TODAY) -> Path:
 
 
 def _add_governed_files(root: Path) -> None:
-    """Empty ones, so that the form has paths to complete."""
+    """Create the files that entries govern, empty, so that the form has paths to complete."""
     with Journal.open(root) as journal:
         paths = {path for listed in journal.list() for path in journal.get(listed.id).paths if "*" not in path}
     for path in paths:

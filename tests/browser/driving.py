@@ -11,7 +11,7 @@ from textual.keys import _character_to_key
 
 from arx_tui.browser.app import Browser
 from arx_tui.browser.jobs import JOBS
-from arx_tui.browser.opening import Opening
+from arx_tui.browser.loader import Loader
 from tests.support import SAMPLE_NOW, Clock
 
 
@@ -79,7 +79,7 @@ class User:
 async def browsing(root, size=(140, 40), clock=None):
     # Polling moves a clock on too, so what the browser writes must be later by a margin to have a certain place.
     clock = clock or Clock(SAMPLE_NOW + timedelta(minutes=10))
-    async with Browser(Opening(root, clock=clock)).run_test(size=size, notifications=True) as pilot:
+    async with Browser(Loader(root, clock=clock)).run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         await user.idle()
         yield user

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from textual.widgets import Input, TextArea
 
 from arx_tui.browser.app import Browser
-from arx_tui.browser.opening import Opening
+from arx_tui.browser.loader import Loader
 from arx_tui.demo import copy_sample
 from tests.browser.driving import User
 from tests.support import SAMPLE_NOW
@@ -20,7 +20,7 @@ class Scene(NamedTuple):
     def app(self, folder):
         root = copy_sample(folder) if self.sample else folder / "new-project"
         root.mkdir(exist_ok=True)
-        app = Browser(Opening(root, clock=lambda: SAMPLE_NOW))
+        app = Browser(Loader(root, clock=lambda: SAMPLE_NOW))
         app.theme = self.theme
         return app
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arx_tui.browser.drawing.difference import changes
+from arx_tui.browser.screens.difference import changes
 from tests.browser.driving import browsing, in_event_loop
 
 COSTLY = {

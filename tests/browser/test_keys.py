@@ -5,18 +5,17 @@ import re
 import pytest
 
 from arx_tui.browser import keys
-from arx_tui.browser.drawing.palette import THEMES
-from arx_tui.browser.screens.checkpoint_form import CheckpointForm
-from arx_tui.browser.screens.compact_form import CompactForm
-from arx_tui.browser.screens.dialog import Choice, Question
-from arx_tui.browser.screens.entry_form import EntryForm
-from arx_tui.browser.screens.finder import Finder
+from arx_tui.browser.forms.checkpoint import CheckpointForm, Resume
+from arx_tui.browser.forms.compact import CompactForm
+from arx_tui.browser.forms.entry import EntryForm, ReasonForm
+from arx_tui.browser.forms.flows import Flows
+from arx_tui.browser.screens.difference import Difference
 from arx_tui.browser.screens.help import Help
 from arx_tui.browser.screens.main import MainScreen
-from arx_tui.browser.screens.readers import Difference, Resume
-from arx_tui.browser.screens.reason_form import ReasonForm
 from arx_tui.browser.screens.review import ReviewScreen
 from arx_tui.browser.settings import apply_settings, config_file
+from arx_tui.browser.themes import THEMES
+from arx_tui.browser.widgets.dialogs import Choice, Finder, Question
 from tests.browser.driving import browsing, in_event_loop
 from tests.browser.test_editor import script
 from tests.support import REPOSITORY
@@ -42,6 +41,12 @@ def test_every_key_is_bound_to_an_action_that_exists():
     assert {key.name for _, key in bound} - {""} == keys.BY_NAME.keys() - {"quit_anywhere"}
     actions = [(screen, key.action.partition("(")[0]) for screen, key in bound if not key.action.startswith("app.")]
     assert [(screen, action) for screen, action in actions if not hasattr(screen, f"action_{action}")] == []
+
+
+def test_every_key_that_names_a_flow_has_one():
+    names = [key.name for key in keys.BY_NAME.values() if key.action.startswith(("write(", "on_journal("))]
+    assert names
+    assert [name for name in names if not hasattr(Flows, name)] == []
 
 
 @in_event_loop
@@ -116,12 +121,6 @@ async def test_every_theme_draws(journal, project):
             user.app.theme = name
             await user.idle()
             assert "x = 1" in user.sees
-
-
-def test_the_theme_that_the_first_release_remembered():
-    configure("")
-    config_file().with_name("theme").write_bytes(b"light\n")
-    assert apply_settings(THEMES).theme == "light"
 
 
 @in_event_loop

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from arx_tui.browser.panes.grounds_view import branches
+from arx_tui.browser.widgets.details import branches
 from tests.browser.driving import browsing, in_event_loop
 from tests.browser.test_editor import script
 from tests.browser.test_writing import find, newest

@@ -1,1 +1,1 @@
-"""Whole screens, and the dialogs above them."""
+"""The main screen, the review, the help and the difference between two entries."""

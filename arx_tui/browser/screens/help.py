@@ -1,4 +1,4 @@
-"""The keys as they are bound, the signs and the query language, with a filter."""
+"""The help: the keys as they are bound, the signs and the query language, with a filter."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
 from arx_tui.browser import keys
-from arx_tui.browser.drawing.palette import Palette
-from arx_tui.browser.drawing.rows import SIGNS
-from arx_tui.browser.drawing.text import fitted, styled, wrapped
-from arx_tui.browser.panes.key_bar import KeyBar
-from arx_tui.browser.screens.readers import Reader
+from arx_tui.browser.keys import key
+from arx_tui.browser.standing import SIGNS
+from arx_tui.browser.text import fitted, styled, wrapped
+from arx_tui.browser.themes import Palette
+from arx_tui.browser.widgets.bars import KeyBar
+from arx_tui.browser.widgets.dialogs import Reader
 
 _QUERY = {
     "words": "Any may match; more rank higher",
@@ -24,11 +25,11 @@ _QUERY = {
     "is:": "holding, doubt, fork or amended",
     "since:  until:": "And as-of:, each with a date such as 2026-03 or 2w",
 }
-_TWO_COLUMNS = 120
+_MIN_WIDTH_FOR_TWO_COLUMNS = 120
 
 
 class Help(Reader):
-    KEYS = (*Reader.KEYS, keys.key("help", runs="cancel"), keys.key("search"), keys.key("choose"))
+    KEYS = (*Reader.KEYS, key("help", runs="cancel"), key("search"), key("choose"))
 
     def __init__(self) -> None:
         super().__init__("Help", partial(_page, ""))
@@ -37,9 +38,9 @@ class Help(Reader):
     def contents(self) -> ComposeResult:
         yield Horizontal(Label("/ "), self._box, classes="filter")
         yield self.document
-        yield KeyBar((keys.key("search", "filter"), keys.key("down"), keys.key("up"), keys.key("cancel", "close")))
+        yield KeyBar(key("search", "filter"), key("down"), key("up"), key("cancel", "close"))
 
-    def first_focus(self) -> None:
+    def set_first_focus(self) -> None:
         self.set_focus(self.document)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -63,11 +64,11 @@ class Help(Reader):
 
 
 def _groups(typed: str) -> dict[str, list[tuple[str, str]]]:
-    """Each row has keys and a meaning. It is also found by its label, its name and its group."""
+    """Return the rows that match, by group. A row is keys and a meaning; its label, name and group match too."""
     rows = [
-        (group, "  ".join(key.shown), key.meaning, f"{key.label} {key.name}")
+        (group, "  ".join(one.shown), one.meaning, f"{one.label} {one.name}")
         for group, members in keys.GROUPS.items()
-        for key in members
+        for one in members
     ]
     rows += [("Signs", sign, meaning, "") for sign, meaning in SIGNS.items()]
     rows += [("In a query", syntax, meaning, "") for syntax, meaning in _QUERY.items()]
@@ -80,7 +81,7 @@ def _groups(typed: str) -> dict[str, list[tuple[str, str]]]:
 
 
 def _page(typed: str, width: int, palette: Palette) -> list[Text]:
-    column_width = width // 2 - 1 if width >= _TWO_COLUMNS and not typed else width
+    column_width = width // 2 - 1 if width >= _MIN_WIDTH_FOR_TWO_COLUMNS and not typed else width
     blocks = []
     for name, rows in _groups(typed).items():
         block = [styled(name, palette.strong)]

@@ -1,10 +1,15 @@
-"""The main screen: the query, the list, the entry, its lineage and its grounds."""
+"""The main screen: the query, the list, and the panes about the entry under the cursor.
+
+Jumps, filters and time travel all work by changing the visible query and the cursor, so there is no other state
+to fall out of step.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Sequence
+from asyncio import to_thread
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -12,88 +17,95 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 from textual.widgets import Static
 
-from arx_engine import Summary, UnknownEntryError, filter_values
-from arx_tui.browser import footer, keys
-from arx_tui.browser.drawing.text import Highlights, sentence, styled
-from arx_tui.browser.flow_runner import FlowRunner
+from arx_engine import ORDERS, STATES, TYPES, InvalidInputError, Summary, UnknownEntryError, filter_values, with_filter
+from arx_tui.browser import keys
+from arx_tui.browser.forms.drafts import DraftFile
 from arx_tui.browser.jobs import LatestJob
+from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.keys import Key, key
-from arx_tui.browser.panes.entry_list import EntryList
-from arx_tui.browser.panes.entry_view import EntryView
-from arx_tui.browser.panes.search_box import SearchBox
-from arx_tui.browser.panes.status_bar import StatusBar
-from arx_tui.browser.panes.welcome import Welcome
-from arx_tui.browser.screens.entry_screen import EntryScreen
-from arx_tui.browser.watching import POLL_SECONDS, WatchedJournal
+from arx_tui.browser.screens.base import EntryScreen
+from arx_tui.browser.text import local, long_date, named, sentence, styled
+from arx_tui.browser.widgets.bars import StatusBar, Welcome
+from arx_tui.browser.widgets.details import EntryView
+from arx_tui.browser.widgets.dialogs import Choice, Finder, FlowRunner, Option, Question, flow
+from arx_tui.browser.widgets.search import ORDER_NAMES, EntryList, SearchBox, filter_value
 
 if TYPE_CHECKING:
     from arx_engine import Entry, Overview
-    from arx_tui.browser.navigator import Navigator
 
-_WHILE_TYPING = ("move", "page", "result", "open", "back_out", "change_pane", "switch_theme", "leave")
+_POLL_SECONDS = 0.15
+_ACTIONS_WHILE_TYPING = ("move", "page", "result", "open", "back_out", "change_pane", "switch_theme", "leave")
+_QUERY_SYNTAX = '"phrase"  -word  type:  is:  scope:  path:  since:'
+_OFFERED_ALWAYS = (key("help"), key("quit"))
+_OFFERED_IN_THE_PAST = (key("earlier_day"), key("later_day"), key("back_out", "now"))
+_OFFERED_IN_THE_PRESENT = (
+    *map(key, ("add", "review", "propose")),
+    *map(key, ("only_holding", "pick_scope", "time_travel", "search", "pick_order")),
+    *map(key, ("resume", "compact")),
+)
 
 
 class MainScreen(EntryScreen):
     KEYS = tuple(dict.fromkeys((*EntryScreen.KEYS, *keys.FINDING, *keys.HISTORY, *keys.JOURNAL, *keys.TYPING)))
 
+    entries: EntryList
+
     def __init__(self, watched: WatchedJournal, runner: FlowRunner) -> None:
-        super().__init__(watched, runner)
-        self.entries = EntryList(watched)
+        super().__init__(watched, runner, EntryList(watched))
         self.box = SearchBox()
         self.status = StatusBar(watched)
         self._prompt = Static(styled(f" {next(iter(key('search').shown), '')} "), id="prompt")
         self._notes = Static(id="notes")
-        self._noted: tuple[str, ...] = ()
-        self._counting = LatestJob(self)
-        self._counted: tuple[str, str | None] | None = None
+        self._shown_notes: tuple[str, ...] = ()
+        self._count_job = LatestJob(self)
+        self._counted_for: tuple[str, str | None] | None = None
         self._polling = False
         self._progress: float | None = None
         self._last_read: str | None = None
-
-    @cached_property
-    def navigator(self) -> Navigator:
-        from arx_tui.browser.navigator import Navigator
-
-        return Navigator(self.entries, self.box, self.runner)
+        self._jumped_from: list[tuple[str, str]] = []
+        """The query and the entry from which each jump was made."""
 
     def compose(self) -> ComposeResult:
         yield self.status
         yield Horizontal(self._prompt, self.box, self._notes, id="query")
         yield Container(self.entries, self.detail, id="panes")
-        yield Welcome(self.watched)
+        yield Welcome(self.journal)
         yield self.key_bar
+
+    # Starting, and watching the journal
 
     def on_mount(self) -> None:
         self.set_focus(self.entries)
         self.watched.changed.subscribe(self, self._journal_changed, immediate=True)
-        self.set_interval(POLL_SECONDS, self._tick)
-        if self.watched.opening.first_rows:
-            self._begin(None)
+        self.set_interval(_POLL_SECONDS, self._tick)
+        if self.watched.loader.first_rows:
+            self._show_first_rows()
         else:
-            self._counting.run(self.watched.opening.wait, self._begin)
+            self._count_job.run(self.watched.loader.wait, lambda _: self._show_first_rows())
 
-    def _begin(self, _: None) -> None:
-        first_rows = self.watched.opening.first_rows
-        if first_rows:
-            self.watched.revision, results = first_rows
-            self.entries.begin_with(results)
-        self.call_after_refresh(self._begin_polling)
+    def _show_first_rows(self) -> None:
+        if first_rows := self.watched.loader.first_rows:
+            self.watched.token, results = first_rows
+            self.entries.show_first_rows(results)
+        self.call_after_refresh(self._start_polling)
 
-    def _begin_polling(self) -> None:
-        from arx_tui.browser.drafts import DraftFile
-
+    def _start_polling(self) -> None:
         self._polling = True
         self.on_rows_moved()
         self.watched.poll()
-        kept = DraftFile.left_behind(self.watched.journal.root)
-        if kept:
-            self.runner.start(lambda: self.write(lambda: self.flows.reopen(kept)))
+        if draft := DraftFile.find_abandoned(self.journal.root):
+            self._reopen_form(draft)
+
+    @flow
+    async def _reopen_form(self, draft: DraftFile) -> None:
+        self.require_present()
+        await self.finish_write(self.flows.reopen(draft))
 
     def _tick(self) -> None:
         if self._polling:
             self.watched.poll()
-        if self._progress != self.watched.opening.progress:
-            self._progress = self.watched.opening.progress
+        if self._progress != self.watched.loader.progress:
+            self._progress = self.watched.loader.progress
             self.status.refresh()
 
     def _journal_changed(self, _: None) -> None:
@@ -102,109 +114,120 @@ class MainScreen(EntryScreen):
 
     # Following the cursor
 
-    @property
-    def rows(self) -> EntryList:
-        return self.entries
-
-    @property
-    def as_of(self) -> str | None:
-        return self.entries.as_of
-
-    @property
-    def highlights(self) -> Highlights:
-        return self.entries.highlights
-
-    async def selection(self) -> Summary | None:
-        await self.entries.answered()
-        return self.entries.selected
-
-    async def recorded(self, entries: Sequence[Entry]) -> None:
-        entry = (entries[-1].effects.restored or entries)[-1]
-        self.set_class(False, "-empty")
-        await self.navigator.jump(entry.id, way_back=False)
-        self.focus_pane(self.entries)
-
     def on_descendant_focus(self) -> None:
         self._prompt.set_class(self.focused is self.box, "-focused")
 
     def on_input_changed(self) -> None:
-        self.entries.ask(self.box.finished_query)
+        self.entries.search(self.box.finished_query)
         self.show_keys()
 
     def on_rows_moved(self) -> None:
         if not self._polling:
-            return  # Until the first rows are painted, no other work may compete with that.
-        if self._noted != self.entries.notes:
-            self._noted = self.entries.notes
-            self._notes.update(styled(" · ".join(map(sentence, self._noted))))
-        entry = self.entries.selected
-        if entry:
-            if entry.id != self._last_read and self.watched.unseen.pop(entry.id, True) is None:
+            return  # No other work may delay the painting of the first rows.
+        if self._shown_notes != self.entries.notes:
+            self._shown_notes = self.entries.notes
+            self._notes.update(styled(" · ".join(map(sentence, self._shown_notes))))
+        if entry := self.entries.selected:
+            if entry.id != self._last_read and entry.id in self.watched.unseen:
+                del self.watched.unseen[entry.id]
                 self.status.refresh()
                 self.entries.refresh()
             self._last_read = entry.id
-            self.read(entry)
+            self.detail.read(entry)
         elif not self.entries.count:
             self.detail.show_text("Entry", Text())
-        self._count()
+        self._update_counts()
 
-    def _count(self) -> None:
-        journal, as_of = self.watched.journal, self.as_of
+    def _update_counts(self) -> None:
+        journal, as_of = self.journal, self.entries.as_of
 
         def count() -> tuple[Overview, Overview, int]:
             return journal.overview(), journal.overview(as_of=as_of), len(journal.problems())
 
         def show(counts: tuple[Overview, Overview, int]) -> None:
-            self.box.overview, then, problems = counts
-            self.entries.show_total(then.total - then.revisions)
-            self.status.show(then, problems, self.entries.as_of_typed)
-            self.set_class(not self.box.overview.total, "-empty")
+            now, then, problems = counts
+            self.box.overview = now
+            self.entries.journal_total = then.total - then.revisions
+            self.entries.retitle()
+            self.status.show(then, problems, self.entries.typed_as_of)
+            self.set_class(not now.total, "-empty")
             self.query_one(Welcome).show(problems)
             self.show_keys()
 
-        if self.watched.revision and self._counted != (self.watched.revision, as_of):
-            self._counted = self.watched.revision, as_of
-            self._counting.run(count, show)
+        if self.watched.token and self._counted_for != (self.watched.token, as_of):
+            self._counted_for = self.watched.token, as_of
+            self._count_job.run(count, show)
+
+    async def show_written(self, entries: Sequence[Entry]) -> None:
+        entry = (entries[-1].effects.restored or entries)[-1]
+        self.remove_class("-empty")
+        await self._jump(entry.id, remember=False)
+        self.focus_pane(self.entries)
+
+    # Which keys apply
 
     def show_keys(self) -> None:
         if self.box.has_focus:
-            offers = [offer.partition(":")[2] or offer for offer in self.box.offers]
-            shown = [key("open", "to list"), key("back_out", "clear")]
-            if offers:
-                shown.append(key("next_pane", "complete"))
-            self.key_bar.show(shown, note="  ".join(offers) or footer.QUERY_SYNTAX)
+            completions = [one.partition(":")[2] or one for one in self.box.completions(self.box.value)]
+            offered = [key("open", "to list"), key("back_out", "clear")]
+            if completions:
+                offered.append(key("next_pane", "complete"))
+            self.key_bar.show(offered, note="  ".join(completions) or _QUERY_SYNTAX)
         elif self.has_class("-empty"):
-            self.key_bar.show([key("add"), key("checkpoint")], footer.ALWAYS)
+            self.key_bar.show([key("add"), key("checkpoint")], _OFFERED_ALWAYS)
         else:
-            self.key_bar.show(self._offered_keys(), footer.ALWAYS)
+            self.key_bar.show(self._keys_for_list(), _OFFERED_ALWAYS)
 
-    def _offered_keys(self) -> list[Key]:
-        offered = footer.for_marked(self.entries.marked.values())
+    def _keys_for_list(self) -> list[Key]:
+        offered = self.keys_for_marked()
         if self.pane in (self.detail.lineage, self.detail.grounds):
             offered.append(key("open", "go to"))
         if self.has_class("-narrow"):
             offered.append(key("back_out", "list") if self.has_class("-reading") else key("open"))
         if self.pane is self.detail.page and len(self.detail.panes) > 1:
             offered.append(key("next_pane", str(self.detail.panes[1].id)))
-        if self.watched.unseen and not self.as_of:
+        if self.watched.unseen and not self.entries.as_of:
             offered.append(key("next_unseen"))
-        if "navigator" in vars(self) and self.navigator.trail:
+        if self._jumped_from:
             offered.append(key("go_back"))
-        if self.as_of:
-            return [*footer.IN_THE_PAST, *offered, *footer.for_reading(self.detail.shown), key("search")]
-        about_entry = footer.for_writing(self.detail.shown) + footer.for_reading(self.detail.shown)
-        return [*offered, *about_entry, *footer.IN_THE_PRESENT]
+        if self.entries.as_of:
+            return [*_OFFERED_IN_THE_PAST, *offered, *self._keys_for_reading(), key("search")]
+        return [*offered, *self.keys_for_writing(), *self._keys_for_reading(), *_OFFERED_IN_THE_PRESENT]
+
+    def _keys_for_reading(self) -> list[Key]:
+        details = self.detail.shown
+        if not details:
+            return []
+        applies = {
+            "current": not details.entry.active,
+            "difference": details.entry.predecessors,
+            "follow_link": details.relations,
+        }
+        return [key(name) for name in applies if applies[name]]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.focused is self.box:
-            return action in _WHILE_TYPING
+            return action in _ACTIONS_WHILE_TYPING
         if action == "result":
             return False
         if action in ("time_travel", "pick_scope", "pick_order", "only_holding", "cycle"):
             return not self.has_class("-empty")
-        return action != "step_day" or bool(self.as_of)
+        return action != "step_day" or bool(self.entries.as_of)
 
-    # Finding
+    # Searching and filtering
+
+    async def _search(self, query: str, select: str | None = None) -> None:
+        self.box.set_query(query)
+        self.entries.search(query, select)
+        await self.entries.finished()
+
+    async def _set_filter(self, name: str, value: str | None) -> None:
+        await self._search(with_filter(self.box.value, name, value), self.entries.selected_id)
+
+    @property
+    def _only_as_of(self) -> str:
+        """The query with everything taken out but its date."""
+        return with_filter("", "as-of", self.entries.typed_as_of)
 
     def action_search(self) -> None:
         if not self.has_class("-empty"):
@@ -213,7 +236,7 @@ class MainScreen(EntryScreen):
             self.box.select_words()
 
     async def action_result(self, direction: int) -> None:
-        await self.entries.answered()
+        await self.entries.finished()
         self.entries.move(direction)
 
     def action_change_pane(self, direction: int) -> None:
@@ -222,62 +245,146 @@ class MainScreen(EntryScreen):
         elif not (direction > 0 and self.box.complete()):
             self.action_open()
 
-    def action_open(self) -> None:
+    @flow
+    async def action_open(self) -> None:
         if self.focused is self.box:
             self.focus_pane(self.entries)
             if self.box.value != self.entries.shown_query:
-                self.runner.start(lambda: self.navigator.show(self.box.value))
-        elif self.focused in (self.detail.lineage, self.detail.grounds):
-            self.with_entry(lambda entry: self.navigator.jump(entry.id))
+                await self._search(self.box.value)
         elif self.focused is self.detail.page:
             self.action_follow_link()
-        else:
+        elif self.focused not in (self.detail.lineage, self.detail.grounds):
             self.focus_pane(self.detail.page)
+        elif entry := await self.entry_on_page():
+            await self._jump(entry.id)
 
-    def on_rows_chosen(self) -> None:
-        self.action_open()
-
-    def action_back_out(self) -> None:
+    @flow
+    async def action_back_out(self) -> None:
         typing = self.focused is self.box
-        if self.backed_out_of_pane() and not typing:
+        backed_out = self.back_out()
+        if self.box.value and (typing or not backed_out):
+            # Leave the past only when nothing else is left of the query.
+            has_more = with_filter(self.box.value, "as-of", None)
+            await self._search(self._only_as_of if has_more else "", self.entries.selected_id)
+
+    @flow
+    async def action_cycle(self, name: str) -> None:
+        values = [*(STATES if name == "state" else TYPES), None]
+        now = filter_value(self.box.value.lower(), name)
+        await self._set_filter(name, values[(values.index(now) + 1) % len(values) if now in values else 0])
+
+    @flow
+    async def action_only_holding(self) -> None:
+        is_on = "holding" in filter_values(self.box.value.lower(), "is")
+        await self._set_filter("is", None if is_on else "holding")
+
+    @flow
+    async def action_pick_scope(self) -> None:
+        overview = await to_thread(self.journal.overview, as_of=self.entries.as_of)
+        counts: Counter[str] = Counter()
+        for scope, count in overview.scopes.items():
+            # A scope's filter takes in the scopes beneath it.
+            parts = scope.split("/")
+            counts.update({"/".join(parts[:length]): count for length in range(1, len(parts) + 1)})
+        options = [Option("All scopes", "", f"{overview.total - overview.revisions:,}")]
+        options += [Option(scope, scope, f"{counts[scope]:,}") for scope in sorted(counts, key=str.casefold) if scope]
+        # Start at this entry's scope, or at "All scopes" if the list is filtered by one already.
+        entry = self.entries.selected
+        start_at = entry.scope if entry and not filter_values(self.box.value, "scope") else ""
+        chosen = await self.runner.ask(Finder("Scope", options, start_at=start_at, slim=True))
+        if chosen is not None:
+            await self._set_filter("scope", chosen or None)
+
+    @flow
+    async def action_pick_order(self) -> None:
+        options = [("Best match first; with no words, newest", "")]
+        options += [(ORDER_NAMES[order].capitalize(), order) for order in ORDERS]
+        chosen = await self.runner.ask(Choice("Order", "", options))
+        if chosen is not None:
+            self.entries.order = chosen or None
+            await self._search(self.box.value)
+
+    @flow
+    async def action_match(self, direction: int) -> None:
+        await self.detail.catch_up()
+        await self.detail.page.finished()
+        if not self.detail.page.go_to_match(direction):
+            self.notify("Nothing in this entry matches the query.")
+
+    # Jumping
+
+    async def _jump(self, id: str, *, remember: bool = True) -> None:
+        """Put the cursor on an entry's latest revision, dropping the query if that hides it."""
+        query, entries = self.box.value, self.entries
+        id = (await to_thread(self.journal.history, id, as_of=entries.as_of))[-1].id
+        hits = await to_thread(self.journal.search, entries.exact_query, limit=1, around=id, snippets=False)
+        is_listed = any(hit.id == id for hit in hits)
+        here = entries.selected_id
+        if here and here != id and (remember or not is_listed):
+            self._jumped_from.append((query, here))
+        await self._search(entries.shown_query if is_listed else self._only_as_of, id)
+
+    async def _jump_to_one_of(self, heading: str, entries: Sequence[Summary], if_none: str) -> None:
+        if not entries:
+            self.notify(if_none)
             return
-        if self.entries.marked and not typing:
-            self.entries.clear_marks()
-        elif self.box.value:
-            self.runner.start(self.navigator.widen)
+        palette = self.entries.palette
+        options = [(named(one, palette) + styled(f"  {long_date(one.decided)}", palette.muted), one) for one in entries]
+        chosen = entries[0] if len(entries) == 1 else await self.runner.ask(Choice(heading, "", options))
+        if chosen:
+            await self._jump(chosen.id)
 
-    def action_cycle(self, name: str) -> None:
-        self.runner.start(lambda: self.navigator.cycle(name))
+    @flow
+    async def action_step(self, way: str) -> None:
+        """Jump to one of the entry's "predecessors" or "successors"."""
+        if entry := await self.entry_on_page():
+            graph = await to_thread(self.watched.graph, entry.id, self.entries.as_of)
+            others = graph.neighbours(entry.id, way)
+            await self._jump_to_one_of(way.capitalize(), others, f"This entry has no {way[:-1]}.")
 
-    def action_only_holding(self) -> None:
-        self.runner.start(self.navigator.toggle_holding)
+    @flow
+    async def action_current(self) -> None:
+        if shown := await self.entry_on_page():
+            entry = await to_thread(self.journal.get, shown.id, as_of=self.entries.as_of)
+            if entry.active:
+                self.notify("This entry is current.")
+            else:
+                await self._jump_to_one_of("Current entries", entry.current, "Nothing is current in its place.")
 
-    def action_pick_scope(self) -> None:
-        self.runner.start(self.navigator.pick_scope)
+    @flow
+    async def action_follow_link(self) -> None:
+        entry = await self.entry_on_page()
+        if not entry:
+            return
+        details = await to_thread(self.watched.details, entry.id, self.entries.as_of)
+        direct = [relation for relation in details.relations if not relation.depth]
+        options = [Option(named(one.entry, self.entries.palette), one.entry.id, one.label) for one in direct]
+        if not options:
+            self.notify("This entry has no grounds, and its body names no other entry.")
+        elif len(options) == 1:
+            await self._jump(options[0].value)
+        elif id := await self.runner.ask(Finder("Links", options)):
+            await self._jump(id)
 
-    def action_pick_order(self) -> None:
-        self.runner.start(self.navigator.pick_order)
+    @flow
+    async def on_entry_view_followed(self, event: EntryView.Followed) -> None:
+        await self._jump(event.id)
 
-    def action_match(self, direction: int) -> None:
-        async def go() -> None:
-            await self.details_caught_up()
-            await self.detail.page.drawn()
-            if not self.detail.page.go_to_match(direction):
-                self.notify("Nothing in this entry matches the query.")
+    @flow
+    async def action_go_back(self) -> None:
+        if self._jumped_from:
+            await self._search(*self._jumped_from.pop())
 
-        self.runner.start(go)
-
-    def action_next_unseen(self) -> None:
-        async def go() -> None:
-            self.refuse_in_the_past()
-            while self.watched.unseen:
-                id, _ = self.watched.unseen.popitem()
-                self.status.refresh()
-                with suppress(UnknownEntryError):  # It may have gone again.
-                    return await self.navigator.jump(id)
-            return self.notify("Nothing is new.")
-
-        self.runner.start(go)
+    @flow
+    async def action_next_unseen(self) -> None:
+        self.require_present()
+        while self.watched.unseen:
+            id, _ = self.watched.unseen.popitem()
+            self.status.refresh()
+            with suppress(UnknownEntryError):  # It may have been deleted since.
+                await self._jump(id)
+                return
+        self.notify("Nothing is new.")
 
     def action_forget_unseen(self) -> None:
         self.watched.unseen.clear()
@@ -285,63 +392,57 @@ class MainScreen(EntryScreen):
         self.entries.refresh()
         self.show_keys()
 
-    # History
+    # Time travel
 
-    def action_step(self, way: str) -> None:
-        self.with_entry(lambda entry: self.navigator.step(entry, way))
+    @flow
+    async def action_time_travel(self) -> None:
+        entry = self.entries.selected
+        suggested = self.entries.typed_as_of or str(local(entry.decided if entry else self.journal.now()).date())
+        question = "Show the journal as it stood at the end of this day. Leave it empty for the present."
+        while (day := await self.runner.ask(Question("Time travel", question, suggested))) is not None:
+            try:
+                await to_thread(self.journal.overview, as_of=day)
+            except InvalidInputError as error:
+                question = f"{sentence(str(error).removeprefix('as-of: '))}."
+                suggested = day
+            else:
+                await self._set_filter("as-of", day or None)
+                return
 
-    def action_current(self) -> None:
-        self.with_entry(self.navigator.go_current)
+    @flow
+    async def action_step_day(self, direction: int) -> None:
+        days = (await to_thread(self.journal.overview)).days
+        reached = len((await to_thread(self.journal.overview, as_of=self.entries.as_of)).days)
+        if 0 < reached + direction <= len(days):
+            await self._search(with_filter(self.box.value, "as-of", str(days[reached + direction - 1])))
+        elif direction < 0:
+            self.notify("Nothing changed earlier.")
+        else:
+            self.notify(f"Nothing changed later; {keys.shown('back_out')} returns to now.")
 
-    def action_follow_link(self) -> None:
-        self.with_entry(self.navigator.follow_link)
+    # The whole journal
 
-    def on_entry_view_followed(self, event: EntryView.Followed) -> None:
-        self.runner.start(lambda: self.navigator.jump(event.id))
+    @flow
+    async def action_add(self) -> None:
+        self.require_present()
+        await self.finish_write(self.flows.add(filter_value(self.box.value, "scope") or ""))
 
-    def action_go_back(self) -> None:
-        self.runner.start(self.navigator.back)
-
-    def action_time_travel(self) -> None:
-        self.runner.start(self.navigator.time_travel)
-
-    def action_step_day(self, direction: int) -> None:
-        self.runner.start(lambda: self.navigator.step_day(direction))
-
-    # The journal
-
-    def action_add(self) -> None:
-        scope = next(iter(filter_values(self.box.value, "scope")), "")
-        self.runner.start(lambda: self.write(lambda: self.flows.add(scope)))
-
-    def action_review(self) -> None:
+    @flow
+    async def action_review(self) -> None:
         from arx_tui.browser.screens.review import ReviewScreen
 
-        async def show() -> None:
-            review = ReviewScreen(self.watched, self.runner, self.navigator.jump)
-            await self.app.push_screen(review)
-            await review.job.finished()
+        self.require_present()
+        review = ReviewScreen(self.watched, self.runner, self._jump)
+        await self.app.push_screen(review)
+        await review.entries.finished()
+        await self.watched.catch_up()
 
-        self._in_the_present(show)
-
-    def action_checkpoint(self) -> None:
-        self._in_the_present(self.flows.checkpoint)
-
-    def action_resume(self) -> None:
-        self._in_the_present(self.flows.resume)
-
-    def action_compact(self) -> None:
-        self._in_the_present(self.flows.compact)
-
-    def _in_the_present(self, flow: Callable[[], Awaitable[str | None]]) -> None:
-        async def run() -> None:
-            self.refuse_in_the_past()
-            outcome = await flow()
-            if outcome:
-                self.notify(outcome)
-            await self.watched.catch_up()
-
-        self.runner.start(run)
+    @flow
+    async def action_on_journal(self, name: str) -> None:
+        """Run the method of `Flows` with this name, which records no entry."""
+        self.require_present()
+        await getattr(self.flows, name)()
+        await self.watched.catch_up()
 
     def action_leave(self) -> None:
         self.app.exit()

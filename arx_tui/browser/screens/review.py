@@ -1,4 +1,4 @@
-"""The review: everything that needs a person, each to be dealt with on the spot."""
+"""The review: everything that needs a person, with the keys to deal with it."""
 
 from __future__ import annotations
 
@@ -9,123 +9,199 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from arx_engine import Entry, Fork, Problem, Summary, one_line
-from arx_tui.browser import footer, keys
-from arx_tui.browser.drawing.text import styled
-from arx_tui.browser.flow_runner import FlowRunner
-from arx_tui.browser.jobs import LatestJob
+from arx_engine import AGEING_DAYS, Entry, Fork, Journal, Problem, Review, Summary, counted, one_line
+from arx_tui.browser import keys, standing, terminal
+from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.keys import key
-from arx_tui.browser.panes.entry_view import EntryView
-from arx_tui.browser.panes.review_list import ReviewList
-from arx_tui.browser.screens.entry_screen import EntryScreen
-from arx_tui.browser.terminal import edit_project_file
-from arx_tui.browser.watching import WatchedJournal
+from arx_tui.browser.screens.base import EntryScreen
+from arx_tui.browser.text import Label, fitted, labelled_title, named, styled
+from arx_tui.browser.widgets.details import EntryView
+from arx_tui.browser.widgets.dialogs import FlowRunner, flow
+from arx_tui.browser.widgets.pane import EntryRows
+
+Item = Fork | Summary | Problem
+
+_NOTHING_TO_REVIEW = (
+    "Nothing needs a person: no forks, doubts, open proposals, blockers or problems,"
+    " no old assumptions, risks or deferrals, and nothing new from assistants."
+)
+
+
+def _sections(review: Review) -> dict[str, Sequence[Item]]:
+    return {
+        "Forks": review.forks,
+        "In doubt: a ground has fallen": review.doubts,
+        "Open proposals": review.proposals,
+        "Open blockers": review.blockers,
+        f"Older than {AGEING_DAYS} days: do they still hold?": review.ageing,
+        "Recorded by assistants in the last week": review.by_assistants,
+        "Files with problems": review.problems,
+    }
+
+
+class ReviewList(EntryRows):
+    when_empty = _NOTHING_TO_REVIEW
+
+    def __init__(self, journal: Journal) -> None:
+        super().__init__()
+        self._journal = journal
+        self._now = journal.now()
+        self._rows: list[Item | None] = []
+        """None stands for a heading."""
+        self._headings: list[str] = []
+        """The heading of each row's section."""
+
+    @property
+    def item(self) -> Item | None:
+        return self._rows[self.cursor] if self._rows else None
+
+    @property
+    def selected(self) -> Summary | None:
+        return self.item if isinstance(self.item, Summary) else None
+
+    @property
+    def subject(self) -> Summary | None:
+        return self.item.entry if isinstance(self.item, Fork) else self.selected
+
+    @property
+    def heading(self) -> str:
+        return f"Review · {sum(row is not None for row in self._rows):,}"
+
+    def reload(self) -> None:
+        self.job.run(self._journal.review, self._show)
+
+    def _show(self, review: Review) -> None:
+        before = self.item
+        self._rows, self._headings = [], []
+        for heading, items in _sections(review).items():
+            if items:
+                self._rows += [None, *items]
+                self._headings += [heading] * (len(items) + 1)
+        # When an item has been dealt with, the next one takes its place under the cursor.
+        cursor = min(self.cursor, len(self._rows) - 1)
+        if before is not None and before in self._rows:
+            cursor = self._rows.index(before)
+        if self._rows and self._rows[cursor] is None:
+            cursor += 1
+        self.set_rows(len(self._rows), cursor)
+        self.moved()
+
+    def move_to(self, index: int) -> None:
+        index = max(1, min(index, self.count - 1))
+        if self._rows and self._rows[index] is None:
+            index += 1 if index > self.cursor else -1
+        super().move_to(index)
+
+    def row(self, index: int, width: int) -> Text:
+        item, heading, palette = self._rows[index], self._headings[index], self.frame.palette
+        if item is None:
+            return fitted(styled(heading, palette.key), width)
+        left = Text(" ") + self.mark_of(item if isinstance(item, Summary) else None)
+        right = Text(" ")
+        if isinstance(item, Problem):
+            style = palette.bad if item.severity == "error" else palette.caution
+            name = Text.assemble(("! ", style), styled(item.path.rpartition("/")[2]))
+            labels = [Label(item.kind, style, item.kind)]
+        elif isinstance(item, Fork):
+            name = named(item.entry, palette)
+            labels = [Label(f"{len(item.ends)} current", palette.fork)]
+        else:
+            name = named(item, palette)
+            days = (self._now - item.date).days
+            right = styled(f" {counted(days, 'day') if days > 0 else 'today':>8} ", palette.muted)
+            # A label need not repeat its section's heading.
+            labels = standing.list_labels(item, width, palette)
+            labels = [label for label in labels if label.words.lstrip("! ") not in heading.lower()]
+            labels = standing.with_assistant_label(labels, item, palette)
+        return Text.assemble(left, labelled_title(name, labels, width - left.cell_len - right.cell_len), right)
 
 
 class ReviewScreen(EntryScreen):
     KEYS = (*EntryScreen.KEYS, *keys.REVIEW, key("review", "close", runs="leave"))
 
-    def __init__(self, watched: WatchedJournal, runner: FlowRunner, go_to: Callable[[str], Awaitable[None]]) -> None:
-        super().__init__(watched, runner)
-        self.items = ReviewList(watched.journal.now())
-        self.job = LatestJob(self)
-        self._go_to = go_to
+    entries: ReviewList
+
+    def __init__(self, watched: WatchedJournal, runner: FlowRunner, jump: Callable[[str], Awaitable[None]]) -> None:
+        """`jump` puts the main screen's cursor on an entry."""
+        super().__init__(watched, runner, ReviewList(watched.journal))
+        self._jump = jump
 
     def compose(self) -> ComposeResult:
-        yield Container(self.items, self.detail, id="panes")
+        yield Container(self.entries, self.detail, id="panes")
         yield self.key_bar
 
     def on_mount(self) -> None:
-        self.set_focus(self.items)
-        self.watched.changed.subscribe(self, lambda _: self._reload(), immediate=True)
-        self._reload()
+        self.set_focus(self.entries)
+        self.watched.changed.subscribe(self, lambda _: self.entries.reload(), immediate=True)
+        self.entries.reload()
 
-    def _reload(self) -> None:
-        self.job.run(self.watched.journal.review, self.items.show)
-
-    @property
-    def rows(self) -> ReviewList:
-        return self.items
-
-    async def selection(self) -> Summary | None:
-        await self.job.finished()
-        item = self.items.selected
-        return item.entry if isinstance(item, Fork) else None if isinstance(item, Problem) else item
-
-    async def recorded(self, entries: Sequence[Entry]) -> None:
+    async def show_written(self, entries: Sequence[Entry]) -> None:
         what = f"“{one_line(entries[0].title[:80])}”" if len(entries) == 1 else f"{len(entries):,} entries"
-        self.notify(f"Recorded {what}.", markup=False)
-        await self.job.finished()
+        self.notify(f"Recorded {what}.")
+        await self.entries.finished()
 
     def on_rows_moved(self) -> None:
-        item, palette = self.items.selected, self.items.palette
-        if isinstance(item, Summary | Fork):
-            self.read(item.entry if isinstance(item, Fork) else item)
-        elif item:
+        item, palette = self.entries.item, self.entries.palette
+        if isinstance(item, Problem):
             place = styled(item.path + (f", line {item.line}" if item.line else ""), palette.strong)
-            mend = Text.assemble(("To mend it: ", palette.good), styled(item.fix or ""))
-            self.detail.show_text(item.severity, Text("\n\n").join((place, styled(item.message), mend)))
+            fix = Text.assemble(("To fix it: ", palette.good), styled(item.fix or ""))
+            self.detail.show_text(item.severity, Text("\n\n").join((place, styled(item.message), fix)))
+        elif self.entries.subject:
+            self.detail.read(self.entries.subject)
         else:
             self.detail.show_text("Entry", Text())
         self.show_keys()
 
     def show_keys(self) -> None:
-        item = self.items.selected
-        shown = footer.for_marked(self.items.marked.values())
+        item = self.entries.item
+        offered = self.keys_for_marked()
+        open_key = key("open", "read" if self._page_is_small else "go to")
         if isinstance(item, Problem):
-            shown += [key("revise", "edit file"), key("fix")]
+            offered += [key("revise", "edit file"), key("fix")]
         elif isinstance(item, Fork):
-            shown += [key("close_fork"), key("open", self._open_label)]
+            offered += [key("close_fork"), open_key]
         elif item:
             if item.type not in ("proposal", "tombstone"):
-                shown.append(key("still_holds"))
-            shown += [*footer.for_writing(self.detail.shown), key("mark"), key("open", self._open_label)]
-        self.key_bar.show(shown, [key("help")] if self.items.marked else [key("help"), key("back_out")])
+                offered.append(key("still_holds"))
+            offered += [*self.keys_for_writing(), key("mark"), open_key]
+        self.key_bar.show(offered, [key("help")] if self.entries.marked else [key("help"), key("back_out")])
 
     @property
-    def _open_label(self) -> str:
-        return "read" if self.has_class("-narrow") and self.pane is self.items else "go to"
+    def _page_is_small(self) -> bool:
+        return self.has_class("-narrow") and self.pane is self.entries
 
-    def action_open(self) -> None:
-        if isinstance(self.items.selected, Problem):
-            self.action_revise()
-        elif self._open_label == "read":
+    @flow
+    async def action_open(self) -> None:
+        if isinstance(self.entries.item, Problem):
+            self.action_write("revise")
+        elif self._page_is_small:
             self.focus_pane(self.detail.page)
-        else:
-            self.with_entry(lambda entry: self._leave_for(entry.id))
+        elif entry := await self.entry_on_page():
+            await self._jump(entry.id)
+            self.action_leave()
 
-    def on_rows_chosen(self) -> None:
-        self.action_open()
-
-    def on_entry_view_followed(self, event: EntryView.Followed) -> None:
-        self.runner.start(lambda: self._leave_for(event.id))
-
-    async def _leave_for(self, id: str) -> None:
-        await self._go_to(id)
+    @flow
+    async def on_entry_view_followed(self, event: EntryView.Followed) -> None:
+        await self._jump(event.id)
         self.action_leave()
 
-    def action_revise(self) -> None:
-        problem = self.items.selected
-        if isinstance(problem, Problem):
-            self.runner.start(lambda: edit_project_file(self.app, self.watched.journal.root, problem.path))
+    @flow
+    async def action_write(self, name: str) -> None:
+        item = self.entries.item
+        if name == "revise" and isinstance(item, Problem):
+            terminal.edit_project_file(self.app, self.journal.root, item.path)
         else:
-            super().action_revise()
+            super().action_write(name)
 
-    def action_fix(self) -> None:
-        async def flow() -> None:
-            fixed = (await to_thread(lambda: self.watched.journal.doctor(fix=True))).fixed
-            otherwise = f"Nothing here can be mended without you; {keys.shown('revise')} opens the file."
-            self.notify("\n".join(fixed) or otherwise, markup=False)
-            await self.watched.catch_up()
-
-        self.runner.start(flow)
+    @flow
+    async def action_fix(self) -> None:
+        fixed = (await to_thread(self.journal.doctor, fix=True)).fixed
+        if_none = f"Nothing here can be fixed automatically; {keys.shown('revise')} opens the file."
+        self.notify("\n".join(fixed) or if_none)
+        await self.watched.catch_up()
 
     def action_back_out(self) -> None:
-        if self.backed_out_of_pane():
-            return
-        if self.items.marked:
-            self.items.clear_marks()
-        else:
+        if not self.back_out():
             self.action_leave()
 
     def action_leave(self) -> None:

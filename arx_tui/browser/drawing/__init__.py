@@ -1,1 +1,0 @@
-"""From journal text to styled lines. Nothing here is markup, so nothing in an entry can act."""

@@ -1,0 +1,1 @@
+"""The forms that write to the journal, and the flows that open them."""

@@ -1,0 +1,568 @@
+"""The forms that record an entry: one for a whole entry, and one that asks only for a reason."""
+
+from __future__ import annotations
+
+from asyncio import to_thread
+from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.message import Message
+from textual.suggester import SuggestFromList
+from textual.widgets import Input, Static, TextArea
+
+from arx_engine import (
+    ArxError,
+    Effects,
+    Entry,
+    InvalidInputError,
+    Journal,
+    StaleEntryError,
+    Summary,
+    UnknownEntryError,
+    one_line,
+    without_data_uris,
+)
+from arx_tui.browser import keys
+from arx_tui.browser.forms.drafts import DraftFile
+from arx_tui.browser.forms.form import LINK_LABELS, Form, Link, LinksField, ListInput, PathsInput, Picker, labelled
+from arx_tui.browser.jobs import LatestJob, ignore
+from arx_tui.browser.keys import Key, key
+from arx_tui.browser.terminal import run_suspended
+from arx_tui.browser.text import and_more, fitted, long_date, named, sentence, styled
+from arx_tui.browser.themes import Palette, palette_of
+from arx_tui.browser.widgets.bars import KeyBar
+from arx_tui.browser.widgets.dialogs import Choice, Finder, Option, flow
+from arx_tui.browser.widgets.markdown import rendered
+from arx_tui.browser.widgets.pane import Document
+from arx_tui.editing import edit_draft, write_draft
+
+_MAX_EFFECT_LINES = 7
+_MAX_COMPLETIONS = 20
+_MAX_LINK_OPTIONS = 50
+_PUTS_IN_DOUBT = "Will put in doubt"
+_ENDS_RULES = "Will stop forbidding"
+_TYPE_MEANINGS = {
+    "decision": "a choice among alternatives",
+    "assumption": "relied on, but not verified",
+    "clarification": "the answer to a question",
+    "blocker": "stops progress",
+    "risk": "a possible problem, accepted knowingly",
+    "override": "goes against a decision or advice",
+    "defer": "put off for now",
+    "tombstone": "a removal",
+    "proposal": "not in force until a person accepts it",
+}
+_TITLE_PROMPTS = {
+    "reverse": ("Reason", "Why it failed, or was a mistake"),
+    "reject": ("Reason", "Why not, so that it is not proposed again"),
+    "resolve": ("Outcome", "How it was resolved"),
+}
+_FORK_PROMPTS = {
+    "choose": "Why the first of these, and not the rest? It is added to that one's reasons, and may be left empty.",
+    "split": "How do they differ? It is added to the reasons of all but the first, and may be left empty.",
+}
+
+
+# What a form begins with
+
+
+class Prefill(NamedTuple):
+    verb: str
+    heading: str
+    old: Sequence[Entry] = ()
+    """The entries that the write ends."""
+    type: str = "decision"
+    title: str = ""
+    scope: str = ""
+    body: str = ""
+    paths: Sequence[str] = ()
+    forbids: Sequence[str] = ()
+    links: Sequence[Link] = ()
+    split: bool = False
+    effects: Effects = Effects()
+
+
+def prefill(journal: Journal, verb: str, heading: str, old: Sequence[Entry]) -> Prefill:
+    """Work out what a form begins with. This reads the journal, so call it in a thread."""
+    ids = [entry.id for entry in old]
+    if verb == "propose":
+        links = [Link("challenges", entry.id, entry.title) for entry in old]
+        return Prefill(verb, heading, type="proposal", scope=(old[0].scope or "") if old else "", links=links)
+    start = Prefill(verb, heading, old)
+    if verb == "revise":
+        return _copied_from(journal, old[0], start)
+    if verb in ("add", "split"):
+        return start
+    if verb == "choose":
+        with suppress(ArxError):  # Saving will show the error.
+            start = start._replace(effects=journal.close_fork(ids, keep=ids[0], dry_run=True).effects)
+        return start
+    start = start._replace(effects=journal.preview(ids))
+    if verb == "resolve":
+        return start._replace(effects=start.effects._replace(restorable=()))
+    if verb != "supersede":
+        return start
+    if old[0].type == "tombstone" and old[0].reverses:
+        with suppress(UnknownEntryError):
+            start = _copied_from(journal, journal.get(old[0].reverses[0]), start)
+    given = journal.defaults(ids)
+    split = not all(entry.active for entry in old)
+    return start._replace(type=given.type, title=given.title, scope=given.scope or "", paths=given.paths, split=split)
+
+
+def _copied_from(journal: Journal, entry: Entry, start: Prefill) -> Prefill:
+    def title_of(id: str) -> str:
+        try:
+            return journal.get(id).title
+        except UnknownEntryError:
+            return f"{id}, which is not in the journal"
+
+    links = [Link(kind, id, title_of(id), id in entry.fallen) for kind in LINK_LABELS for id in getattr(entry, kind)]
+    return start._replace(
+        type=entry.type,
+        title=entry.title,
+        scope=entry.scope or "",
+        body=entry.body,
+        paths=entry.paths,
+        forbids=entry.forbids,
+        links=links,
+    )
+
+
+# What a write will do
+
+
+def effect_lines(effects: Effects, palette: Palette, limit: int = 5, replaced: Sequence[Summary] = ()) -> list[Text]:
+    """Say, before a write, what it will do to other entries."""
+    rules = [
+        styled(f"{', '.join(rule.texts)}{' (in some files)' if rule.in_part else ''}")
+        + styled(f" · {rule.entry.title}", palette.muted)
+        for rule in effects.ended_rules
+    ]
+    width = len(_ENDS_RULES if rules else _PUTS_IN_DOUBT)
+    return [
+        *_labelled_list("Will supersede".ljust(width), replaced, palette, limit),
+        *_labelled_list(_ENDS_RULES, rules, palette, limit),
+        *_labelled_list("Will bring back".ljust(width), effects.restored, palette, limit),
+        *_labelled_list(_PUTS_IN_DOUBT.ljust(width), effects.put_in_doubt, palette, max(2, limit - len(rules))),
+    ]
+
+
+def _labelled_list(label: str, items: Sequence[Summary | Text], palette: Palette, limit: int = 5) -> list[Text]:
+    """List items in at most `limit` lines, with the label before the first."""
+    shown = items if len(items) <= limit else items[: limit - 1]
+    lines = [item if isinstance(item, Text) else named(item, palette) for item in shown]
+    lines += and_more(len(items) - len(shown), palette)
+    margin = max(9, len(label) + 1)
+    return [Text.assemble((f"{'' if at else label:{margin}}", palette.caution), line) for at, line in enumerate(lines)]
+
+
+def _show_lines(widget: Static, lines: list[Text]) -> None:
+    widget.update(Text("\n").join(lines))
+    widget.display = bool(lines)
+
+
+# The forms
+
+
+class _TitleInput(Input):
+    class Overflowed(Message):
+        """The lines after the first of a paste, which Textual would drop."""
+
+        def __init__(self, text: str) -> None:
+            super().__init__()
+            self.text = text
+
+    def on_paste(self, event: events.Paste) -> None:
+        if rest := "\n".join(event.text.splitlines()[1:]).strip("\n"):
+            self.post_message(self.Overflowed(rest))
+
+
+class RecordForm(Form[Sequence[Entry]]):
+    """What both forms share: a title, a body, the editor, and the effects of the write."""
+
+    KEYS: Sequence[Key] = (*keys.DIALOG, *map(key, ("save", "editor", "page_down", "page_up")))
+    OFFERED: Sequence[Key] = tuple(map(key, ("save", "editor", "next_field", "cancel")))
+    ROWS_NEEDED = 17
+    """The height of all but the list of effects."""
+
+    def __init__(self, journal: Journal, start: Prefill, draft: DraftFile | None) -> None:
+        super().__init__(start.heading, journal, draft)
+        self.start = start
+        self.old_ids = [entry.id for entry in start.old]
+        self.purpose = {"verb": start.verb, "heading": start.heading, "ids": list(self.old_ids)}
+        self.split = start.split
+        self.title_field = _TitleInput(one_line(start.title), compact=True, id="title")
+        self.body_field = TextArea(start.body, id="body", compact=True)
+        self.key_bar = KeyBar(*self.OFFERED)
+        self._first_body = self.body_field.text
+        self._effects = Static(classes="advice")
+        self._shows_old = bool(start.old) and start.verb != "revise"
+
+    def fields(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def write(self) -> Sequence[Entry]:
+        """Record what the form holds. This runs in a thread."""
+        raise NotImplementedError
+
+    # A field that was left alone keeps its exact text, which a widget may not be able to hold.
+
+    @property
+    def typed_title(self) -> str:
+        return _typed(self.title_field, self.start.title)
+
+    @property
+    def typed_body(self) -> str:
+        return self.start.body if self.body_field.text == self._first_body else self.body_field.text
+
+    @property
+    def has_unsaved_text(self) -> bool:
+        return self.typed_title not in ("", self.start.title) or self.typed_body.strip() != self.start.body.strip()
+
+    def contents(self) -> ComposeResult:
+        if self._shows_old:
+            old = Document(self._draw_old_entries, id="old")
+            old.can_focus = False
+            yield old
+        yield from self.fields()
+        self.show_effects(self.start.effects)
+        yield Vertical(self._effects, self.error_line, self.key_bar, id="foot")
+
+    def show_effects(self, effects: Effects) -> None:
+        limit = max(2, min(_MAX_EFFECT_LINES, self.app.size.height - self.ROWS_NEEDED))
+        _show_lines(self._effects, effect_lines(effects, palette_of(self.app), limit))
+
+    def _draw_old_entries(self, width: int, palette: Palette) -> list[Text]:
+        lines = []
+        for entry in self.start.old:
+            about = styled(f"  {entry.type} · {long_date(entry.decided)}", palette.muted)
+            lines.append(fitted(named(entry, palette), width - about.cell_len) + about)
+        body = without_data_uris(self.start.old[0].body)[:8000]
+        if len(lines) == 1 and body:
+            lines += (styled(f"  {line.plain}", palette.muted) for line in rendered(body, width - 2, palette) if line)
+        return lines
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "page":
+            return self._shows_old and self.focused is not self.body_field
+        return action != "choose" or self.focused is not self.body_field
+
+    def action_choose(self) -> None:
+        self.focus_next()
+
+    @on(_TitleInput.Overflowed)
+    def _append_to_body(self, event: _TitleInput.Overflowed) -> None:
+        self.body_field.insert(event.text, self.body_field.document.end, maintain_selection_offset=False)
+
+    def action_editor(self) -> None:
+        body = self.body_field
+        try:
+            file = write_draft(body.text)
+            self.save_draft(editor_file=str(file))
+            edit = run_suspended(self.app, lambda: edit_draft(file))
+        except (ArxError, OSError) as error:
+            self.show_error(str(error))
+            return
+        if edit.text or not edit.failure:
+            body.replace(edit.text, (0, 0), body.document.end, maintain_selection_offset=False)
+        self.save_draft()
+        if not edit.warning:
+            file.unlink(missing_ok=True)
+        self.show_error(edit.failure or edit.warning)
+        self.set_focus(body)
+
+    async def save(self) -> None:
+        while True:
+            try:
+                self.answer(await to_thread(self.write))
+                return
+            except StaleEntryError as stale:
+                self.show_error(f"Not saved: {stale}")
+                if stale.entry.id not in self.old_ids or not await self._ask_for_new_target(stale.entry):
+                    return
+            except UnknownEntryError as gone:
+                if not self.old_ids:
+                    raise
+                options = [("Go back to my text", False), ("Save it as a new entry, with no link", True)]
+                if not await self.runner.ask(Choice("It has gone meanwhile", f"{sentence(str(gone))}.", options)):
+                    raise
+                self.old_ids = []
+
+    async def _ask_for_new_target(self, stale: Entry) -> bool:
+        """Ask what to act on instead of an entry that was replaced meanwhile. Return whether to save again."""
+        palette, verb = palette_of(self.app), self.start.verb
+        options: list[tuple[Text | str, Summary | None]] = [("Go back to my text", None)]
+        for now in stale.current:
+            if verb == "supersede" or now.type != "tombstone":
+                options.append((Text(f"{verb.capitalize()} instead: ") + named(now, palette), now))
+        if verb in ("supersede", "revise"):
+            options.append(("Keep mine beside it, as a split", stale))
+        state = "revised" if stale.revised_by else stale.state
+        question = f"While you were writing, “{stale.title[:200]}” was {state}. Your text is kept."
+        chosen = await self.runner.ask(Choice("It has changed meanwhile", question, options))
+        if chosen is stale:
+            self.split = True
+        elif chosen:
+            self.old_ids = [chosen.id if id == stale.id else id for id in self.old_ids]
+        return chosen is not None
+
+
+def _typed(field: Input, original: str) -> str:
+    return original if field.value == one_line(original) else field.value.strip()
+
+
+class ReasonForm(RecordForm):
+    """Asks only why: for reversing, rejecting, resolving, and closing a fork."""
+
+    def __init__(self, journal: Journal, start: Prefill, draft: DraftFile | None) -> None:
+        super().__init__(journal, start, draft)
+        self._written: list[Entry] = []
+        titles = ", ".join(f"“{one_line(entry.title[:100])}”" for entry in start.effects.restorable)
+        meanings = {"no": f"leave {titles} superseded", "yes": f"bring back {titles}"}
+        self._restore = Picker(meanings, "no", id="restore")
+
+    def fields(self) -> ComposeResult:
+        if self.start.verb in _FORK_PROMPTS:
+            self.body_field.placeholder = _FORK_PROMPTS[self.start.verb]
+            yield labelled("Reason", self.body_field)
+            return
+        label, self.title_field.placeholder = _TITLE_PROMPTS[self.start.verb]
+        self.body_field.placeholder = "What happened, and what was learnt (markdown)"
+        yield labelled(label, self.title_field)
+        yield labelled("Details", self.body_field)
+        if self.start.effects.restorable:
+            yield labelled("Restore", self._restore)
+
+    def write(self) -> Sequence[Entry]:
+        journal, verb, title, body = self.journal, self.start.verb, self.typed_title, self.typed_body
+        given: dict[str, Any] = {"allow_secret": self.allow_secret}
+        if not self.old_ids:
+            gone = self.start.old[0]
+            return [journal.add("clarification", title or gone.title, scope=gone.scope, body=body, **given)]
+        if verb in _FORK_PROMPTS:
+            keep = self.old_ids[0] if verb == "choose" else None
+            return [journal.close_fork(self.old_ids, keep=keep, reason=body, **given)]
+        if not title and verb != "resolve":
+            raise InvalidInputError("the reason is blank")
+        # Each gets an entry of its own. After a failure, saving again goes on with those that are left.
+        while self.old_ids:
+            id = self.old_ids[0]
+            if verb == "resolve":
+                self._written.append(journal.resolve(id, title or None, body=body, **given))
+            else:
+                restore = self._restore.value == "yes" and bool(journal.preview([id]).restorable)
+                self._written.append(journal.reverse(id, title, body=body, restore=restore, **given))
+            self.old_ids.pop(0)
+        return self._written
+
+
+class EntryForm(RecordForm):
+    """Asks for a whole entry: for adding, proposing, revising and superseding."""
+
+    VERBS = ("add", "propose", "revise", "supersede")
+    KEYS = (*RecordForm.KEYS, key("link"))
+    OFFERED = tuple(map(key, ("save", "editor", "link", "next_field", "cancel")))
+    ROWS_NEEDED = 21
+
+    def __init__(self, journal: Journal, start: Prefill, draft: DraftFile | None, scopes: Sequence[str]) -> None:
+        super().__init__(journal, start, draft)
+        self.title_field.placeholder = "What should hold" if start.verb == "propose" else "What holds, in one line"
+        self.body_field.placeholder = "The reasons, and what else was considered (markdown)"
+        self._types = _allowed_types(start)
+        self._type = Picker(self._types, start.type, id="type")
+        self._scopes = [scope for scope in scopes if scope.isprintable()]
+        self._scope = Input(one_line(start.scope), "such as backend/auth", compact=True, id="scope")
+        self._scope.suggester = SuggestFromList(self._scopes, case_sensitive=False)
+        hint = "files, folders or globs that it governs, with commas"
+        self._paths = PathsInput(journal.root, start.paths, hint, id="paths")
+        self._forbids = ListInput(start.forbids, "text that must not be added to those files", id="forbids")
+        self._links = LinksField(start.links)
+        self._first_lists = self._lists
+        self._similar = Static(classes="advice")
+        self._similar_job = LatestJob(self, pause=0.05)
+        self._effects_job = LatestJob(self, pause=0.05)
+
+    @property
+    def _typed_scope(self) -> str:
+        return _typed(self._scope, self.start.scope)
+
+    @property
+    def _lists(self) -> dict[str, list[str]]:
+        links = {kind: self._links.ids(kind) for kind in LINK_LABELS}
+        return {"paths": self._paths.values, "forbids": self._forbids.values, **links}
+
+    @property
+    def _linked_ids(self) -> list[str]:
+        return [*self.old_ids, *(link.id for link in self._links.value)]
+
+    @property
+    def has_unsaved_text(self) -> bool:
+        has_new_scope = self._typed_scope not in ("", self.start.scope)
+        return super().has_unsaved_text or has_new_scope or self._lists != self._first_lists
+
+    def fields(self) -> ComposeResult:
+        yield labelled("Title", self.title_field)
+        yield labelled("Why", self.body_field)
+        if len(self._types) > 1:
+            yield labelled("Type", self._type)
+        yield labelled("Scope", self._scope)
+        yield labelled("Paths", self._paths)
+        yield labelled("Forbids", self._forbids)
+        yield labelled("Links", self._links)
+        yield self._similar
+
+    # Suggestions
+
+    def action_next_field(self, direction: int) -> None:
+        if direction > 0 and self.focused is self._paths and (completed := self._paths.completed(self._paths.value)):
+            self._paths.value, self._paths.cursor_position = completed, len(completed)
+            return
+        typed = self._scope.value.casefold()
+        if direction > 0 and self.focused is self._scope and typed and typed not in map(str.casefold, self._scopes):
+            longer = (scope for scope in self._scopes if scope.casefold().startswith(typed))
+            self._scope.value = next(longer, self._scope.value)
+        super().action_next_field(direction)
+
+    @on(Input.Changed, "#paths")
+    @on(events.DescendantFocus)
+    def _offer_paths(self) -> None:
+        if self.focused is self._paths and (names := self._paths.completions(self._paths.value)):
+            self.key_bar.show([key("save"), key("next_field", "complete")], note="  ".join(names[:_MAX_COMPLETIONS]))
+        else:
+            self.key_bar.show(self.OFFERED)
+
+    @on(Input.Changed, "#title")
+    def _find_similar(self, event: Input.Changed) -> None:
+        title = "" if self.typed_title == self.start.title else event.value
+        given: dict[str, Any] = {"body": self.typed_body, "paths": self._paths.values, "excluding": self._linked_ids}
+        palette = palette_of(self.app)
+
+        def find() -> list[Text]:
+            if not title.strip():
+                return []
+            similar = _labelled_list("Similar", self.journal.similar(title, **given)[:2], palette)
+            return similar + _labelled_list("Tried", self.journal.tried(title, **given)[:1], palette)
+
+        # A path may be half typed, and saving says what is wrong with one.
+        self._similar_job.run(find, partial(_show_lines, self._similar), ignore)
+
+    # Links
+
+    def handle_key_now(self, event: events.Key) -> bool:
+        if self.focused is self._links and event.is_printable and event.character:
+            self.action_link(event.character.strip())
+            return True
+        return False
+
+    def action_choose(self) -> None:
+        if self.focused is self._links:
+            self.action_link()
+        else:
+            super().action_choose()
+
+    def on_rows_chosen(self) -> None:
+        self.action_link()
+
+    def on_links_field_changed(self) -> None:
+        self.save_draft()
+
+    @flow
+    async def action_link(self, typed: str = "") -> None:
+        kinds = ["rests_on", "amends"]
+        if self._type.value == "proposal":
+            kinds.append("challenges")
+        finder = LinkFinder(self.journal, palette_of(self.app), kinds, self._linked_ids, typed)
+        if chosen := await self.runner.ask(finder):
+            self._links.value = [*self._links.value, Link(finder.kind, chosen.id, chosen.title)]
+
+    # Saving
+
+    @on(Input.Changed, "#paths, #forbids")
+    @on(Picker.Changed)
+    @on(LinksField.Changed)
+    @on(events.Mount)
+    def _preview_effects(self) -> None:
+        """Show the effects of a dry run. If that is refused, show those that the form began with."""
+        title = self.start.title if self.start.verb == "revise" else "Untitled"
+        write = self._prepare_write(title, dry_run=True, allow_secret=True)
+        show = self.show_effects
+        self._effects_job.run(lambda: write().effects, show, lambda error: show(self.start.effects))
+
+    def write(self) -> Sequence[Entry]:
+        write = self._prepare_write(self.typed_title, allow_secret=self.allow_secret)
+        return [write()]
+
+    def _prepare_write(self, title: str, **how: bool) -> Callable[[], Entry]:
+        """Return the call that writes what the form now holds."""
+        journal, start, lists, first = self.journal, self.start, self._lists, self._first_lists
+        texts = {"type": self._type.value, "scope": self._typed_scope, "body": self.typed_body}
+        given: dict[str, Any] = dict(how)
+        if not self.old_ids:
+            given |= texts | lists
+            return partial(journal.add, title=title, **given)
+
+        dropped = list(dict.fromkeys(one for name in lists for one in first[name] if one not in lists[name]))
+        if start.verb == "revise" and not self.split:
+            # Only what changed is given, so that the revision keeps what somebody else has revised meanwhile.
+            texts["title"] = title
+            given |= {name: text for name, text in texts.items() if text != getattr(start, name)}
+            # Dropping takes a value out of every list, so one that stays in another is added again.
+            given |= {name: [one for one in lists[name] if one in dropped or one not in first[name]] for name in lists}
+            return partial(journal.revise, self.old_ids[0], drop=dropped, **given)
+
+        # A link to a fallen ground can be carried over, but not made anew.
+        fallen = {link.id for link in self._links.value if link.fallen}
+        given |= texts | {name: [one for one in lists[name] if one not in fallen] for name in lists}
+        # Without a title, reinstating carries over what no field shows, such as the source of an imported record.
+        carries_over = start.old[0].type == "tombstone" and title == start.title and not dropped
+        return partial(journal.supersede, self.old_ids, None if carries_over else title, split=self.split, **given)
+
+
+def _allowed_types(start: Prefill) -> dict[str, str]:
+    """Return the types to offer. Only accepting changes a proposal's type, and a proposal never ends a decision."""
+    if start.verb == "propose" or (start.verb == "revise" and start.type in ("proposal", "tombstone")):
+        return {start.type: _TYPE_MEANINGS[start.type]}
+    may_propose = all(entry.type == "proposal" for entry in start.old)
+    return {type: meaning for type, meaning in _TYPE_MEANINGS.items() if may_propose or type != "proposal"}
+
+
+class LinkFinder(Finder[Summary]):
+    """Searches for an entry to link to. Tab changes the kind of link."""
+
+    def __init__(
+        self, journal: Journal, palette: Palette, kinds: Sequence[str], left_out: Container[str], typed: str
+    ) -> None:
+        def find(typed: str) -> list[Option[Summary]]:
+            hits = journal.search(f"{typed} is:holding", limit=_MAX_LINK_OPTIONS, snippets=False)
+            return [Option(named(hit, palette), hit, hit.type) for hit in hits if hit.id not in left_out]
+
+        super().__init__("Link to an entry that holds", find, typed=typed)
+        self.kind = kinds[0]
+        self._kinds = kinds
+        self._palette = palette
+        self._sentence = Static(self._kinds_line(), classes="sentence")
+        self.key_bar.show((key("choose", "link"), key("next_field", "kind of link"), key("cancel")))
+
+    def contents(self) -> ComposeResult:
+        yield self._sentence
+        yield from super().contents()
+
+    def _kinds_line(self) -> Text:
+        line = styled("This entry ", self._palette.muted)
+        for kind in self._kinds:
+            if kind == self.kind:
+                line.append(f"[{LINK_LABELS[kind]}] ", self._palette.key)
+            else:
+                line.append(f" {LINK_LABELS[kind]}  ", self._palette.muted)
+        return line
+
+    async def action_next_field(self, direction: int) -> None:
+        self.kind = self._kinds[(self._kinds.index(self.kind) + direction) % len(self._kinds)]
+        self._sentence.update(self._kinds_line())

@@ -1,0 +1,196 @@
+"""The journal as the browser reads it: what has changed in it, and the details of one entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.dom import DOMNode
+from textual.signal import Signal
+
+from arx_engine import ArxError, Checkpoint, StorageError, Summary, UnknownEntryError
+from arx_tui.browser.jobs import LatestJob
+from arx_tui.browser.loader import Loader
+from arx_tui.gutter import gutters
+
+if TYPE_CHECKING:
+    from arx_engine import Entry, Fork, Lineage
+
+# The links that the grounds pane lists after its two trees, in this order. Each is an attribute of an entry.
+_FLAT_LINKS = ("amends", "amended_by", "challenges", "challenged_by", "mentions", "mentioned_by")
+_MAX_LINKS_OF_A_KIND = 200
+
+
+class _Changes(NamedTuple):
+    token: str
+    ids: Sequence[str]
+    checkpoint: Checkpoint | str | None
+
+
+class WatchedJournal:
+    """Polls the journal, publishes `changed`, and remembers which changed entries the user has not seen."""
+
+    def __init__(self, owner: DOMNode, loader: Loader) -> None:
+        self.loader = loader
+        self.journal = loader.journal
+        self.changed: Signal[None] = Signal(owner, "journal-changed")
+        self.token = ""
+        """The cache's token, which changes whenever the journal does."""
+        self.checked = False
+        """Whether every file has been looked at since the start."""
+        self.checkpoint: Checkpoint | str | None = None
+        """The checkpoint, or the reason why it cannot be read."""
+        self.unseen: dict[str, None] = {}
+        self._own_writes: set[str] = set()
+        self._job = LatestJob(owner)
+        self._graph: tuple[tuple[str, str | None], LineageGraph] | None = None
+        self._last_error = ""
+
+    def poll(self) -> None:
+        if not self._job.busy:
+            self._job.run(self._read_changes, self._apply, self._report)
+
+    async def catch_up(self, *written: str) -> None:
+        """Read the journal again after our own write, without marking the `written` entries as new."""
+        self._own_writes.update(written)
+        for id in written:
+            self.unseen.pop(id, None)
+        self._job.run(self._read_changes, self._apply, self._report)
+        await self._job.finished()
+
+    def _read_changes(self) -> _Changes:
+        known = self.token
+        token = self.journal.refresh()
+        ids = self.journal.changed_since(known) if self.checked and token != known else ()
+        try:
+            return _Changes(token, ids, self.journal.checkpoint())
+        except StorageError as error:
+            return _Changes(token, ids, str(error))
+
+    def _apply(self, changes: _Changes) -> None:
+        self.unseen.update((id, None) for id in changes.ids if id not in self._own_writes)
+        self._own_writes.difference_update(changes.ids)
+        if not self.checked or (changes.token, changes.checkpoint) != (self.token, self.checkpoint):
+            self.token, self.checkpoint, self.checked = changes.token, changes.checkpoint, True
+            self.changed.publish(None)
+            self.journal.embed_in_background()
+
+    def _report(self, error: ArxError) -> None:
+        if str(error) != self._last_error:
+            self._last_error = str(error)
+            self._job.notify_error(error)
+
+    # These two are slow, so call them in a thread.
+
+    def graph(self, id: str, as_of: str | None) -> LineageGraph:
+        """Return an entry's lineage. The last one is cached, since the cursor often moves within it."""
+        key, cached = (self.token, as_of), self._graph
+        if not cached or cached[0] != key or id not in cached[1].by_id:
+            self._graph = cached = key, LineageGraph(self.journal.lineage(id, as_of=as_of))
+        return cached[1]
+
+    def details(self, id: str, as_of: str | None) -> Details:
+        graph = self.graph(id, as_of)
+        entry = graph.by_id[id]
+        linked: dict[str, Entry] = {}
+        for kind in (*_FLAT_LINKS, "fallen", "lifted_by"):
+            for other in getattr(entry, kind)[:_MAX_LINKS_OF_A_KIND]:
+                with suppress(UnknownEntryError):
+                    linked[other] = linked.get(other) or self.journal.get(other, as_of=as_of)
+        relations = []
+        if entry.rests_on or entry.supports:
+            grounds = self.journal.grounds(id, as_of=as_of)
+            for label, tree in (("rests on", grounds.rests_on), ("supports", grounds.supports)):
+                relations += [Relation(label, one.entry, one.depth - tree[0].depth, one.fallen) for one in tree]
+        for kind in _FLAT_LINKS:
+            others = [linked[other] for other in getattr(entry, kind) if other in linked]
+            if kind.startswith("mention"):
+                # Leave out a mention of what the lineage, or a link of another kind, already shows.
+                shown = graph.by_id.keys() | {one.entry.id for one in relations if not one.depth}
+                others = [other for other in others if other.id not in shown]
+            for one in others:
+                is_fallen = kind == "amends" and one.id in entry.fallen
+                relations.append(Relation(kind.replace("_", " "), one, 0, is_fallen))
+        versions = self.journal.history(id, as_of=as_of) if entry.revised else [entry]
+        return Details(entry, graph, versions, relations, linked)
+
+
+class Relation(NamedTuple):
+    """A row of the grounds pane."""
+
+    label: str
+    entry: Summary
+    depth: int
+    fallen: bool
+
+
+class Details(NamedTuple):
+    """All that the page, the lineage and the grounds show of one entry."""
+
+    entry: Entry
+    graph: LineageGraph
+    versions: Sequence[Entry]
+    """Oldest first."""
+    relations: Sequence[Relation]
+    linked: dict[str, Entry]
+    """The entries that its own links name, except those that rest on it."""
+
+    def entries(self, ids: Iterable[str]) -> list[Entry]:
+        """Return the linked entries with these ids, skipping any that is missing."""
+        return [self.linked[id] for id in ids if id in self.linked]
+
+
+class _RowLinks(NamedTuple):
+    id: str
+    predecessors: Sequence[str]
+    successors: Sequence[str]
+
+
+class LineageGraph:
+    """A lineage as the screen shows it, where an entry and its plain revisions share one row."""
+
+    def __init__(self, lineage: Lineage) -> None:
+        self.by_id = {entry.id: entry for entry in lineage.entries}
+        self.forks = {fork.entry.id: fork for fork in lineage.forks}
+        # Each row stands where its first version does, so predecessors still come first.
+        self.row_of: dict[str, int] = {}
+        self._versions: list[list[Entry]] = []
+        for entry in lineage.entries:
+            row = self._row_revised_by(entry)
+            if row is None:
+                row = len(self._versions)
+                self._versions.append([])
+            self.row_of[entry.id] = row
+            self._versions[row].append(entry)
+        self.rows = [versions[-1] for versions in self._versions]
+        has_revisions = len(self.rows) < len(self.by_id)
+        self.gutters = gutters([self._links_of(row) for row in self.rows] if has_revisions else self.rows)
+
+    def _row_revised_by(self, entry: Entry) -> int | None:
+        """Return the row that a revision shares, unless the lineage forks or merges there."""
+        rows = {self.row_of.get(id) for id in entry.predecessors}
+        if entry.revises and not entry.split and len(rows) == 1 and self.forks.keys().isdisjoint(entry.predecessors):
+            return rows.pop()
+        return None
+
+    def _links_of(self, row: Entry) -> _RowLinks:
+        before = [other.id for other in self.neighbours(row.id, "predecessors")]
+        after = [other.id for other in self.neighbours(row.id, "successors")]
+        return _RowLinks(row.id, before, after)
+
+    def entries(self, ids: Iterable[str]) -> list[Entry]:
+        """Return the entries with these ids, skipping any that is missing."""
+        return [self.by_id[id] for id in ids if id in self.by_id]
+
+    def neighbours(self, id: str, way: str) -> list[Entry]:
+        """Return the rows of an entry's "predecessors" or "successors", skipping its own revisions."""
+        own = self.row_of[id]
+        linked = (other for version in self._versions[own] for other in getattr(version, way))
+        rows = dict.fromkeys(self.row_of[other] for other in linked if other in self.row_of)
+        return [self.rows[row] for row in rows if row != own]
+
+    def fork_around(self, id: str) -> Fork | None:
+        """Return the open fork at this entry, or else the latest fork that it is an end of."""
+        ending_here = (fork for fork in self.forks.values() if any(end.id == id for end in fork.ends))
+        return self.forks.get(id) or next(ending_here, None)
