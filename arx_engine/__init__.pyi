@@ -25,6 +25,7 @@ from .model.hits import Hit, Results
 from .model.reports import AGEING_DAYS, Compaction, Diagnosis, Overview, Redaction, Review
 from .model.results import Filters, Listed, Page
 from .model.summary import RESOLVABLE, STATES, TYPES, Summary
+from .operations import OPERATIONS, Operation, Parameter, assistant_operations, same_subject
 from .problem import Problem
 from .search.query import FILTER_NAMES, filter_values, with_filter
 from .storage.checkpoint import STATUSES, Checkpoint
@@ -45,6 +46,7 @@ __all__ = [
     "FILTER_NAMES",
     "ID_PATTERN",
     "LINKS",
+    "OPERATIONS",
     "ORDERS",
     "RESOLVABLE",
     "RESUME_BUDGET",
@@ -75,8 +77,10 @@ __all__ = [
     "Lineage",
     "Listed",
     "MeaningStatus",
+    "Operation",
     "Overview",
     "Page",
+    "Parameter",
     "Problem",
     "ProtectedError",
     "Provenance",
@@ -90,6 +94,7 @@ __all__ = [
     "Summary",
     "TooOldError",
     "UnknownEntryError",
+    "assistant_operations",
     "counted",
     "decode",
     "drafts_folder",
@@ -101,6 +106,7 @@ __all__ = [
     "parse_markdown",
     "printable",
     "project_files",
+    "same_subject",
     "skimmed",
     "superprojects",
     "with_filter",

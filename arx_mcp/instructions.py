@@ -1,7 +1,5 @@
 """What the server tells an assistant: its standing instructions, and the prompt that records a conversation."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from mcp import MCPError, types

@@ -1,14 +1,13 @@
 """Which project a server is for. Clients often start one outside the project, or move on without it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from arx_engine import ArxError, InvalidInputError, Journal, find_root
-from arx_mcp.worktrees import worktree_of
 
 _HOW_TO_NAME_ONE = (
     'Ask the user to add "--root", "/path/to/project" to the arguments of this server in the client\'s'
@@ -20,7 +19,7 @@ _PROJECTS_NAMED = 5
 
 
 def at_start(root: str | None) -> Path | None:
-    """The project that the option or `ARX_ROOT` names, if either does."""
+    """Return the project that the option or `ARX_ROOT` names, if either does."""
     if _is_unexpanded(os.environ.get("ARX_ROOT", "")):
         # The engine reads it too.
         del os.environ["ARX_ROOT"]
@@ -38,7 +37,7 @@ def for_setup(root: str | None) -> Path:
 
 
 def without_roots() -> Path | None:
-    """The project, if no answer about the client's roots could change it."""
+    """Return the project, if no answer about the client's roots could change it."""
     project = _started_for()
     worktree = worktree_of(project) if project else None
     return None if worktree and worktree.has_others else project
@@ -56,13 +55,12 @@ def with_roots(uris: Sequence[str]) -> Path:
     for folder in folders:
         if not _projects_below(folder):
             return folder
-    raise InvalidInputError(_why_none(folders))
+    raise InvalidInputError(_why_no_project(folders))
 
 
 def local_path(uri: str, *, windows: bool = os.name == "nt") -> str | None:
-    """The path of a `file:` URI. Before Python 3.14 `url2pathname` misreads `file:///c%3A/`, which VS Code sends."""
-    from urllib.parse import unquote, urlsplit
-
+    """Return the path of a `file:` URI."""
+    # Before Python 3.14, `url2pathname` misreads `file:///c%3A/`, which VS Code sends.
     parts = urlsplit(uri)
     if parts.scheme != "file":
         return None
@@ -73,7 +71,7 @@ def local_path(uri: str, *, windows: bool = os.name == "nt") -> str | None:
 
 
 def _is_unexpanded(setting: str) -> bool:
-    """Clients share configuration files, and pass on a `${workspaceFolder}` that they do not know as it stands."""
+    # Clients share configuration files, and do not expand a `${workspaceFolder}` that they do not know.
     return bool(_VARIABLE.search(setting)) and not os.path.exists(setting)
 
 
@@ -86,7 +84,7 @@ def _started_for() -> Path | None:
 
 
 def _in_entered_worktree(project: Path, roots: Sequence[Path]) -> Path:
-    """The same project in the worktree that the client has moved to, if it has."""
+    """Find the same project in the worktree that the client has moved to, if it has."""
     own = worktree_of(project)
     worktrees = [worktree for worktree in map(worktree_of, roots) if worktree]
     if own is None or own in worktrees:
@@ -99,7 +97,7 @@ def _in_entered_worktree(project: Path, roots: Sequence[Path]) -> Path:
 
 
 def _around(folder: str | None) -> Path | None:
-    """The project around a folder. `/` and the home folder are nobody's project."""
+    """Find the project around a folder. `/` and the home folder never count as one."""
     if not folder:
         return None
     try:
@@ -119,11 +117,11 @@ def _is_project(folder: Path) -> bool:
 
 
 def _projects_below(folder: Path) -> list[Path]:
-    """The projects in a folder that is none itself. A journal there would belong to none of them."""
+    """List the projects in a folder that is not one itself. A journal there would belong to none of them."""
     return [] if _is_project(folder) else sorted(filter(_is_project, folder.glob("*")))
 
 
-def _why_none(folders: Sequence[Path]) -> str:
+def _why_no_project(folders: Sequence[Path]) -> str:
     if not folders:
         return (
             "arx-mcp was started outside any project, and the client named none, so it cannot tell which journal is"
@@ -134,3 +132,35 @@ def _why_none(folders: Sequence[Path]) -> str:
         f"{folders[0]} has no journal, but holds projects ({names}), so arx-mcp cannot tell which journal is meant."
         f" {_HOW_TO_NAME_ONE} For one journal over them all, the user can run `arx init` in that folder."
     )
+
+
+class Worktree(NamedTuple):
+    top: Path
+    repository: Path
+    """The git folder that all worktrees of one repository share."""
+    linked: bool
+    """Made by `git worktree add`, unlike a main checkout or a submodule."""
+
+    @property
+    def has_others(self) -> bool:
+        return os.path.isdir(self.repository / "worktrees")
+
+
+def worktree_of(path: Path) -> Worktree | None:
+    """Find the nearest worktree at or above `path`, which need not exist."""
+    # This reads git's files instead of running git, because every call asks.
+    path = Path(os.path.realpath(path))
+    for folder in (path, *path.parents):
+        if os.path.exists(folder / ".git"):
+            own = _folder_named_in(folder / ".git") or folder / ".git"
+            shared = _folder_named_in(own / "commondir")
+            return Worktree(folder, shared or own, linked=shared is not None)
+    return None
+
+
+def _folder_named_in(file: Path) -> Path | None:
+    try:
+        text = os.fsdecode(file.read_bytes())
+        return Path(os.path.realpath(file.parent / text.removeprefix("gitdir:").strip()))
+    except (OSError, ValueError):
+        return None

@@ -3,8 +3,6 @@
 Sizes are bytes of UTF-8, which is what the strictest clients count.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -16,7 +14,7 @@ from arx_mcp.clients import CLIENTS, PAGE_BYTES, Json
 _NOTICE_BYTES = 800
 _WARNING_BYTES = 400
 _PART_BYTES = 8000
-# The most characters in a text and items in a list, from generous to desperate. No title that arx wrote is cut
+# The most characters in a text and items in a list, from the loosest to the tightest. No title that arx wrote is cut
 # by the first, and any entry fits in a few thousand bytes by the last.
 _BOUNDS = ((1000, 50), (200, 10), (80, 3), (40, 1))
 # No object within a result has more keys than this, but for `extra`, which has whatever the file has.
@@ -39,7 +37,7 @@ def size_of(value: object) -> int:
 
 
 def fitting_text(text: str, room: int) -> str:
-    """The start of `text` that takes at most `room` bytes as JSON."""
+    """Return the start of `text` that takes at most `room` bytes as JSON."""
     while size_of(text) > room and len(text) > 1:
         text = text[: max(1, len(text) * room // size_of(text))]
     return text
@@ -71,11 +69,11 @@ class Reply:
                 self.warnings.append(warning)
 
     def room_beside(self, result: Json) -> int:
-        """The bytes of the page that are still free."""
+        """Count the bytes of the page that are still free."""
         return self.page_bytes - _NOTICE_BYTES - size_of(result) - size_of(self.warnings)
 
     def bounded(self, part: Json) -> Json:
-        """An entry's fields, shortened if they would take an unfair share of the page."""
+        """Shorten an entry's fields if they would take an unfair share of the page."""
         share = min(_PART_BYTES, self.page_bytes // 3)
         shorter = part
         for chars, items in _BOUNDS:
@@ -86,7 +84,7 @@ class Reply:
         return shorter
 
     def fitting(self, entries: Iterable[Json], room: int) -> list[Json]:
-        """As many of the first entries as fit, and always one, so that paging gets on."""
+        """Take as many of the first entries as fit, and at least one, so that paging advances."""
         kept: list[Json] = []
         for entry in map(self.bounded, entries):
             room -= size_of(entry) + 1
@@ -96,7 +94,7 @@ class Reply:
         return kept
 
     def beside(self, lists: Mapping[str, Sequence[Json]]) -> Json:
-        """The lists that go with a result's main part. Together they take at most half of the free room."""
+        """Cut the lists that go with a result's main part to half of the free room in all."""
         share = self.room_beside({}) // 2 // max(1, sum(map(bool, lists.values())))
         kept = {key: self.fitting(entries, share) for key, entries in lists.items()}
         for key, entries in lists.items():
@@ -105,7 +103,7 @@ class Reply:
         return kept
 
     def window(self, whole: Json, key: str, limit: int | None, offset: int) -> Json:
-        """A page of the list under `key`. `total` is added only where that is not the whole list."""
+        """Take a page of the list under `key`. `total` is added only where that is not the whole list."""
         total = len(whole[key])
         end = offset + limit if limit else total
         result = whole | {key: whole[key][offset:end], "total": total}
@@ -118,7 +116,7 @@ class Reply:
         return result
 
     def page(self, result: Json, offset: int, key: str = "entries") -> Json:
-        """`result`, with the list under `key` ended early if it would overfill the page."""
+        """End the list under `key` early if it would overfill the page."""
         kept = self.fitting(result[key], self.room_beside(result | {key: []}))
         if len(kept) == len(result[key]):
             return result | {key: kept}

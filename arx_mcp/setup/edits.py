@@ -19,7 +19,6 @@ from arx_mcp.setup import generated
 from arx_mcp.setup.files import UnsafeEditError
 from arx_mcp.setup.jsonc import Document, Keys
 from arx_mcp.tools import TOOLS
-from arx_mcp.tools.tool import Effect
 
 
 class Kept(NamedTuple):
@@ -303,7 +302,7 @@ class PermissionsEdit(Edit):
     def __init__(self, permissions: Permissions) -> None:
         self.file = permissions.file
         self._keys = permissions.keys
-        self._names = [permissions.prefix + tool.name for tool in TOOLS if tool.effect is Effect.READS]
+        self._names = [permissions.prefix + name for name, tool in TOOLS.items() if tool.reads]
 
     def install(self, text: str) -> str:
         document = Document(text)

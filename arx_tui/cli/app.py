@@ -1,49 +1,102 @@
-"""The `arx` group, and where each of its commands lives."""
+"""The `arx` group: a command for each operation of the engine, and the few that only a terminal has."""
 
-from __future__ import annotations
-
+import sys
 from importlib import import_module
 
 import click
 
+from arx_engine import OPERATIONS, ArxError, Operation
+from arx_tui.cli.command import Command, json_option, root_option
+from arx_tui.cli.output import is_closed_pipe, say, tell
 from arx_tui.cli.session import Session
 
-COMMANDS = {
-    "Record": dict.fromkeys(("add", "revise", "supersede", "reverse", "resolve", "confirm"), "writing"),
-    "Decide together": dict.fromkeys(("propose", "accept", "reject", "review"), "deciding"),
-    "Read": {"list": "showing", "search": "searching", "show": "showing", "lineage": "showing"},
-    "Guard": {"check": "guarding", "why": "guarding", "changes": "guarding"},
-    "Browse": {"browse": "browsing", "demo": "browsing"},
-    "Pick up work": {"checkpoint": "resuming", "resume": "resuming"},
-    "Import and export": {"import": "importing", "export": "exporting", "site": "exporting"},
-    "Upkeep": {"init": "upkeep", "meaning": "meaning"}
-    | dict.fromkeys(("compact", "doctor", "redact", "completion"), "upkeep"),
+_SECTIONS = ("Record", "Decide together", "Read", "Guard", "Browse", "Pick up work", "Import and export", "Upkeep")
+
+# The subclass of `Command` for each operation that needs one. Only the module of the one that is run is loaded.
+_CLASSES = {
+    "revise": "record.ReviseCommand",
+    "supersede": "record.SupersedeCommand",
+    "checkpoint show": "read.CheckpointCommand",
+    "checkpoint set": "read.CheckpointCommand",
+    "review": "read.ReviewCommand",
+    "list": "read.ListCommand",
+    "search": "read.SearchCommand",
+    "show": "read.ShowCommand",
+    "lineage": "read.LineageCommand",
+    "why": "read.WhyCommand",
+    "resume": "read.ResumeCommand",
+    "check": "repository.CheckCommand",
+    "changes": "repository.ChangesCommand",
+    "import": "repository.ImportCommand",
+    "export": "repository.ExportCommand",
+    "site": "repository.SiteCommand",
+    "init": "upkeep.InitCommand",
+    "meaning": "upkeep.MeaningCommand",
+    "compact": "upkeep.CompactCommand",
+    "doctor": "upkeep.DoctorCommand",
+    "redact": "upkeep.RedactCommand",
 }
-_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
 
 
-class _LazyGroup(click.Group):
+def run(arguments: list[str]) -> int:
+    """Run a command line, report any error, and return the exit status."""
+    try:
+        status = arx.main(arguments, "arx", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+    except click.UsageError as error:
+        tell(f"error: {error.format_message()}")
+        tell(f"Try '{error.ctx.command_path if error.ctx else 'arx'} --help'.")
+        return 2
+    except (ArxError, click.ClickException) as error:
+        cause, *choices = str(error).split("\n  ")
+        tell(f"error: {cause}")
+        for choice in choices:
+            tell(f"  {choice}")
+        return 1
+    except click.Abort:
+        return 130
+    except OSError as error:
+        if is_closed_pipe(error):
+            return 0
+        tell(f"error: {error}")  # Standard output may be full, for one.
+        return 1
+    return status or 0
+
+
+def _command_for(operation: Operation) -> Command:
+    default = "record.RecordCommand" if operation.writes_entry else "command.Command"
+    module, name = _CLASSES.get(operation.name, default).split(".")
+    command: Command = getattr(import_module(f"arx_tui.cli.{module}"), name)(operation)
+    return command
+
+
+class _Group(click.Group):
+    """Builds an operation's command only when it is asked for."""
+
+    def _operations(self) -> dict[str, Operation]:
+        group = "" if self is arx else self.name
+        names = ((operation.name.rpartition(" "), operation) for operation in OPERATIONS)
+        return {name: operation for (parent, _, name), operation in names if parent == group}
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return sorted([*self.commands, *self._operations()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        module = import_module(f"arx_tui.cli.{_MODULES[cmd_name]}")
-        function_name = f"{cmd_name}_" if cmd_name in ("list", "import") else cmd_name
-        command: click.Command = getattr(module, function_name)
-        return command
+        operation = self._operations().get(cmd_name)
+        return _command_for(operation) if operation else self.commands.get(cmd_name)
 
+
+class _Arx(_Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in COMMANDS.items():
-            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+        sections = {operation.name.split()[0]: operation.section for operation in OPERATIONS}
+        sections |= {"browse": "Browse", "demo": "Browse", "completion": "Upkeep"}
+        for heading in _SECTIONS:
+            commands = (self.get_command(ctx, name) for name in sections if sections[name] == heading)
             with formatter.section(heading):
-                formatter.write_dl(
-                    [(f"{name:10}", command.get_short_help_str(64)) for name, command in commands.items()]
-                )
+                formatter.write_dl([(f"{one.name:10}", one.get_short_help_str(64)) for one in commands if one])
 
 
-@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Arx, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--root", metavar="DIR", help="The project, or its .arx folder. [default: ARX_ROOT, else the nearest]")
 @click.version_option(None, "-V", "--version", package_name="arx-journal", message="arx %(version)s")
 @click.pass_context
@@ -56,9 +109,47 @@ def arx(context: click.Context, root: str | None) -> None:
     context.call_on_close(session.close)
     if context.invoked_subcommand is not None:
         return
-    from arx_tui.browser.launch import has_terminal, open_browser
-
-    if has_terminal():
-        open_browser(session.journal.root, session.actor)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        context.invoke(browse)
     else:
         click.echo(context.get_help())
+
+
+@arx.group(cls=_Group, invoke_without_command=True, params=[json_option(), root_option()])
+@click.pass_context
+def checkpoint(context: click.Context, as_json: bool) -> None:
+    """Show, set or clear where work stands."""
+    if context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"as_json": as_json}}
+    elif show := checkpoint.get_command(context, "show"):
+        context.invoke(show, as_json=as_json)
+
+
+@arx.command(params=[root_option()])
+@click.pass_obj
+def browse(session: Session) -> None:
+    """Open the browser. `arx` alone and `arx-tui` do the same."""
+    from arx_tui.browser.launch import open_browser
+
+    open_browser(session.journal.root, session.actor)
+
+
+@arx.command()
+@click.pass_obj
+def demo(session: Session) -> None:
+    """Open the browser on a throwaway copy of a sample journal."""
+    from arx_tui.browser.launch import open_browser
+    from arx_tui.demo import throwaway_sample
+
+    with throwaway_sample() as root:
+        open_browser(root, session.actor)
+
+
+@arx.command(epilog='For bash, put this in ~/.bashrc:  eval "$(arx completion bash)"')
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+def completion(shell: str) -> None:
+    """Print the shell script that completes commands and ids."""
+    from click.shell_completion import get_completion_class
+
+    if completer := get_completion_class(shell):
+        say(completer(arx, {}, "arx", "_ARX_COMPLETE").source())

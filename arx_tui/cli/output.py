@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from arx_engine import Summary, json_text, one_line, printable
+import click
+
+from arx_engine import Summary, one_line, printable
+
+SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 
 _STATE_COLOURS = {"active": "green", "superseded": "yellow", "reversed": "red"}
 _MARK_WORDS = {"fork": "part of a fork"}
@@ -33,11 +38,9 @@ def _coloured() -> bool:
 
 
 def styled(text: str, **style: Any) -> str:
-    """`text` made safe, and coloured on a terminal. Only what this returns may go to `say_styled`."""
+    """Make a text safe, and colour it on a terminal. Only what this returns may go to `say_styled`."""
     if not (style and _coloured()):
         return printable(text)
-    import click
-
     return click.style(printable(text), **style)
 
 
@@ -49,8 +52,6 @@ def _without_commands(text: str) -> str:
     """Break up, with a space, whatever a CI service would take for a command in its log."""
     if "::" not in text and "##" not in text:
         return text
-    import re
-
     return re.sub(_COMMAND_START, r"\g<0> ", text)
 
 
@@ -82,16 +83,12 @@ def tell(text: str) -> None:
     print(_without_commands(one_line(text)), file=sys.stderr)
 
 
-def say_json(value: Any) -> None:
-    say_styled([json_text(value, indent=2 if on_terminal() else None)])
-
-
 def state_styled(text: str, entry: Summary) -> str:
     return styled(text, fg=_STATE_COLOURS[entry.state])
 
 
 def entry_line(entry: Summary) -> str:
-    """`[state] ID (type) - title`, ready for `say_styled`."""
+    """Format `[state] ID (type) - title` for `say_styled`."""
     state = state_styled(f"[{entry.state}]", entry)
     name = styled(one_line(f"{entry.id} ({entry.type}) -"), dim=True)
     line = f"{state} {name} {styled(one_line(entry.title), bold=entry.active)}"
@@ -101,7 +98,7 @@ def entry_line(entry: Summary) -> str:
 
 
 def tell_marks(entries: Iterable[Summary]) -> None:
-    """Piped lines have no room for forks, doubts and amendments, so standard error names them."""
+    """Name forks, doubts and amendments on standard error, since piped lines have no room for them."""
     if on_terminal() or _closed_pipes:
         return
     marked: dict[str, list[str]] = {}

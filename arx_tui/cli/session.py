@@ -11,8 +11,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arx_engine import Journal, Problem, TooOldError
-from arx_tui.cli.output import say_json, tell
+from arx_engine import Journal, Problem, TooOldError, json_text
+from arx_tui.cli.output import on_terminal, say_styled, tell
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -35,24 +35,23 @@ class Session:
 
     @cached_property
     def journal(self) -> Journal:
-        """Not yet refreshed. A command that reads entries uses `reading`."""
+        """Open the journal without scanning it. A command that reads entries calls `refresh` first."""
         progress = self.progress("Indexing the journal")
         return Journal.open(self.root, actor=self.actor, auto_refresh=False, progress=progress)
 
     def progress(self, label: str) -> Callable[[int, int], None] | None:
-        """A function of (done, total) that shows a bar once the work proves slow. None off a terminal."""
+        """Return a function of (done, total) that shows a bar once the work proves slow, if on a terminal."""
         return partial(self._show_progress, label) if sys.stderr.isatty() else None
 
-    def reading(self) -> Journal:
-        """The journal after one scan, with a line on standard error for whatever it could not read."""
+    def refresh(self) -> None:
+        """Scan the journal, and warn of whatever could not be read."""
         self.journal.refresh()
         self.note_problems()
-        return self.journal
 
     @contextmanager
-    def writing(self) -> Iterator[Journal]:
+    def announcing_creation(self) -> Iterator[None]:
         existed = self.journal.exists
-        yield self.journal
+        yield
         if not existed and self.journal.exists:
             tell(f"Created a journal in {self.journal.root / '.arx'}")
             self.warn_if_ignored()
@@ -69,8 +68,9 @@ class Session:
         self._problems = problems
         self._stop_progress()
         if problems and not noted:
-            more = len(problems) - _NAMED_PROBLEMS
-            named = "; ".join(map(str, problems[:_NAMED_PROBLEMS])) + (f"; and {more} more" if more > 0 else "")
+            named = "; ".join(map(str, problems[:_NAMED_PROBLEMS]))
+            if len(problems) > _NAMED_PROBLEMS:
+                named += f"; and {len(problems) - _NAMED_PROBLEMS} more"
             tell(f"warning: {named} (see `arx doctor`)")
 
     def report(self, value: dict[str, Any], *warnings: str) -> None:
@@ -78,19 +78,23 @@ class Session:
         all_warnings = [*warnings, *map(str, self._problems[:_MOST_WARNINGS])]
         if len(self._problems) > _MOST_WARNINGS:
             all_warnings.append(f"{len(self._problems) - _MOST_WARNINGS} more problems; see `arx doctor`")
-        say_json(value | {"warnings": all_warnings} if all_warnings else value)
+        if all_warnings:
+            value = value | {"warnings": all_warnings}
+        say_styled([json_text(value, indent=2 if on_terminal() else None)])
 
     def project_path(self, path: str) -> str:
-        """A typed path, which starts from the working directory, unless it exists only from the project's root."""
+        """Resolve a typed path from the working directory, unless it exists only from the project's root."""
         root, here = self.journal.root.resolve(), Path.cwd()
         if not path.strip():
             return path
         if not here.is_relative_to(root):
             whole = os.path.abspath(path)
             return whole if Path(whole).is_relative_to(root) and Path(whole).exists() else path
-        fixed = path.replace("\\", "/").partition("*")[0].split("/")[0]
-        from_root = fixed not in ("", ".", "..") and os.path.lexists(root / fixed) and not os.path.lexists(here / fixed)
-        return path if from_root else os.path.join(here.relative_to(root), path)
+        first = path.replace("\\", "/").partition("*")[0].split("/")[0]
+        only_at_root = os.path.lexists(root / first) and not os.path.lexists(here / first)
+        if only_at_root and first not in ("", ".", ".."):
+            return path
+        return os.path.join(here.relative_to(root), path)
 
     def close(self) -> None:
         self._stop_progress()

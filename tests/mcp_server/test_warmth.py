@@ -3,8 +3,8 @@
 from contextlib import closing
 
 from arx_engine.cache import stamps
-from arx_mcp.journals import Journals
-from arx_mcp.tools import finding, writing
+from arx_mcp.server import Journals
+from arx_mcp.tools import TOOLS
 from tests.support import write_entry
 
 WRITES = 20
@@ -20,9 +20,9 @@ def test_a_write_does_not_cost_the_next_call_a_look_at_every_file(project, monke
         journal = journals.of(project)
         for number in range(WRITES):
             links = {"rests_on": ["decision-2026-01-01-aaaaaa"]} if number % 2 else {}
-            id = writing.ADD.call(journal, {"type": "risk", "message": f"Risk {number}", **links})["id"]
+            id = TOOLS["arx_add"].call(journal, {"type": "risk", "message": f"Risk {number}", **links})["id"]
             scans.clear()
-            assert finding.LIST.call(journal, {})["entries"][0]["id"] == id
+            assert TOOLS["arx_list"].call(journal, {})["entries"][0]["id"] == id
             scans_after_writes += len(scans)
     # Until its watcher has started, a journal is scanned now and then.
     assert scans_after_writes < WRITES / 4

@@ -16,7 +16,7 @@ HANDSHAKE = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": 
 READERS = {"arx_resume", "arx_search", "arx_list", "arx_show", "arx_lineage", "arx_check", "arx_checkpoint_show"}
 DESTRUCTIVE = {"arx_revise", "arx_supersede", "arx_reverse", "arx_compact", "arx_checkpoint_clear"}
 WRITERS = {"arx_add", "arx_checkpoint_set", *DESTRUCTIVE}
-_OUTPUTS = {tool.name: Draft202012Validator(tool.result) for tool in TOOLS}
+_OUTPUTS = {name: Draft202012Validator(tool.result) for name, tool in TOOLS.items()}
 
 arx_mcp = partial(arx, program="arx-mcp")
 

@@ -1,0 +1,108 @@
+"""The commands that record an entry: where the body comes from, stale links, and what a write did."""
+
+from __future__ import annotations
+
+import posixpath
+import sys
+from collections.abc import Sequence
+
+import click
+
+from arx_engine import Entry, StaleEntryError, Summary, counted, one_line, same_subject
+from arx_tui.cli.command import Command, flag, standard_input
+from arx_tui.cli.output import say, tell, tell_notes
+
+
+class RecordCommand(Command):
+    _warnings: Sequence[str] = ()
+
+    def parameters(self) -> list[click.Parameter]:
+        parameters = []
+        for parameter in super().parameters():
+            parameters.append(parameter)
+            if parameter.name == "body":
+                parameters.append(flag("--edit", help="Write the body in $VISUAL or $EDITOR."))
+        return parameters
+
+    def run(self) -> Entry:
+        if self.given.get("body") == "-":
+            self.given["body"] = standard_input()
+        if self.given.get("edit"):
+            from arx_tui.editing import edited
+
+            with edited(self.given["body"] or "") as body:
+                self.given["body"] = body
+                entry = self._write()
+        else:
+            entry = self._write()
+        if entry.predecessors:
+            self.session.note_problems()
+        return entry
+
+    def _write(self) -> Entry:
+        """Write the entry. A link to a stale entry is made all the same, with a warning."""
+        try:
+            entry: Entry = self.call()
+        except StaleEntryError as stale:
+            entry = self.call(allow_stale=True)
+            tell(f"warning: {stale}")
+            self._warnings = [str(stale)]
+        return entry
+
+    def print_json(self, entry: Entry) -> None:
+        others = {key: [one.to_json() for one in found] for key, found in self._same_subject(entry).items()}
+        self.session.report(self.operation.to_json(entry) | others, *self._warnings, *entry.effects.notes)
+
+    def print_text(self, entry: Entry) -> None:
+        say(one_line(self.operation.to_text(entry)))
+        for restored in entry.effects.restored:
+            tell(f'Restored "{restored.title}" as {restored.id}')
+        tell_notes(entry.effects.notes)
+        # A script does not pay for reading the journal.
+        others = self._same_subject(entry) if sys.stderr.isatty() else {}
+        for other in others.get("similar", ()):
+            tell(f"On the same subject: {other.id} - {other.title}")
+        for other in others.get("tried", ()):
+            why = "; ".join(now.title for now in self.journal.get(other.id).current[:2])
+            tell(f"Tried and undone: {other.id} - {other.title} ({why})")
+
+    def finish(self, entry: Entry) -> None:
+        if doubted := entry.effects.put_in_doubt:
+            tell(f"This puts {counted(len(doubted), 'entry', 'entries')} in doubt; see `arx review`:")
+            for other in doubted:
+                tell(f"  {other.id} - {other.title}")
+
+    def _same_subject(self, entry: Entry) -> dict[str, Sequence[Summary]]:
+        if entry.revises or (entry.type == "tombstone" and entry.reverses):
+            return {}
+        self.session.refresh()
+        linked = [id for ids in entry.links.values() for id in ids]
+        found = same_subject(self.journal, entry.title, entry.body, entry.paths, [entry.id, *linked])
+        tell_notes(self.journal.meaning().notes)
+        return found
+
+
+class ReviseCommand(RecordCommand):
+    def run(self) -> Entry:
+        given = self.given
+        if given["drop"] or given["edit"]:
+            self.session.refresh()
+            old = self.journal.get(given["id"])
+            if given["edit"] and given["body"] is None:
+                given["body"] = old.body
+            given["drop"] = tuple(self._as_stored(value, old.paths) for value in given["drop"])
+        return super().run()
+
+    def _as_stored(self, value: str, paths: Sequence[str]) -> str:
+        """Turn a path that was typed from a subfolder into the one that the entry has."""
+        from_root = posixpath.normpath(self.session.project_path(value).replace("\\", "/"))
+        return from_root if value not in paths and from_root in map(posixpath.normpath, paths) else value
+
+
+class SupersedeCommand(RecordCommand):
+    def run(self) -> Entry:
+        given = self.given
+        if given["edit"] and given["body"] is None and given["title"] is None:
+            self.session.refresh()
+            given["body"] = self.journal.defaults(given["ids"]).body
+        return super().run()
