@@ -7,6 +7,8 @@ checksum comes last because a skill's front matter must come first.
 from hashlib import sha256
 from importlib.resources import files
 
+from arx_mcp.setup import pi_tool
+
 _LABEL = "arx-mcp setup updates this file unless you edit it. Checksum:"
 _MARKDOWN_COMMENT = "<!-- {} -->"
 _JS_COMMENT = "// {}"
@@ -25,7 +27,8 @@ def skill_text() -> str:
 
 
 def plugin_source(client: str) -> str:
-    return (PLUGINS / f"{client}.js").read_text(encoding="utf-8")
+    source = (PLUGINS / f"{client}.js").read_text(encoding="utf-8")
+    return pi_tool.with_table(source) if client == "pi" else source
 
 
 def plugin_text(client: str) -> str:

@@ -1,14 +1,15 @@
 """The files that setup gives Pi and OpenCode, run by Node against the installed commands."""
 
 import json
+import re
 import shutil
 import subprocess
 import tomllib
 
 import pytest
 
-from arx_engine import Journal
-from arx_mcp.setup.generated import skill_source
+from arx_engine import Journal, assistant_operations
+from arx_mcp.setup.generated import plugin_source, skill_source
 from tests.clients.projects import HERE, put
 from tests.mcp_server.wire import arx_mcp
 from tests.support import REPOSITORY
@@ -130,6 +131,29 @@ def test_every_action_of_the_journal_tool_runs_with_every_parameter(governed):
     ((tool,),) = play(governed, "pi", ["tools"])
     assert set(tool["parameters"]["properties"]["action"]["enum"]) == {*calls, "check"}
     assert tool["parameters"]["properties"].keys() == {"action", *(key for given in calls.values() for key in given)}
+
+
+@pytest.mark.parametrize(
+    ("access", "flags"), [("write", []), ("propose", ["--propose-only"]), ("read", ["--read-only"])]
+)
+def test_the_journal_tool_offers_what_the_table_allows(governed, access, flags):
+    ((tool,),) = play(governed, "pi", ["tools"], flags=flags)
+    actions = tool["parameters"]["properties"]["action"]["enum"]
+    assert actions == [operation.name.replace(" ", "_") for operation in assistant_operations(access)]
+    assert {"accept", "redact"}.isdisjoint(actions)
+
+
+def test_the_packages_copy_offers_no_more_than_the_table_allows():
+    def actions(source):
+        rows = re.findall(r'(?m)^  (\w+): (\{"level".*),$', source)
+        return {name: json.loads(action) for name, action in rows}
+
+    current = actions(plugin_source("pi"))
+    committed = actions((REPOSITORY / "arx_mcp/setup/plugins/pi.js").read_text(encoding="utf-8"))
+    assert "add" in committed
+    for name, action in committed.items():
+        assert (action["level"], action["needs"]) == (current[name]["level"], current[name]["needs"])
+        assert set(action["takes"]) <= set(current[name]["takes"])
 
 
 def test_a_check_that_fails_is_an_answer(governed):

@@ -22,7 +22,7 @@ def test_no_assistant_can_pass_for_a_person_or_allow_a_secret():
     assert offered.isdisjoint({"actor", "allow_secret", "allow_stale"})
 
 
-def test_leave_to_read_or_to_propose_ends_no_entry():
+def test_access_to_read_or_to_propose_ends_no_entry():
     assert {operation.effect for operation in assistant_operations("read")} == {"reads"}
     assert "ends" not in {operation.effect for operation in assistant_operations("propose")}
 

@@ -5,62 +5,80 @@ import { execFile } from "node:child_process";
 const ACCESS = "write";
 
 const LEVELS = ["read", "propose", "write"];
-const FILTERS = ["type", "state", "scope", "limit"];
-const DETAILS = ["scope", "body", "paths", "rests_on", "forbids"];
-// `needs` are the command's arguments, in order, and `takes` its options.
-const ACTIONS = {
-  resume: { level: "read", takes: ["about"], run: ["resume", "--print"] },
-  search: { level: "read", needs: ["query"], takes: FILTERS },
-  list: { level: "read", takes: FILTERS },
-  show: { level: "read", needs: ["id"] },
-  lineage: { level: "read", needs: ["id"] },
-  why: { level: "read", needs: ["paths"] },
-  check: { level: "read" },
-  checkpoint_show: { level: "read" },
-  add: { level: "propose", needs: ["type", "message"], takes: [...DETAILS, "amends"] },
-  propose: { level: "propose", needs: ["message"], takes: [...DETAILS, "challenges"] },
-  checkpoint_set: { level: "propose", needs: ["task_id"], takes: ["status", "note"] },
-  checkpoint_clear: { level: "propose" },
-  supersede: { level: "write", needs: ["id"], takes: ["message", "type", ...DETAILS, "amends"] },
-  revise: { level: "write", needs: ["id"], takes: ["message", "type", ...DETAILS, "amends", "drop"] },
-  reverse: { level: "write", needs: ["id"], takes: ["reason", "body"] },
-  resolve: { level: "write", needs: ["id"], takes: ["message", "body"] },
-  compact: { level: "write", takes: ["older_than"] },
-};
-const OPTIONS = { paths: "path", forbids: "forbid", rests_on: "rests-on", older_than: "older-than" };
 const MOST_CHARS = 40000;
 
-const text = (description) => ({ type: "string", description });
-const texts = (description) => ({ type: "array", items: { type: "string" }, description });
-const PARAMETERS = {
-  about: text("A topic to put first"),
-  query: text("Words or a question"),
-  id: text("An entry's id. To supersede several, part them with spaces"),
-  type: text("decision, assumption, clarification, blocker, risk, override or defer"),
-  state: text("active, superseded or reversed"),
-  limit: { type: "integer", description: "By default 20" },
-  message: text("The title: the point, stated by itself"),
-  body: text("The reasons, and the options rejected"),
-  reason: text("Why it failed"),
-  scope: text("An area, such as backend/auth"),
-  paths: texts("Files, folders or globs, from the working directory"),
-  rests_on: texts("Ids of the entries that it depends on"),
-  forbids: texts("Literal texts that must not be added to its paths"),
-  amends: texts("Ids of the entries that it makes an exception to"),
-  challenges: texts("Ids of the entries that it would replace"),
-  drop: texts("Paths, ids or forbidden texts to take off"),
-  task_id: text("The task's name"),
-  status: text("The task's status, by default in_progress"),
-  note: text("Where the task stands"),
-  older_than: { type: "integer", description: "Days" },
+// Generated from arx's table of operations. `needs` are a command's arguments, in order, and `takes` its options.
+// <table>
+const ACTIONS = {
+  add: {"level": "propose", "needs": ["type", "message"], "takes": ["scope", "rests_on", "amends", "paths", "forbids", "body"]},
+  revise: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "drop", "body"]},
+  supersede: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "body"]},
+  reverse: {"level": "write", "needs": ["id"], "takes": ["reason", "body"]},
+  resolve: {"level": "write", "needs": ["id"], "takes": ["message", "body"]},
+  propose: {"level": "propose", "needs": ["message"], "takes": ["scope", "challenges", "rests_on", "paths", "forbids", "body"]},
+  list: {"level": "read", "needs": [], "takes": ["type", "state", "scope", "limit"]},
+  search: {"level": "read", "needs": ["query"], "takes": ["type", "state", "scope", "limit"]},
+  show: {"level": "read", "needs": ["id"], "takes": []},
+  lineage: {"level": "read", "needs": ["id"], "takes": []},
+  check: {"level": "read", "needs": [], "takes": []},
+  why: {"level": "read", "needs": ["paths"], "takes": []},
+  checkpoint_show: {"level": "read", "needs": [], "takes": []},
+  checkpoint_set: {"level": "propose", "needs": ["task_id"], "takes": ["status", "note"]},
+  checkpoint_clear: {"level": "propose", "needs": [], "takes": []},
+  resume: {"level": "read", "needs": [], "takes": ["about"]},
+  compact: {"level": "write", "needs": [], "takes": ["older_than"]},
 };
+const OPTIONS = {
+  scope: "--scope",
+  rests_on: "--rests-on",
+  amends: "--amends",
+  paths: "--path",
+  forbids: "--forbid",
+  body: "--body",
+  message: "--message",
+  type: "--type",
+  drop: "--drop",
+  reason: "--reason",
+  challenges: "--challenges",
+  state: "--state",
+  limit: "--limit",
+  status: "--status",
+  note: "--note",
+  about: "--about",
+  older_than: "--older-than",
+};
+const PARAMETERS = {
+  type: {"type": "string", "description": "decision, assumption, clarification, blocker, risk, override or defer"},
+  message: {"type": "string", "description": "The title: the point, stated by itself"},
+  scope: {"type": "string", "description": "An area, such as backend/auth"},
+  rests_on: {"type": "array", "items": {"type": "string"}, "description": "An assumption or decision that this one depends on"},
+  amends: {"type": "array", "items": {"type": "string"}, "description": "An entry that this one changes in part, or makes an exception to"},
+  paths: {"type": "array", "items": {"type": "string"}, "description": "Files, folders or globs, from the working directory"},
+  forbids: {"type": "array", "items": {"type": "string"}, "description": "Literal text that must not be added to the files that it governs"},
+  body: {"type": "string", "description": "The reasons, and the options rejected"},
+  id: {"type": "string", "description": "An entry's id. To supersede several, part them with spaces"},
+  drop: {"type": "array", "items": {"type": "string"}, "description": "A path, id or forbidden text to remove from the entry's lists"},
+  reason: {"type": "string", "description": "Why it failed, in one line"},
+  challenges: {"type": "array", "items": {"type": "string"}, "description": "An entry that this proposal would replace"},
+  state: {"type": "string", "description": "Only entries in this state: active, superseded, reversed"},
+  limit: {"type": "integer", "description": "By default 20"},
+  query: {"type": "string", "description": "Words (any may match; more rank higher), \"a phrase\", -word, and the filters type: state: scope: actor: author: status: path: since: until: as-of: is:doubt is:fork is:amended"},
+  task_id: {"type": "string", "description": "A short name for the task, or its ticket number"},
+  status: {"type": "string", "description": "Where the task stands: in_progress, paused, completed, failed"},
+  note: {"type": "string", "description": "A sentence or two for whoever takes over: what is done, and what comes next"},
+  about: {"type": "string", "description": "A few words on your task"},
+  older_than: {"type": "integer", "description": "Move only entries older than this many days; 0 is all"},
+};
+// </table>
 
 const allows = (level) => LEVELS.indexOf(level) <= LEVELS.indexOf(ACCESS);
-// An amendment can lift a person's rule, and a rule binds everyone, so without write access only a proposal has either.
-const needsWrite = (name, key) => name === "add" && ["amends", "forbids"].includes(key);
+// An amendment can lift a person's rule, and a rule binds everyone, so without write access `add` takes only these.
+const HARMLESS = ["scope", "body", "paths", "rests_on"];
+const needsWrite = (name, key) => name === "add" && !HARMLESS.includes(key);
 const offered = Object.entries(ACTIONS)
   .filter(([, { level }]) => allows(level))
-  .map(([name, { needs = [], takes = [], run = [...name.split("_"), "--json"] }]) => {
+  .map(([name, { needs, takes }]) => {
+    const run = [...name.split("_"), name === "resume" ? "--print" : "--json"];
     return { name, needs, takes: takes.filter((key) => allows("write") || !needsWrite(name, key)), run };
   });
 const usage = ({ name, needs, takes }) => `${name}(${[...needs, ...takes.map((key) => `${key}?`)].join(", ")})`;
@@ -75,6 +93,11 @@ function run(program, args, input, options) {
   });
 }
 
+function option(key, value) {
+  if (PARAMETERS[key].type === "boolean") return value ? OPTIONS[key] : [];
+  return `${OPTIONS[key]}=${value}`;
+}
+
 /** Return the arguments for `arx`. No value can be read as an option, and the body goes to standard input. */
 function commandLine(name, given) {
   const action = offered.find((one) => one.name === name);
@@ -86,7 +109,7 @@ function commandLine(name, given) {
   }
   if (values.body) values.body = "-";
   if (values.id) values.id = values.id.trim().split(/[\s,]+/);
-  const options = takes.flatMap((key) => [values[key] ?? []].flat().map((one) => `--${OPTIONS[key] ?? key}=${one}`));
+  const options = takes.flatMap((key) => [values[key] ?? []].flat().flatMap((value) => option(key, value)));
   return [...action.run, ...options, "--", ...needs.flatMap((key) => values[key])];
 }
 
