@@ -121,7 +121,7 @@ TYPING = (
     Key("next_result", "ctrl+n ctrl+j", "down", "Next result", "result(1)"),
     Key("previous_result", "ctrl+p ctrl+k", "up", "Previous result", "result(-1)"),
 )
-REVIEW = (Key("fix", "F", "fix", "Mend what loses nothing, as arx doctor --fix"),)
+REVIEW = (Key("fix", "F", "fix", "Apply the safe fixes, as arx doctor --fix"),)
 DIALOG = (
     Key("choose", "enter", "choose", "Choose, or go on to the next field"),
     Key("next_field", "tab", "next field", "Complete; else the next field, or the next page", "next_field(1)"),

@@ -265,3 +265,11 @@ async def test_journal_text_is_literal_among_the_grounds_too(journal, project):
             assert "[/bold]␛[2J [@click=app.quit]x[/]" in user.sees, keys
             assert user.sees.replace("\n", "").isprintable()
             await user.press("escape", "escape")
+
+
+@in_event_loop
+async def test_journal_text_is_literal_in_a_notification(journal, project):
+    journal.add("decision", "[b]Bold[/i]")
+    async with browsing(project) as user:
+        await user.press("A")
+        assert "“[b]Bold[/i]”" in user.sees

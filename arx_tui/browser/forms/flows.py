@@ -99,12 +99,12 @@ class Flows:
         entry = await self._get(id)
         tombstones = [now.id for now in entry.current if now.type == "tombstone"]
         if not tombstones:
-            raise ArxError("No tombstone stands on this entry, so there is nothing to reinstate.")
+            raise ArxError("This entry is not reversed, so there is nothing to reinstate.")
         return await self.supersede(*tombstones)
 
     async def still_holds(self, *ids: str) -> Sequence[Entry]:
         old = await self._active(ids, "Confirm")
-        lines = [Text("A revision with the same text says so. The date of decision stays.")]
+        lines = [Text("This records a revision with the same text. The date of decision stays.")]
         if any(entry.in_doubt for entry in old):
             lines.append(Text("Each fallen ground is replaced by what holds in its place, or dropped if nothing does."))
         lines += effect_lines(await to_thread(_dry_run, self._journal.confirm, old), self._palette)
@@ -270,7 +270,7 @@ class Flows:
         options: list[tuple[Text | str, str]] = []
         for now in entry.current:
             if or_split or now.type != "tombstone":
-                act = "Reinstate, past " if now.type == "tombstone" else f"{verb} "
+                act = "Reinstate, by superseding " if now.type == "tombstone" else f"{verb} "
                 options.append((Text(act) + named(now, self._palette), now.id))
         if or_split:
             options.append(("Supersede the old one all the same, as a split", entry.id))

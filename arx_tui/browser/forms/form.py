@@ -53,30 +53,27 @@ class Form(Dialog[T]):
     def action_save(self) -> None:
         if not self._saving:
             self._saving = True
-            self._save_or_show_error()
+            self.runner.start(self._save_or_show_error)
 
-    @flow
     async def _save_or_show_error(self) -> None:
         try:
-            await self._save_asking_about_secrets()
+            await self.save()
         except SecretError as secret:
-            self.show_error(f"Not saved: the text holds {secret.kind}")
+            if not self.allow_secret and await self._ask_to_allow(secret):
+                self.allow_secret = True
+                await self._save_or_show_error()
+            else:
+                self.show_error(f"Not saved: the text holds {secret.kind}")
         except ArxError as error:
             self.show_error(f"Not saved: {error}")
         finally:
             self._saving = self.allow_secret = False
 
-    async def _save_asking_about_secrets(self) -> None:
-        """Save, but ask before saving what looks like a credential. The answer holds for this one save."""
-        try:
-            await self.save()
-        except SecretError as secret:
-            question = f"The text holds what looks like {secret.kind}. Once it is committed, git keeps it for ever."
-            options = [("Go back to my text", False), ("It is no secret: save it", True)]
-            if not await self.runner.ask(Choice("A secret?", question, options)):
-                raise
-            self.allow_secret = True
-            await self.save()
+    async def _ask_to_allow(self, secret: SecretError) -> bool | None:
+        """Ask whether to save what looks like a credential. The answer holds for this one save."""
+        question = f"The text holds what looks like {secret.kind}. Once it is committed, git keeps it for ever."
+        options = [("Go back to my text", False), ("It is no secret: save it", True)]
+        return await self.runner.ask(Choice("A secret?", question, options))
 
     @flow
     async def action_cancel(self) -> None:
