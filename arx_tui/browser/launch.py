@@ -16,12 +16,8 @@ _CHECK_SECONDS = 0.25
 _HUNG_UP = 129
 
 
-def has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
-
-
 def open_browser(root: Path, actor: str) -> NoReturn:
-    if not has_terminal():
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise ArxError("the browser needs a terminal; try `arx list` or `arx --help`")
     if not sys.stderr.isatty():
         # Textual draws on standard error, so with that sent elsewhere the browser would run unseen.
