@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 
 from arx_engine import OPERATIONS, ArxError, Operation
-from arx_tui.cli.command import Command, json_option, root_option
+from arx_tui.cli.command import HELP_OPTION, Command, answer_option, json_option, root_option
 from arx_tui.cli.output import is_closed_pipe, say, tell
 from arx_tui.cli.session import Session
 
@@ -78,6 +78,9 @@ class _Group(click.Group):
         names = ((operation.name.rpartition(" "), operation) for operation in OPERATIONS)
         return {name: operation for (parent, _, name), operation in names if parent == group}
 
+    def get_help_option(self, ctx: click.Context) -> click.Option:
+        return HELP_OPTION
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*self.commands, *self._operations()])
 
@@ -96,9 +99,23 @@ class _Arx(_Group):
                 formatter.write_dl([(f"{one.name:10}", one.get_short_help_str(64)) for one in commands if one])
 
 
-@click.group(cls=_Arx, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--root", metavar="DIR", help="The project, or its .arx folder. [default: ARX_ROOT, else the nearest]")
-@click.version_option(None, "-V", "--version", package_name="arx-journal", message="arx %(version)s")
+def _version(context: click.Context) -> str:
+    from importlib.metadata import version
+
+    return f"arx {version('arx-journal')}"
+
+
+@click.group(
+    cls=_Arx,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    params=[
+        click.Option(
+            ["--root"], metavar="DIR", help="The project, or its .arx folder. [default: ARX_ROOT, else the nearest]"
+        ),
+        answer_option("-V", "--version", help="Show the version and exit.", answer=_version),
+    ],
+)
 @click.pass_context
 def arx(context: click.Context, root: str | None) -> None:
     """A decision journal: what holds now, and why.

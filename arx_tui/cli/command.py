@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,23 @@ if TYPE_CHECKING:
 _MOST_COMPLETIONS = 200
 # Twice the limit of an entry, since UTF-16 takes two bytes for a letter.
 _MOST_INPUT = 8 * 1024 * 1024
+
+
+def answer_option(*names: str, help: str, answer: Callable[[click.Context], str]) -> click.Option:
+    """Make an option that prints an answer and exits.
+
+    click's own `--help` and `--version` look for translations, which costs every command a millisecond.
+    """
+
+    def callback(context: click.Context, parameter: click.Parameter, given: bool) -> None:
+        if given and not context.resilient_parsing:
+            click.echo(answer(context))
+            context.exit()
+
+    return click.Option(names, is_flag=True, is_eager=True, expose_value=False, callback=callback, help=help)
+
+
+HELP_OPTION = answer_option("-h", "--help", help="Show this message and exit.", answer=click.Context.get_help)
 
 
 class Command(click.Command):
@@ -56,6 +73,9 @@ class Command(click.Command):
         else:
             self.print_text(result)
         return self.finish(result)
+
+    def get_help_option(self, ctx: click.Context) -> click.Option:
+        return HELP_OPTION
 
     def parameters(self) -> list[click.Parameter]:
         return [click_parameter(one) for one in self.operation.parameters]
@@ -104,7 +124,7 @@ def click_parameter(parameter: Parameter) -> click.Parameter:
         case "file":
             settings["type"] = click.Path(readable=False)
         case "path":
-            settings["shell_complete"] = click.Path().shell_complete
+            settings["shell_complete"] = lambda *typed: click.Path().shell_complete(*typed)
         case "id":
             settings["shell_complete"] = _complete_id
         case _:
