@@ -1,15 +1,18 @@
 """The `arx` group: a command for each operation of the engine, and the few that only a terminal has."""
 
 import sys
+from collections import UserDict
 from importlib import import_module
+from typing import Any
 
 import click
 
 from arx_engine import OPERATIONS, ArxError, Operation
-from arx_tui.cli.command import HELP_OPTION, Command, answer_option, json_option, root_option
+from arx_tui.cli.command import HELP_OPTION, answer_option, json_option, root_option
 from arx_tui.cli.output import is_closed_pipe, say, tell
 from arx_tui.cli.session import Session
 
+_ROOT_HELP = "The project, or its .arx folder. [default: ARX_ROOT, else the nearest]"
 _SECTIONS = ("Record", "Decide together", "Read", "Guard", "Browse", "Pick up work", "Import and export", "Upkeep")
 
 # The subclass of `Command` for each operation that needs one. Only the module of the one that is run is loaded.
@@ -58,45 +61,41 @@ def run(arguments: list[str]) -> int:
     except OSError as error:
         if is_closed_pipe(error):
             return 0
-        tell(f"error: {error}")  # Standard output may be full, for one.
+        tell(f"error: {error}")
         return 1
     return status or 0
 
 
-def _command_for(operation: Operation) -> Command:
-    default = "record.RecordCommand" if operation.writes_entry else "command.Command"
-    module, name = _CLASSES.get(operation.name, default).split(".")
-    command: Command = getattr(import_module(f"arx_tui.cli.{module}"), name)(operation)
-    return command
+class _Commands(UserDict[str, Any]):
+    """A group's commands by name. An operation is made into a command only when it is asked for."""
+
+    def __init__(self, group: str = "") -> None:
+        super().__init__()
+        for operation in OPERATIONS:
+            parent, _, name = operation.name.rpartition(" ")
+            if parent == group:
+                self.data[name] = operation
+
+    def __getitem__(self, name: str) -> Any:
+        found = self.data[name]
+        if not isinstance(found, Operation):
+            return found
+        default = "record.RecordCommand" if found.writes_entry else "command.Command"
+        module, class_name = _CLASSES.get(found.name, default).split(".")
+        return getattr(import_module(f"arx_tui.cli.{module}"), class_name)(found)
 
 
-class _Group(click.Group):
-    """Builds an operation's command only when it is asked for."""
-
-    def _operations(self) -> dict[str, Operation]:
-        group = "" if self is arx else self.name
-        names = ((operation.name.rpartition(" "), operation) for operation in OPERATIONS)
-        return {name: operation for (parent, _, name), operation in names if parent == group}
-
+class _Arx(click.Group):
     def get_help_option(self, ctx: click.Context) -> click.Option:
         return HELP_OPTION
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted([*self.commands, *self._operations()])
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        operation = self._operations().get(cmd_name)
-        return _command_for(operation) if operation else self.commands.get(cmd_name)
-
-
-class _Arx(_Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections = {operation.name.split()[0]: operation.section for operation in OPERATIONS}
         sections |= {"browse": "Browse", "demo": "Browse", "completion": "Upkeep"}
         for heading in _SECTIONS:
-            commands = (self.get_command(ctx, name) for name in sections if sections[name] == heading)
+            names = [name for name, section in sections.items() if section == heading]
             with formatter.section(heading):
-                formatter.write_dl([(f"{one.name:10}", one.get_short_help_str(64)) for one in commands if one])
+                formatter.write_dl([(f"{name:10}", self.commands[name].get_short_help_str(64)) for name in names])
 
 
 def _version(context: click.Context) -> str:
@@ -107,12 +106,11 @@ def _version(context: click.Context) -> str:
 
 @click.group(
     cls=_Arx,
+    commands=_Commands(),
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
     params=[
-        click.Option(
-            ["--root"], metavar="DIR", help="The project, or its .arx folder. [default: ARX_ROOT, else the nearest]"
-        ),
+        click.Option(["--root"], metavar="DIR", help=_ROOT_HELP),
         answer_option("-V", "--version", help="Show the version and exit.", answer=_version),
     ],
 )
@@ -132,14 +130,14 @@ def arx(context: click.Context, root: str | None) -> None:
         click.echo(context.get_help())
 
 
-@arx.group(cls=_Group, invoke_without_command=True, params=[json_option(), root_option()])
+@arx.group(commands=_Commands("checkpoint"), invoke_without_command=True, params=[json_option(), root_option()])
 @click.pass_context
 def checkpoint(context: click.Context, as_json: bool) -> None:
     """Show, set or clear where work stands."""
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"as_json": as_json}}
-    elif show := checkpoint.get_command(context, "show"):
-        context.invoke(show, as_json=as_json)
+    else:
+        context.invoke(checkpoint.commands["show"], as_json=as_json)
 
 
 @arx.command(params=[root_option()])

@@ -23,23 +23,6 @@ _MOST_COMPLETIONS = 200
 _MOST_INPUT = 8 * 1024 * 1024
 
 
-def answer_option(*names: str, help: str, answer: Callable[[click.Context], str]) -> click.Option:
-    """Make an option that prints an answer and exits.
-
-    click's own `--help` and `--version` look for translations, which costs every command a millisecond.
-    """
-
-    def callback(context: click.Context, parameter: click.Parameter, given: bool) -> None:
-        if given and not context.resilient_parsing:
-            click.echo(answer(context))
-            context.exit()
-
-    return click.Option(names, is_flag=True, is_eager=True, expose_value=False, callback=callback, help=help)
-
-
-HELP_OPTION = answer_option("-h", "--help", help="Show this message and exit.", answer=click.Context.get_help)
-
-
 class Command(click.Command):
     """Runs an operation, and prints its result as text or as JSON.
 
@@ -54,13 +37,13 @@ class Command(click.Command):
 
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
-        lists = (one for one in operation.parameters if one.positional and one.choices)
+        with_choices = (one for one in operation.parameters if one.positional and one.choices)
         super().__init__(
             operation.name.split()[-1],
             callback=self._main,
             params=[*self.parameters(), json_option(self.json_help), root_option()],
             help=operation.help,
-            epilog=" ".join(f"{one.name.upper()} is one of: {', '.join(one.choices)}." for one in lists),
+            epilog=" ".join(f"{one.name.upper()} is one of: {', '.join(one.choices)}." for one in with_choices),
         )
 
     def _main(self, **given: Any) -> int | None:
@@ -142,6 +125,23 @@ def flag(*names: str, help: str) -> click.Option:
 
 def json_option(help: str = Command.json_help) -> click.Option:
     return flag("--json", "as_json", help=help)
+
+
+def answer_option(*names: str, help: str, answer: Callable[[click.Context], str]) -> click.Option:
+    """Make an option that prints an answer and exits.
+
+    click's own `--help` and `--version` look for translations, which costs every command a millisecond.
+    """
+
+    def callback(context: click.Context, parameter: click.Parameter, given: bool) -> None:
+        if given and not context.resilient_parsing:
+            click.echo(answer(context))
+            context.exit()
+
+    return click.Option(names, is_flag=True, is_eager=True, expose_value=False, callback=callback, help=help)
+
+
+HELP_OPTION = answer_option("-h", "--help", help="Show this message and exit.", answer=click.Context.get_help)
 
 
 def root_option() -> click.Option:

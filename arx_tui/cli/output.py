@@ -89,10 +89,12 @@ def state_styled(text: str, entry: Summary) -> str:
 
 def entry_line(entry: Summary) -> str:
     """Format `[state] ID (type) - title` for `say_styled`."""
+    name, title = one_line(f"{entry.id} ({entry.type}) -"), one_line(entry.title)
+    if not on_terminal():
+        return f"[{entry.state}] {name} {title}"
     state = state_styled(f"[{entry.state}]", entry)
-    name = styled(one_line(f"{entry.id} ({entry.type}) -"), dim=True)
-    line = f"{state} {name} {styled(one_line(entry.title), bold=entry.active)}"
-    if entry.marks and on_terminal():
+    line = f"{state} {styled(name, dim=True)} {styled(title, bold=entry.active)}"
+    if entry.marks:
         line += styled(f" ({', '.join(entry.marks)})", fg="magenta")
     return line
 
