@@ -66,7 +66,7 @@ def test_a_path_lists_what_governs_it_most_specific_first(server, project, repla
     assert server.call("arx_list", path="README.md")["entries"] == []
 
 
-def test_a_mended_typo_is_owned_up_to(server, replaced):
+def test_a_corrected_typo_is_reported(server, replaced):
     result = server.call("arx_search", query="postgersql")
     assert ids(result["entries"]) == [NEW]
     assert list(result["corrections"]) == ["postgersql"]
