@@ -1,115 +1,74 @@
-from .adr.report import ImportReport
-from .arguments import CONDITIONS, ORDERS
-from .check.change_report import Changes
-from .check.report import Check, Finding
-from .entry import Effects, EndedRule, Entry, Fact, Fork, Ground, Grounds, Lineage
-from .errors import (
-    ArxError,
-    GitError,
-    InvalidInputError,
-    ProtectedError,
-    SecretError,
-    StaleEntryError,
-    StorageError,
-    TooOldError,
-    UnknownEntryError,
-)
-from .export.site_report import SiteReport
-from .fields import CARRIED, LINKS
-from .git.provenance import Provenance
-from .git.work_tree import project_files
-from .journal import RESUME_BUDGET, Journal
-from .limits import COMPACT_DAYS
-from .meaning.embedder import MeaningStatus
-from .model.hits import Hit, Results
-from .model.reports import AGEING_DAYS, Compaction, Diagnosis, Overview, Redaction, Review
-from .model.results import Filters, Listed, Page
-from .model.summary import RESOLVABLE, STATES, TYPES, Summary
-from .operations import OPERATIONS, Operation, Parameter, assistant_operations, same_subject
-from .problem import Problem
-from .search.query import FILTER_NAMES, filter_values, with_filter
-from .storage.checkpoint import STATUSES, Checkpoint
-from .storage.disk import drafts_folder, write_file
-from .storage.root import find_root, superprojects
-from .text.clean import counted, json_text, one_line, printable, without_data_uris
-from .text.encoding import decode, skimmed
-from .text.ids import ID_PATTERN
-from .text.markdown_parser import parse_markdown
-from .text.sources import linked_source
-from .write.request import Defaults
-
-__all__ = [
-    "AGEING_DAYS",
-    "CARRIED",
-    "COMPACT_DAYS",
-    "CONDITIONS",
-    "FILTER_NAMES",
-    "ID_PATTERN",
-    "LINKS",
-    "OPERATIONS",
-    "ORDERS",
-    "RESOLVABLE",
-    "RESUME_BUDGET",
-    "STATES",
-    "STATUSES",
-    "TYPES",
-    "ArxError",
-    "Changes",
-    "Check",
-    "Checkpoint",
-    "Compaction",
-    "Defaults",
-    "Diagnosis",
-    "Effects",
-    "EndedRule",
-    "Entry",
-    "Fact",
-    "Filters",
-    "Finding",
-    "Fork",
-    "GitError",
-    "Ground",
-    "Grounds",
-    "Hit",
-    "ImportReport",
-    "InvalidInputError",
-    "Journal",
-    "Lineage",
-    "Listed",
-    "MeaningStatus",
-    "Operation",
-    "Overview",
-    "Page",
-    "Parameter",
-    "Problem",
-    "ProtectedError",
-    "Provenance",
-    "Redaction",
-    "Results",
-    "Review",
-    "SecretError",
-    "SiteReport",
-    "StaleEntryError",
-    "StorageError",
-    "Summary",
-    "TooOldError",
-    "UnknownEntryError",
-    "assistant_operations",
-    "counted",
-    "decode",
-    "drafts_folder",
-    "filter_values",
-    "find_root",
-    "json_text",
-    "linked_source",
-    "one_line",
-    "parse_markdown",
-    "printable",
-    "project_files",
-    "same_subject",
-    "skimmed",
-    "superprojects",
-    "with_filter",
-    "without_data_uris",
-    "write_file",
-]
+from .adr.report import ImportReport as ImportReport
+from .check.change_report import Changes as Changes
+from .check.report import Check as Check
+from .check.report import Finding as Finding
+from .compact import Compaction as Compaction
+from .doctor import Diagnosis as Diagnosis
+from .entry import Effects as Effects
+from .entry import EndedRule as EndedRule
+from .entry import Entry as Entry
+from .entry import Fact as Fact
+from .entry import Summary as Summary
+from .errors import ArxError as ArxError
+from .errors import GitError as GitError
+from .errors import InvalidInputError as InvalidInputError
+from .errors import ProtectedError as ProtectedError
+from .errors import SecretError as SecretError
+from .errors import StorageError as StorageError
+from .errors import TooOldError as TooOldError
+from .errors import UnknownEntryError as UnknownEntryError
+from .export.site.building import SiteReport as SiteReport
+from .fields import CARRIED as CARRIED
+from .fields import FIELDS as FIELDS
+from .fields import LINKS as LINKS
+from .fields import RESOLVABLE as RESOLVABLE
+from .fields import STATES as STATES
+from .fields import TYPES as TYPES
+from .git.provenance import Provenance as Provenance
+from .git.work_tree import project_files as project_files
+from .journal import Journal as Journal
+from .limits import COMPACT_DAYS as COMPACT_DAYS
+from .limits import RESUME_BUDGET as RESUME_BUDGET
+from .lineage import Ground as Ground
+from .lineage import Grounds as Grounds
+from .lineage import Lineage as Lineage
+from .meaning.embedder import MeaningStatus as MeaningStatus
+from .operations import OPERATIONS as OPERATIONS
+from .operations import Operation as Operation
+from .operations import Parameter as Parameter
+from .operations import assistant_operations as assistant_operations
+from .operations import same_subject as same_subject
+from .problem import Problem as Problem
+from .redact import Redaction as Redaction
+from .review import AGEING_DAYS as AGEING_DAYS
+from .review import Overview as Overview
+from .review import Review as Review
+from .search.filters import CONDITIONS as CONDITIONS
+from .search.filters import Filters as Filters
+from .search.listing import ORDERS as ORDERS
+from .search.listing import Listed as Listed
+from .search.listing import Page as Page
+from .search.query import FILTER_NAMES as FILTER_NAMES
+from .search.query import filter_values as filter_values
+from .search.query import with_filter as with_filter
+from .search.ranking import Hit as Hit
+from .search.ranking import Results as Results
+from .snapshot import Fork as Fork
+from .storage.checkpoint import STATUSES as STATUSES
+from .storage.checkpoint import Checkpoint as Checkpoint
+from .storage.disk import drafts_folder as drafts_folder
+from .storage.disk import write_file as write_file
+from .storage.root import find_root as find_root
+from .storage.root import superprojects as superprojects
+from .text.clean import counted as counted
+from .text.clean import json_text as json_text
+from .text.clean import one_line as one_line
+from .text.clean import printable as printable
+from .text.clean import without_data_uris as without_data_uris
+from .text.encoding import decode as decode
+from .text.encoding import skimmed as skimmed
+from .text.ids import ID_PATTERN as ID_PATTERN
+from .text.markdown_parser import parse_markdown as parse_markdown
+from .text.sources import linked_source as linked_source
+from .write.drafts import StaleEntryError as StaleEntryError
+from .write.request import Defaults as Defaults

@@ -1,20 +1,21 @@
-"""Arguments that must be one of a few words, or a count."""
+"""Checking what a caller passes: one of a few words, a count, or one text or many."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from arx_engine.errors import InvalidInputError
 from arx_engine.text.clean import clip
 
-ORDERS = ("newest", "oldest", "changed", "title")
-"""By the date of decision, either way; by the date of the latest revision; by title."""
-CONDITIONS = ("doubt", "fork", "amended", "holding")
-"""What the filter `is:` takes."""
+OneOrMany = str | Iterable[str]
+
+
+def as_list(given: OneOrMany | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
 
 
 def choice(name: str, value: str, valid: Sequence[str]) -> str:
-    """`value` in its proper spelling, whatever its letter case and spacing."""
+    """Return `value` in its proper spelling, whatever its letter case and spacing."""
     word = "_".join(value.lower().replace("-", " ").split())
     if word not in valid:
         raise InvalidInputError(f"unknown {name} '{clip(value, 40)}'; use one of: {', '.join(valid)}")

@@ -1,4 +1,4 @@
-"""Everything that is wrong with a journal, and the mends that lose nothing."""
+"""Everything that is wrong with a journal, and the fixes that lose nothing."""
 
 from __future__ import annotations
 
@@ -6,29 +6,21 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from arx_engine import limits
-from arx_engine.cache import lineage
-from arx_engine.cache.problems import (
-    DANGLING,
-    all_problems,
-    dangling_problem,
-    missing_links,
-    problem_at,
-    stored_secrets,
-)
-from arx_engine.cache.rules import governed
-from arx_engine.cache.view import View
 from arx_engine.errors import StorageError, UnreadableError
 from arx_engine.git import history, work_tree
 from arx_engine.git.sharing import unshared
-from arx_engine.model.reports import Diagnosis
-from arx_engine.problem import ARCHIVE_PATH, DAMAGE, Problem, by_place, place_path
+from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, place_path
+from arx_engine.rules import governed
+from arx_engine.snapshot import Snapshot, dangling_link
 from arx_engine.storage import archive, checkpoint, disk
 from arx_engine.storage.folder import FOLDER_NAME, GIT_RULES, Folder
 from arx_engine.text.encoding import decode
 from arx_engine.text.ids import hex_part
 from arx_engine.workspace import Workspace
+from arx_engine.write.secrets import stored_secrets
 
 _RULE_KINDS = {".gitattributes": "missing-merge-rule", ".gitignore": "missing-ignore-rule"}
 _BAD_CHECKPOINT = "unreadable-checkpoint"
@@ -43,27 +35,33 @@ _DAMAGED_CACHE = Problem(
 _MOST_GIT_LOOKUPS = 50
 
 
+class Diagnosis(NamedTuple):
+    problems: tuple[Problem, ...]
+    fixed: tuple[str, ...]
+    """What was fixed, a sentence each."""
+
+
 def diagnose(workspace: Workspace, *, fix: bool) -> Diagnosis:
     folder, index = workspace.folder, workspace.index
     if not folder.path.is_dir():
         return Diagnosis(tuple(unshared(folder)), ())
     damage = [_DAMAGED_CACHE] if index.rebuild() else []
-    problems = index.read(lambda view: _examine(view, folder, workspace.now()))
-    fixed = _mend(folder, problems) if fix else []
+    problems = index.read(lambda snapshot: _examine(snapshot, folder, workspace.now()))
+    fixed = _fix(folder, problems) if fix else []
     if fixed:
         index.refresh(thorough=True)
-        problems = index.read(lambda view: _examine(view, folder, workspace.now()))
+        problems = index.read(lambda snapshot: _examine(snapshot, folder, workspace.now()))
     return Diagnosis((*problems, *damage), tuple(fixed))
 
 
-def _examine(view: View, folder: Folder, now: datetime) -> list[Problem]:
-    found = [problem for problem in all_problems(view) if problem.kind != DANGLING]
-    for count, (owner, missing) in enumerate(missing_links(view)):
+def _examine(snapshot: Snapshot, folder: Folder, now: datetime) -> list[Problem]:
+    found = [problem for problem in snapshot.all_problems if problem.kind != DANGLING]
+    for count, (owner, missing) in enumerate(snapshot.missing_links):
         advice = history.lost_entry_advice(folder.root, missing) if count < _MOST_GIT_LOOKUPS else None
-        found.append(dangling_problem(view, owner, missing, advice or "restore that entry, or correct the id"))
-    found += (problem for _, _, problem in stored_secrets(view))
-    found += _overwritten(view)
-    found += (*_forks(view), *_unmatched_paths(view, folder), *_missing_rules(folder), *unshared(folder))
+        found.append(dangling_link(owner, missing, advice or "restore that entry, or correct the id"))
+    found += (problem for _, _, problem in stored_secrets(snapshot.entries))
+    found += _overwritten(snapshot)
+    found += (*_forks(snapshot), *_unmatched_paths(snapshot, folder), *_missing_rules(folder), *unshared(folder))
     try:
         checkpoint.read(folder, now)
     except StorageError as error:
@@ -73,37 +71,37 @@ def _examine(view: View, folder: Folder, now: datetime) -> list[Problem]:
     return sorted(set(found), key=by_place)
 
 
-def _overwritten(view: View) -> Iterator[Problem]:
-    """Git can take a compacted file and a new one for a rename, and then put an edit of the first in the second."""
-    names = [name for name in view.misnamed_files() if hex_part(name[:-3]) and view.number(name[:-3]) is None]
+def _overwritten(snapshot: Snapshot) -> Iterator[Problem]:
+    """Find files in which git, taking a compacted file and a new one for a rename, put an edit of the first."""
+    named_otherwise = (copy.name for copy in snapshot.copies if copy.name and copy.name[:-3] not in snapshot.by_id)
+    names = sorted(name for name in named_otherwise if hex_part(name[:-3]))
     for name in names[:_MOST_GIT_LOOKUPS]:
-        if advice := history.overwritten_entry_advice(view.root, name[:-3]):
+        if advice := history.overwritten_entry_advice(snapshot.root, name[:-3]):
             message = "it holds another entry, and the one that it is named after is not in the journal"
             yield Problem("error", "overwritten", place_path(name), message, id=name[:-3], fix=advice)
 
 
-def _forks(view: View) -> Iterator[Problem]:
-    for fork in lineage.forks(view):
+def _forks(snapshot: Snapshot) -> Iterator[Problem]:
+    for fork in snapshot.forks:
         ends = [end.id for end in fork.ends]
         message = f"{fork.entry.id} forks: {' and '.join(ends)} are {'both' if len(ends) == 2 else 'all'} current"
         fix = f"supersede them with one entry: arx supersede {' '.join(ends)} -m TITLE"
-        yield problem_at(view, view.find(fork.entry.id), "warning", "fork", message, fix)
+        yield fork.entry.copy.problem("warning", "fork", message, fix)
 
 
-def _unmatched_paths(view: View, folder: Folder) -> Iterator[Problem]:
-    numbers = [number for number in view.column("paths") if number not in view.graph.inactive]
-    records = view.records(numbers)
-    patterns = {pattern for record in records for pattern in record.paths}
+def _unmatched_paths(snapshot: Snapshot, folder: Folder) -> Iterator[Problem]:
+    entries = [entry for entry in snapshot.entries if entry.active and entry.record.paths]
+    patterns = {pattern for entry in entries for pattern in entry.paths}
     missing = {path for path in patterns if not os.path.lexists(folder.root / path.replace("\0", "").lstrip("/"))}
     if missing:
-        missing -= {pattern for _, pattern, _ in governed(view, numbers, work_tree.project_files(folder.root))}
+        missing -= {pattern for _, pattern, _ in governed(folder.root, entries, work_tree.project_files(folder.root))}
         unseen = tuple(f"{path}/" for path in work_tree.absent_submodules(folder.root))
         missing = {pattern for pattern in missing if not pattern.startswith(unseen)}
-    for number, record in zip(numbers, records, strict=True):
-        if unmatched := [pattern for pattern in record.paths if pattern in missing]:
+    for entry in entries:
+        if unmatched := [pattern for pattern in entry.paths if pattern in missing]:
             message = f"nothing in the project matches its path {', '.join(unmatched)}"
-            fix = f"if the code moved: arx revise {record.id} --drop OLD_PATH --path NEW_PATH"
-            yield problem_at(view, number, "warning", "unmatched-path", message, fix)
+            fix = f"if the code moved: arx revise {entry.id} --drop OLD_PATH --path NEW_PATH"
+            yield entry.copy.problem("warning", "unmatched-path", message, fix)
 
 
 def _absent_rules(folder: Folder, name: str) -> list[str]:
@@ -133,13 +131,13 @@ def _missing_rules(folder: Folder) -> Iterator[Problem]:
             )
 
 
-def _mend(folder: Folder, problems: Iterable[Problem]) -> list[str]:
+def _fix(folder: Folder, problems: Iterable[Problem]) -> list[str]:
     """Do what can be done without judgement or loss, and say what that was."""
     found = {problem.kind: problem for problem in problems}
     if found.keys().isdisjoint((*_RULE_KINDS.values(), DAMAGE, _BAD_CHECKPOINT)):
         return []
     done = []
-    with folder.writing() as created, disk.failing_as("mend the journal"):
+    with folder.writing() as created, disk.failing_as("fix the journal"):
         for name in _RULE_KINDS:
             path = folder.path / name
             if path in created:
@@ -150,7 +148,7 @@ def _mend(folder: Folder, problems: Iterable[Problem]) -> list[str]:
                 disk.write_file(path, old + gap + "".join(f"{rule}\n" for rule in absent).encode(), folder.path)
                 done.append(f"added {', '.join(absent)} to {FOLDER_NAME}/{name}")
         if DAMAGE in found:
-            done += _mend_archive(folder)
+            done += _fix_archive(folder)
         if _BAD_CHECKPOINT in found:
             with suppress(OSError):
                 checkpoint.set_aside(folder)
@@ -159,7 +157,7 @@ def _mend(folder: Folder, problems: Iterable[Problem]) -> list[str]:
     return done
 
 
-def _mend_archive(folder: Folder) -> list[str]:
+def _fix_archive(folder: Folder) -> list[str]:
     done = []
 
     def kept() -> Iterator[bytes]:

@@ -1,18 +1,45 @@
-"""A whole entry as callers see it, its lineage and its grounds, and their JSON shapes."""
+"""An entry: a record in its journal, pointing at the entries that it is linked with."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from arx_engine.fields import LINKS, TEXT_LISTS, WAITING
-from arx_engine.model.summary import Summary, present, to_second
-from arx_engine.text.clean import clip
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from operator import attrgetter
+from typing import Any, NamedTuple, Self, TypeVar
+
+from arx_engine.fields import DETAILS, LINKS, PERSON, WAITING, Field, Fields
+from arx_engine.graph import LineEnds, reachable
+from arx_engine.record import Copy, Record, lazy
+from arx_engine.text.clean import clip, present
+from arx_engine.text.dates import to_datetime, to_second, to_timestamp
+
+T = TypeVar("T")
+
+_LINK_LABELS = {link.key: link.label for link in LINKS} | {link.inverse: link.inverse_label for link in LINKS}
+_ENDING = {link.key: link for link in LINKS if link.ends}
+_ENDED_BY = {link.inverse: link for link in LINKS if link.ends}
+_ARRIVING = {"mentioned_by", *(link.inverse for link in LINKS)}
+
+by_age = attrgetter("place")
+
+
+def oldest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=by_age)
+
+
+def newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=by_age, reverse=True)
+
+
+def last_decided_first(newest: Iterable[Entry]) -> list[Entry]:
+    """Sort entries that come newest first, so that a revision stands where its entry was decided."""
+    return sorted(newest, key=lambda entry: entry.deciding.place if entry.revision_ends else entry.place, reverse=True)
 
 
 class EndedRule(NamedTuple):
     """Texts that an entry forbade, and that a change to the journal lets into some file."""
 
-    entry: Summary
+    entry: Entry
     texts: tuple[str, ...]
     in_part: bool
     """Whether they are still forbidden in other files."""
@@ -29,15 +56,15 @@ class EndedRule(NamedTuple):
 class Effects(NamedTuple):
     """What a write does to other entries, beside ending those that it links to."""
 
-    put_in_doubt: tuple[Summary, ...] = ()
-    restorable: tuple[Summary, ...] = ()
+    put_in_doubt: tuple[Entry, ...] = ()
+    restorable: tuple[Entry, ...] = ()
     """What a reversed entry had replaced, and in whose place nothing holds."""
-    restored: tuple[Summary, ...] = ()
+    restored: tuple[Entry, ...] = ()
     """The revisions that brought those back."""
     notes: tuple[str, ...] = ()
     """What else the writer should know, a sentence each. The rules that end are among them."""
     ended_rules: tuple[EndedRule, ...] = ()
-    overturned: tuple[Summary, ...] = ()
+    overturned: tuple[Entry, ...] = ()
     """The protected entries that it ends, revises or overrides."""
 
 
@@ -48,39 +75,165 @@ class Fact(NamedTuple):
     are_ids: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry(Summary):
-    """A whole entry. Links are ids; those that end nothing lead to their target's latest revision."""
+class _LinkedIds:
+    """An attribute that gives the ids of what `Entry.follow` finds under its name."""
 
-    body: str
-    timestamp: str
-    supersedes: tuple[str, ...] = ()
-    superseded_by: tuple[str, ...] = ()
-    reverses: tuple[str, ...] = ()
-    reversed_by: tuple[str, ...] = ()
-    revises: tuple[str, ...] = ()
-    revised_by: tuple[str, ...] = ()
-    challenges: tuple[str, ...] = ()
-    challenged_by: tuple[str, ...] = ()
-    rests_on: tuple[str, ...] = ()
-    supports: tuple[str, ...] = ()
-    amends: tuple[str, ...] = ()
-    amended_by: tuple[str, ...] = ()
-    mentions: tuple[str, ...] = ()
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, entry: Entry, owner: type) -> tuple[str, ...]:
+        return self if entry is None else entry.linked_ids(self._name)
+
+
+class Entry(Fields):
+    """One entry of a `Snapshot`, which sets its pointers. After that it never changes.
+
+    It has an attribute for each field. Those of links are ids, and `follow` gives the entries themselves. Where a
+    link ends nothing, both lead to its target's latest revision; `record` has the links as they were written.
+    """
+
+    superseded_by = _LinkedIds()
+    revised_by = _LinkedIds()
+    challenged_by = _LinkedIds()
+    supports = _LinkedIds()
+    amended_by = _LinkedIds()
+    mentions = _LinkedIds()
     """The entries whose id its body holds, or to whose source it links."""
-    mentioned_by: tuple[str, ...] = ()
-    fallen: tuple[str, ...] = ()
+    mentioned_by = _LinkedIds()
+    fallen = _LinkedIds()
     """Those of its grounds, and of the entries that it amends, of which no revision is active."""
-    lifted_by: tuple[str, ...] = ()
+    lifted_by = _LinkedIds()
     """The overrides that make exceptions to its rules."""
-    current: tuple[Summary, ...]
-    """What holds in its place, oldest first: the entry itself while it is active."""
-    paths: tuple[str, ...] = ()
-    forbids: tuple[str, ...] = ()
-    split: bool
-    extra: Mapping[str, Any]
-    effects: Effects = field(default=Effects(), compare=False)
+
+    place: int
+    """In the journal's order, from 0 for the oldest."""
+    state = "active"
+    fork = False
+    """Whether lines part here, or this is one of the current entries that disagree."""
+    hidden = False
+    """Whether another version stands for it."""
+    twin_of: Entry | None = None
+    """Where two branches wrote the same latest revision, the one that is shown instead of this."""
+    twins: Sequence[Entry] = ()
+    """Those that it is shown instead of."""
+    related: Mapping[str, Sequence[Entry]] = {}
+    """The entries at the other end of its links that end nothing, in both directions."""
+    missing: frozenset[str] = frozenset()
+    """The ids that it links to, and that are not in the journal."""
+    line_ends: LineEnds[Entry]
+    revision_ends: LineEnds[Entry] | None = None
+    effects = Effects()
     """Filled in on the entry that a write returns."""
+
+    def __init__(self, copy: Copy) -> None:
+        self.id = copy.id
+        self.type = copy.type
+        self.moment = copy.moment
+        self.copy = copy
+        """The copy whose text counts."""
+        self.record: Record = copy
+        """What it reads as: that copy, with the links of all others and what an unmarked revision inherits."""
+        self.before: list[Entry] = []
+        """The entries that it supersedes or reverses."""
+        self.after: list[Entry] = []
+        """The entries that supersede or reverse it, oldest first."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.id} ({self.state}) {self.title!r}>"
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Entry) and self.id == other.id and (self is other or self._said() == other._said())
+
+    def _said(self) -> object:
+        return self.record, self.brief(), self.links, self.archived, [now.id for now in self.current]
+
+    @lazy
+    def _original(self) -> Entry:
+        """The one in the snapshot, of which this may be a copy."""
+        return self
+
+    @classmethod
+    def of(cls, entry: Entry, **changes: Any) -> Self:
+        """Copy an entry as one of this class."""
+        shown = cls.__new__(cls)
+        vars(shown).update(vars(entry), _original=entry._original, **changes)
+        return shown
+
+    def having(self, **changes: Any) -> Self:
+        """Return it with other values to show. The entries that it points at are as they were."""
+        return self.of(self, **changes)
+
+    # What it says
+
+    def value_of(self, field: Field[T]) -> T:
+        value: Any = self.linked_ids(field.key) if field.is_link else getattr(self.record, field.key)
+        return value  # type: ignore[no-any-return]
+
+    @lazy
+    def copies(self) -> Sequence[Copy]:
+        return (self.copy,)
+
+    @lazy
+    def extra(self) -> Mapping[str, Any]:
+        return self.record.extra
+
+    @lazy
+    def date(self) -> datetime:
+        return to_datetime(self.moment)
+
+    @property
+    def timestamp(self) -> str:
+        return to_timestamp(self.moment)
+
+    @property
+    def archived(self) -> bool:
+        return self.copy.name is None
+
+    @lazy
+    def status(self) -> str | None:
+        """What an imported record says of itself, such as "accepted". It has no bearing on `state`."""
+        return self.record.extra_text("status")
+
+    @property
+    def source(self) -> str | None:
+        """The file that it was imported from."""
+        return self.record.extra_text("source")
+
+    @property
+    def waiting_because(self) -> str | None:
+        """Why an import made a proposal of a record that does not call itself one."""
+        reason = self.extra.get(WAITING)
+        return reason if self.type == "proposal" and isinstance(reason, str) else None
+
+    # Its links
+
+    def follow(self, name: str) -> Sequence[Entry]:
+        """Return the entries at the other end of a kind of link, such as "rests_on" or "supports"."""
+        if name in _ENDING:
+            return [old for old in self.before if self._ends(old, name)]
+        if name in _ENDED_BY:
+            return [new for new in self.after if new._ends(self, _ENDED_BY[name].key)]
+        if name == "lifted_by":
+            return [new for new in self.follow("amended_by") if new.type == "override" and self.record.forbids]
+        return (self.twin_of if self.twin_of and name in _ARRIVING else self).related.get(name, ())
+
+    def _ends(self, old: Entry, key: str) -> bool:
+        return old.id in getattr(self.record, key) or (key == "reverses" and self.id in old.record.reversed_by)
+
+    def linked_ids(self, name: str) -> tuple[str, ...]:
+        found = [entry.id for entry in self.follow(name)]
+        if not self.missing:
+            return tuple(found)
+        stated = getattr(self.record, name, ())
+        listed = self.missing.union(found) if name in _ENDING else self.missing
+        return tuple(dict.fromkeys([*(id for id in stated if id in listed), *found]))
+
+    @property
+    def links(self) -> dict[str, list[str]]:
+        return {name: list(getattr(self, name)) for name in (*_LINK_LABELS, "mentioned_by")}
 
     @property
     def predecessors(self) -> tuple[str, ...]:
@@ -90,17 +243,97 @@ class Entry(Summary):
     def successors(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.reversed_by + self.superseded_by))
 
-    @property
-    def source(self) -> str | None:
-        """The file that it was imported from."""
-        source = self.extra.get("source")
-        return source if source and isinstance(source, str) else None
+    @lazy
+    def current(self) -> tuple[Entry, ...]:
+        """What holds in its place, oldest first: the entry itself while it is active."""
+        return (self._original,) if self.active else self.line_ends.of(self._original)
+
+    # Its versions
+
+    @lazy
+    def versions(self) -> Sequence[Entry]:
+        """Every version of it, itself among them, oldest first."""
+        return (self,)
+
+    @lazy
+    def deciding(self) -> Entry:
+        """The first version that was not a proposal; failing that, the first."""
+        return self
+
+    @lazy
+    def by_assistant(self) -> bool:
+        """Whether no version of it is by a person."""
+        return self.record.actor != PERSON
 
     @property
-    def waiting_because(self) -> str | None:
-        """Why an import made a proposal of a record that does not call itself one."""
-        reason = self.extra.get(WAITING)
-        return reason if self.type == "proposal" and isinstance(reason, str) else None
+    def revised(self) -> bool:
+        """Whether it has other versions."""
+        return len(self.versions) > 1
+
+    @property
+    def first_id(self) -> str:
+        """The id of its first version, which all its versions share."""
+        return self.versions[0].id
+
+    def is_version_of(self, other: Entry) -> bool:
+        return self.first_id == other.first_id
+
+    @lazy
+    def latest(self) -> Sequence[Entry]:
+        """Its latest revision, which may be itself; several, oldest first, if branches revised it differently."""
+        ends = self.revision_ends.of(self._original) if self.revision_ends else ()
+        return oldest_first({end.twin_of or end for end in ends}) or (self,)
+
+    def with_twins(self) -> list[Entry]:
+        """Return it, and then the entries that are the same revision again."""
+        shown = self.twin_of or self
+        return list(dict.fromkeys([self, shown, *shown.twins]))
+
+    @property
+    def decided(self) -> datetime:
+        return self.deciding.date
+
+    # Its standing
+
+    @property
+    def active(self) -> bool:
+        return self.state == "active"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is active, and no twin is shown instead of it."""
+        return self.state == "active" and not self.twin_of
+
+    @property
+    def in_force(self) -> bool:
+        return self.is_open and self.type not in ("tombstone", "proposal")
+
+    @property
+    def has_fallen(self) -> bool:
+        """Whether no revision of it is active."""
+        return not self.active and not any(end.active for end in self.latest)
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.active and "fallen" in self.related
+
+    @property
+    def amended(self) -> bool:
+        return any(new.in_force for new in self.related.get("amended_by", ())) and not self.has_fallen
+
+    @property
+    def undone(self) -> bool:
+        """Whether it was reversed, and has not been reinstated: nothing but tombstones follows its tombstone."""
+        if self.state != "reversed":
+            return False
+        tombstones = (new for new in self.follow("reversed_by") if new.type == "tombstone")
+        return all(later.type == "tombstone" for later in reachable(tombstones, attrgetter("after")))
+
+    @property
+    def undone_by(self) -> Entry | None:
+        """The entry that last reversed it, if that is present; a tombstone in its latest wording."""
+        last = next(reversed(self.follow("reversed_by")), None)
+        return (last.current or [last])[-1] if last and last.type == "tombstone" else last
 
     @property
     def protected(self) -> bool:
@@ -109,77 +342,75 @@ class Entry(Summary):
         return is_weighty and not self.by_assistant
 
     @property
-    def links(self) -> dict[str, list[str]]:
-        keys = (*(link.key for link in LINKS), *(link.inverse for link in LINKS), "mentioned_by")
-        return {key: list(getattr(self, key)) for key in keys}
+    def marks(self) -> tuple[str, ...]:
+        marks = {"fork": self.fork, "in doubt": self.in_doubt, "amended": self.amended}
+        return tuple(mark for mark, applies in marks.items() if applies)
+
+    # How it is shown
 
     def facts(self) -> list[Fact]:
-        """The links and lists that it has, in the order in which to show them."""
-        labels = {link.key: link.label for link in LINKS} | {link.inverse: link.inverse_label for link in LINKS}
-        labels |= {"fallen": "Fallen", "lifted_by": "Lifted By", "mentioned_by": "Mentioned By"}
+        """Return the links and details that it has, in the order in which to show them."""
+        labels = _LINK_LABELS | {"fallen": "Fallen", "lifted_by": "Lifted By", "mentioned_by": "Mentioned By"}
         # The original tool's two come first.
-        keys = dict.fromkeys(("supersedes", "reversed_by", *labels))
-        facts = [Fact(key, labels[key], getattr(self, key), are_ids=True) for key in keys]
+        names = dict.fromkeys(("supersedes", "reversed_by", *labels))
+        facts = [Fact(name, labels[name], getattr(self, name), are_ids=True) for name in names]
         if not self.active:
-            facts.append(Fact("current", "Current", tuple(entry.id for entry in self.current), are_ids=True))
-        facts += (Fact(one.key, one.label, getattr(self, one.key)) for one in TEXT_LISTS)
+            facts.append(Fact("current", "Current", tuple(now.id for now in self.current), are_ids=True))
+        for field, value in self._details():
+            facts.append(Fact(field.key, field.label, tuple(value) if field.many else (str(value),)))
         facts.append(Fact("source", "Source", (self.source,) if self.source else ()))
         facts.append(Fact(WAITING, "Waits", (self.waiting_because,) if self.waiting_because else ()))
         return [fact for fact in facts if fact.values]
 
+    def _details(self) -> list[tuple[Field[Any], Any]]:
+        return [(field, field.written(value)) for field in DETAILS if (value := getattr(self, field.key))]
+
+    def brief(self) -> dict[str, Any]:
+        """Return the JSON that names it in a list."""
+        return present(
+            id=self.id,
+            type=self.type,
+            state=self.state,
+            title=self.title,
+            scope=self.scope,
+            date=to_second(self.date),
+            actor=self.actor,
+            status=self.status,
+            in_doubt=self.in_doubt or None,
+            fork=self.fork or None,
+        )
+
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | present(
+        return self.brief()
+
+
+class Whole(Entry):
+    """An entry that was asked for in full. It keeps its body though the file changes, and its JSON has everything."""
+
+    @classmethod
+    def of(cls, entry: Entry, **changes: Any) -> Self:
+        return super().of(entry, **{"body": entry.body, **changes})
+
+    def to_json(self) -> dict[str, Any]:
+        return self.brief() | present(
             content=self.body or None,
             decided=None if self.type == "proposal" else to_second(self.decided),
             supersedes=next(iter(self.supersedes), None),
             reversed_by=next(iter(self.reversed_by), None),
             reverses=next(iter(self.reverses), None),
             links=self.links,
-            current=[entry.to_json() for entry in self.current],
+            current=briefs(self.current),
             timestamp=self.timestamp,
             archived=self.archived,
-            **{one.key: list(getattr(self, one.key)) or None for one in TEXT_LISTS},
+            **{field.name: value for field, value in self._details()},
             split=self.split or None,
             extra=dict(self.extra) or None,
         )
 
 
-class Fork(NamedTuple):
-    """An entry whose successors lead to different current entries, the `ends`."""
-
-    entry: Summary
-    ends: tuple[Summary, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return self.entry.to_json() | {"ends": [end.to_json() for end in self.ends]}
+Summary = Entry
+"""An entry of which a caller wants no more than its heading."""
 
 
-class Lineage(NamedTuple):
-    """Every entry linked to one entry, however distantly, oldest first and never before its predecessors."""
-
-    entries: tuple[Entry, ...]
-    current: tuple[Summary, ...]
-    """The current entries of the entry that was asked about."""
-    forks: tuple[Fork, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "entries": [Summary.to_json(entry) | {"links": entry.links} for entry in self.entries],
-            "current": [entry.to_json() for entry in self.current],
-        }
-
-
-class Ground(NamedTuple):
-    """A line of a tree of grounds."""
-
-    entry: Summary
-    depth: int
-    """From 0, for an entry that is linked directly."""
-    fallen: bool
-
-
-class Grounds(NamedTuple):
-    """Two trees, each in reading order. An entry stands once in a tree, as near the top as it can."""
-
-    rests_on: tuple[Ground, ...]
-    supports: tuple[Ground, ...]
+def briefs(entries: Iterable[Entry]) -> list[dict[str, Any]]:
+    return [entry.brief() for entry in entries]

@@ -1,15 +1,5 @@
 """The errors that callers see. Each message names the cause and can be shown as it is."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from arx_engine.model.summary import Summary
-from arx_engine.text.clean import clip
-
-if TYPE_CHECKING:
-    from arx_engine.entry import Entry
-
 
 class ArxError(Exception):
     """Base of every error that the engine raises on purpose."""
@@ -54,20 +44,3 @@ class UnreadableError(ValueError):
         super().__init__(cause)
         self.line = line
         self.fix = fix
-
-
-class StaleEntryError(ArxError):
-    """The entry to supersede or reverse is already inactive; `entry.current` is what holds now."""
-
-    def __init__(self, entry: Entry) -> None:
-        self.entry = entry
-        now = ", ".join(map(_named, entry.current[:5]))
-        if len(entry.current) > 5:
-            now += f" and {len(entry.current) - 5} more"
-        super().__init__(
-            f"{entry.id} is already {entry.state}; " + (f"current: {now}" if now else "nothing is current")
-        )
-
-
-def _named(entry: Summary) -> str:
-    return f'{entry.id} ("{clip(entry.title, 80)}")'

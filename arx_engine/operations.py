@@ -7,15 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from arx_engine.arguments import CONDITIONS
-from arx_engine.fields import CARRIED, LINKS
-from arx_engine.journal import RESUME_BUDGET, Journal
-from arx_engine.limits import COMPACT_DAYS
-from arx_engine.model.summary import STATES, TYPES, Summary
+from arx_engine.entry import Entry, briefs
+from arx_engine.fields import CARRIED, LINKS, STATES, TYPES
+from arx_engine.journal import Journal
+from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
+from arx_engine.search.filters import CONDITIONS
 from arx_engine.storage.checkpoint import STATUSES
 
 if TYPE_CHECKING:
-    from arx_engine.entry import Entry
     from arx_engine.git.provenance import Provenance
 
 Json = dict[str, Any]
@@ -103,7 +102,7 @@ def assistant_operations(access: str = "write") -> list[Operation]:
 
 def same_subject(
     journal: Journal, title: str, body: str, paths: Iterable[str], excluding: Iterable[str]
-) -> dict[str, Sequence[Summary]]:
+) -> dict[str, Sequence[Entry]]:
     """Find what the writer of an entry should know of: similar active entries, and those that were tried."""
     subject: Json = {"body": body, "paths": paths, "excluding": excluding}
     return {"similar": journal.similar(title, **subject), "tried": journal.tried(title, **subject)}
@@ -122,28 +121,28 @@ def _shown_json(shown: "tuple[Entry, Provenance | None]") -> Json:
     return entry.to_json() | ({"provenance": provenance.to_json()} if provenance else {})
 
 
-def _written_json(entry: "Entry") -> Json:
+def _written_json(entry: Entry) -> Json:
     effects = {
-        "put_in_doubt": [other.to_json() for other in entry.effects.put_in_doubt],
-        "restored": [other.to_json() for other in entry.effects.restored],
+        "put_in_doubt": briefs(entry.effects.put_in_doubt),
+        "restored": briefs(entry.effects.restored),
         "ended_rules": [rule.to_json() for rule in entry.effects.ended_rules],
     }
     return {"id": entry.id} | {key: found for key, found in effects.items() if found}
 
 
-def _created(entry: "Entry") -> str:
+def _created(entry: Entry) -> str:
     return f"Created entry: {entry.id}"
 
 
-def _superseded(entry: "Entry") -> str:
+def _superseded(entry: Entry) -> str:
     return f"Created entry: {entry.id} (supersedes {', '.join(entry.supersedes)})"
 
 
-def _revised(entry: "Entry") -> str:
+def _revised(entry: Entry) -> str:
     return f"Created entry: {entry.id} (revises {entry.revises[0]})"
 
 
-def _reversed(entry: "Entry") -> str:
+def _reversed(entry: Entry) -> str:
     return f"Created tombstone: {entry.id} (reverses {entry.reverses[0]})"
 
 

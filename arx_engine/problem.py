@@ -1,15 +1,18 @@
-"""Something wrong with the journal, with its place and its mend."""
+"""Something wrong with the journal, with its place and its fix."""
 
 from typing import Any, NamedTuple
 
-from arx_engine.model.summary import present
-from arx_engine.text.clean import one_line
+from arx_engine.text.clean import one_line, present
 
 ARCHIVE_PATH = ".arx/archive.jsonl"
 JOURNAL_PATH = ".arx/journal"
 NOT_UNICODE = "not-unicode"
 UNREADABLE = "unreadable"
 DAMAGE = "archive-damage"
+DOUBTFUL = "doubtful-value"
+DUPLICATE = "differing-duplicate"
+DANGLING = "dangling-link"
+CYCLE = "cycle"
 NOT_CHECKED_OUT = "not-checked-out"
 NO_EFFECT = "so it has no effect"
 """Ends the message about a key that was surely meant to have one."""

@@ -1,156 +1,203 @@
-"""What one file or archive line says, and how several copies of one id make one entry."""
+"""What one file or archive line says, and how several copies of an id make one record."""
 
 from __future__ import annotations
 
 import json
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, TypeVar
 
-from arx_engine.fields import CARRIED, LINK_KEYS, LIST_KEYS, RELATION_KEYS, TEXT_LISTS
-from arx_engine.model.summary import Summary
-from arx_engine.text.dates import to_datetime, to_timestamp
+from arx_engine.fields import CARRIED, FIELDS, FRONT_MATTER, LINK_KEYS, Fields
+from arx_engine.problem import Problem, place_path
+from arx_engine.text import ids, sources
+from arx_engine.text.encoding import readable_name
+
+T = TypeVar("T")
+
+_KEYS = (*(field.key for field in FIELDS), "extra")
 
 
-class Record(NamedTuple):
-    id: str
-    type: str
-    actor: str
-    moment: str
-    title: str
-    scope: str | None = None
-    body: str = ""
-    supersedes: Sequence[str] = ()
-    reverses: Sequence[str] = ()
-    reversed_by: Sequence[str] = ()
-    paths: Sequence[str] = ()
-    split: bool = False
-    extra: dict[str, Any] | None = None
-    revises: Sequence[str] = ()
-    challenges: Sequence[str] = ()
-    rests_on: Sequence[str] = ()
-    amends: Sequence[str] = ()
-    forbids: Sequence[str] = ()
+class lazy(Generic[T]):
+    """An attribute that is worked out at its first use, unless it was set before.
 
-    def having(self, values: Mapping[str, Any]) -> Record:
-        """A copy with these fields, which are named as `fields` declares them."""
-        return self._replace(**values)
+    `functools.cached_property` holds a lock in Python 3.11, which could deadlock with the cache's.
+    """
 
-    def adding(self, lists: Mapping[str, Iterable[str]]) -> Record:
-        """A copy with more items in its lists."""
-        return self.having({key: tuple(dict.fromkeys((*getattr(self, key), *more))) for key, more in lists.items()})
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
 
-    def stored(self) -> dict[str, str | list[str] | bool]:
-        """Its keys as a file and an archive line hold them, but for the body and `extra`."""
-        values: dict[str, str | list[str] | bool] = {
-            "id": self.id,
-            "type": self.type,
-            "actor": self.actor,
-            "date": to_timestamp(self.moment),
-            "title": self.title,
-        }
-        if self.scope:
-            values["scope"] = self.scope
-        for key in LIST_KEYS:
-            if items := getattr(self, key):
-                values[key] = items[0] if len(items) == 1 and key in LINK_KEYS else list(items)
-        if self.split:
-            values["split"] = True
-        return values
+    def __get__(self, holder: object, owner: type) -> T:
+        if holder is None:
+            return self  # type: ignore[return-value]
+        # Of two threads that both work it out, the first one's value stays.
+        value: T = vars(holder).setdefault(self._compute.__name__, self._compute(holder))
+        return value
+
+
+class Record(Fields):
+    """The fields of an entry as they are written. It never changes: `having` and `adding` make new ones."""
+
+    extra: Mapping[str, Any] = {}
+    """The keys that are not arx's own."""
+
+    def __init__(self, **values: Any) -> None:
+        for key, value in values.items():
+            if key not in _KEYS:
+                raise TypeError(f"unknown field '{key}'")
+            if value:
+                setattr(self, key, tuple(value) if isinstance(value, list) else value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and (self is other or self.content() == other.content())
+
+    def __repr__(self) -> str:
+        return f"Record({self.head()})"
+
+    def head(self) -> dict[str, Any]:
+        """Return all that it has but the body."""
+        return {key: value for key in _KEYS if key != "body" and (value := getattr(self, key))}
+
+    def content(self) -> str:
+        """Return a text that is equal for equal records, without reading the body."""
+        return json.dumps([self.head(), self.text_key], sort_keys=True)
+
+    def having(self, **values: Any) -> Record:
+        return Record(**{**self.head(), "body": self.body, **values})
+
+    def adding(self, **lists: Iterable[str]) -> Record:
+        return self.having(**{key: tuple(dict.fromkeys((*getattr(self, key), *more))) for key, more in lists.items()})
+
+    def front_matter(self) -> dict[str, Any]:
+        """Return arx's own keys as a file and an archive line hold them."""
+        values = ((name, field, getattr(self, field.key)) for name, field in FRONT_MATTER.items())
+        return {name: field.written(value) for name, field, value in values if value}
 
     def texts(self) -> list[str]:
-        """Return all that a writer may have put in it freely."""
-        lists = (text for field in TEXT_LISTS for text in getattr(self, field.key))
-        return [self.title, self.scope or "", self.body, *lists, *map(str, (self.extra or {}).values())]
+        """Return all the free text in it."""
+        found = [self.title]
+        for field in FIELDS:
+            if field.given and not field.is_link and (value := getattr(self, field.key)):
+                found += value if field.many else [str(value)]
+        return [*found, *map(str, self.extra.values())]
 
     def extra_text(self, key: str) -> str | None:
-        value = (self.extra or {}).get(key)
+        value = self.extra.get(key)
         return value if value and isinstance(value, str) else None
 
-    def summary(self, state: str) -> Summary:
-        """For a record that the index does not hold."""
-        return Summary(
-            id=self.id,
-            type=self.type,
-            state=state,
-            title=self.title,
-            scope=self.scope,
-            date=to_datetime(self.moment),
-            actor=self.actor,
-            archived=False,
-            status=self.extra_text("status"),
-        )
-
     def wording(self, entry_of: Callable[[str], Hashable] = str) -> tuple[object, ...]:
-        """Equal for two versions that say the same, whoever wrote them and when.
+        """Return a value that is equal for two versions that say the same, whoever wrote them and when.
 
         `entry_of` gives one value for all the ids that count as one entry.
         """
-        texts = (frozenset(getattr(self, field.key)) for field in TEXT_LISTS)
-        links = (frozenset(map(entry_of, getattr(self, key))) for key in RELATION_KEYS)
-        return self.type, self.title, self.scope, self.body, *texts, *links
+        said: list[object] = []
+        for field in (field for field in FIELDS if field.carried):
+            value = getattr(self, field.key)
+            if field.many:
+                value = frozenset(map(entry_of, value) if field.is_link else value)
+            said.append(value)
+        return tuple(said)
 
     def substance(self) -> str:
-        """Everything but the links, as text that is equal for equal copies."""
-        unlinked = self.having(dict.fromkeys(LINK_KEYS, ()))._replace(extra=self.extra or None)
-        return json.dumps(unlinked, sort_keys=True)
+        """Return everything but the links, as a text that is equal for equal copies."""
+        return json.dumps([getattr(self, key) or None for key in _KEYS if key not in LINK_KEYS], sort_keys=True)
+
+    # The cache keeps these three beside the head, so that few answers need a body.
+
+    @lazy
+    def text_key(self) -> int:
+        """A hash of the title and the body."""
+        from hashlib import blake2b
+
+        text = f"{self.title}\0{self.body}".encode(errors="replace")
+        return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
+
+    @lazy
+    def label(self) -> str | None:
+        """What people call an imported record, such as "ADR-24"."""
+        source = self.extra_text("source")
+        return sources.record_label(source, self.body) if source else None
+
+    @lazy
+    def references(self) -> Sequence[str]:
+        """The ids in the body, and the sources that its links may lead to."""
+        found = ids.standard_ids(self.body) if "-" in self.body else []
+        if "](" in self.body or "]:" in self.body:
+            for target in sources.link_targets(self.body):
+                found += sources.link_candidates(target, self.extra_text("source"))
+        return list(dict.fromkeys(found))
 
 
-class Copy(NamedTuple):
-    """A record and its place: a file in `journal/`, or else a line of the archive."""
+# Plain defaults on the class are several times quicker to look up than the table's.
+for _field in FIELDS:
+    setattr(Record, _field.key, _field.default)
 
-    record: Record
-    name: str | None
+
+class Copy(Record):
+    """A record in its place: a file in `journal/`, or else a line of the archive."""
+
+    name: str | None = None
     line: int | None = None
+    number: int = 0
+    """What the cache knows its text by. It is 0 for a copy from elsewhere."""
+
+    @classmethod
+    def of(cls, record: Record, name: str | None = None, line: int | None = None) -> Copy:
+        copy = cls(**record.head(), body=record.body)
+        copy.name, copy.line = name, line
+        return copy
+
+    @property
+    def path(self) -> str:
+        """From the project's root, as it is shown."""
+        return place_path(self.name and readable_name(self.name))
+
+    def problem(self, severity: str, kind: str, message: str, fix: str) -> Problem:
+        return Problem(severity, kind, self.path, message, self.line, self.id, fix)
 
 
 def prevailing(copies: Sequence[Copy]) -> Copy:
-    """The copy whose text counts. Position never decides, so neither does the direction of a merge."""
-    if len(copies) == 1:
-        return copies[0]
+    """Choose the copy whose text counts. Position never decides, so neither does the direction of a merge."""
 
     def rank(copy: Copy) -> tuple[bool, bool, str, str, str]:
-        record = copy.record
-        named_after_id = copy.name == f"{record.id}.md"
-        return copy.name is not None, named_after_id, record.substance(), json.dumps(record), copy.name or ""
+        is_named_after_id = copy.name == f"{copy.id}.md"
+        return copy.name is not None, is_named_after_id, copy.substance(), copy.content(), copy.name or ""
 
-    return max(copies, key=rank)
+    return max(copies, key=rank) if copies[1:] else copies[0]
 
 
 def merged(copies: Sequence[Copy]) -> Record:
-    """The prevailing copy, with the links of all."""
-    record = prevailing(copies).record
-    if len(copies) == 1:
-        return record
-    return record.adding({key: sorted(id for copy in copies for id in getattr(copy.record, key)) for key in LINK_KEYS})
+    """Return the prevailing copy, with the links of all."""
+    if not copies[1:]:
+        return copies[0]
+    links = {key: sorted(id for copy in copies for id in getattr(copy, key)) for key in LINK_KEYS}
+    return prevailing(copies).adding(**links)
 
 
 def repeated(record: Record, actor: str, moment: str) -> Record:
-    """A draft that carries over all of `record` but its place in a lineage."""
-    carried = {field.key: tuple(getattr(record, field.key)) for field in CARRIED}
-    draft = Record("", record.type, actor, moment, record.title, record.scope, record.body, extra=record.extra)
-    return draft.having(carried)
+    """Draft an entry that says what `record` does, and has no place in its lineage yet."""
+    carried = {field.key: getattr(record, field.key) for field in FIELDS if field.carried}
+    return Record(**carried, actor=actor, moment=moment, extra=record.extra)
 
 
 def revised(record: Record, actor: str, moment: str) -> Record:
-    """A draft of the next version of `record`."""
-    return repeated(record, actor, moment)._replace(supersedes=(record.id,), revises=(record.id,))
+    """Draft the next version of `record`."""
+    return repeated(record, actor, moment).having(supersedes=[record.id], revises=[record.id])
 
 
 def as_revision(record: Record, superseded: Iterable[Record]) -> Record:
-    """`record` as a revision of those of `superseded` that it repeats. Older journals have no `revises`."""
-    repeated_ones = [old for old in superseded if old.id != record.id and _repeats(record, old)]
-    if not repeated_ones or set(record.revises) == {old.id for old in repeated_ones}:
+    """Make `record` a revision of those of `superseded` that it repeats. Older journals have no `revises`."""
+    olds = [old for old in superseded if old.id != record.id and _repeats(record, old)]
+    if all(old.id in record.revises for old in olds):
         return record
     if record.revises:
         # It has carried over all that its writer wanted.
-        return record.adding({"revises": [old.id for old in repeated_ones]})
-    for old in repeated_ones:
+        return record.adding(revises=[old.id for old in olds])
+    for old in olds:
         lost = {field.key: getattr(old, field.key) for field in CARRIED if not field.inherited}
-        record = record.adding({"revises": [old.id], **lost})
+        record = record.adding(revises=[old.id], **lost)
         source = old.extra_text("source")
         if source and not record.extra_text("source"):
-            record = record._replace(extra={**(record.extra or {}), "source": source})
+            record = record.having(extra={**record.extra, "source": source})
     return record
 
 
@@ -158,9 +205,10 @@ def _repeats(record: Record, old: Record) -> bool:
     if record.title != old.title or "tombstone" in (record.type, old.type):
         return False
     source = record.extra_text("source")
-    return (record.type, record.body) == (old.type, old.body) or bool(source and source == old.extra_text("source"))
+    has_same_source = source is not None and source == old.extra_text("source")
+    return has_same_source or (record.type, record.text_key) == (old.type, old.text_key)
 
 
-def scope_key(scope: str) -> str:
-    """A scope as filters compare it. The final `/` lets one prefix test cover it and its sub-scopes."""
-    return unicodedata.normalize("NFC", scope).strip().strip("/").casefold() + "/"
+def scope_key(scope: str | None) -> str:
+    """Spell a scope as filters compare it. The final `/` lets one prefix test cover it and its sub-scopes."""
+    return unicodedata.normalize("NFC", scope or "").strip().strip("/").casefold() + "/"

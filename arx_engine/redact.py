@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arx_engine.errors import InvalidInputError, ProtectedError, StorageError
-from arx_engine.model.reports import Redaction
-from arx_engine.model.summary import is_person
+from arx_engine.fields import is_person
 from arx_engine.record import Record
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.disk import drafts_folder
@@ -28,8 +27,27 @@ _SHORTEST = 8
 _TITLE_LINES = r"(?im)^title[ \t]*:[^\r\n]*(?:\r?\n[ \t]+[^\r\n]*)*"
 
 
+class Redaction(NamedTuple):
+    changed: tuple[str, ...]
+    """The files, from the project's root or else whole."""
+    remaining: tuple[str, ...]
+    """Files that hold the text where arx does not edit: in a key such as `scope`, or as an imported record's source."""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [f"{path} still holds the text, where arx does not edit; remove it by hand" for path in self.remaining]
+        return [
+            *notes,
+            "git's history still holds the text if it was ever committed, as do other branches, clones and any site"
+            " or export. If it is a credential, revoke it",
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"changed": list(self.changed), "remaining": list(self.remaining)}
+
+
 def redact(workspace: Workspace, text: str, write_resume: Callable[[], object]) -> Redaction:
-    """Each file is replaced whole and the caches go last, so that running it again finishes an interrupted run."""
+    """Replace each file whole, and the caches last, so that running it again finishes an interrupted run."""
     text = text.strip()
     if not is_person(workspace.actor):
         raise ProtectedError("only a person can redact; ask the user to run `arx redact`")
@@ -57,7 +75,7 @@ def redact(workspace: Workspace, text: str, write_resume: Callable[[], object]) 
 
 def _sources(workspace: Workspace) -> list[Path]:
     """Return the files of the imported records. A clone may name any, so only those in the project count."""
-    names = workspace.read(lambda view: set(map(source_file, view.column("source").values())))
+    names = workspace.read(lambda snapshot: {source_file(entry.source or "") for entry in snapshot.imported})
     paths = (workspace.root / name for name in sorted(names) if "\0" not in name)
     return [path for path in paths if path.resolve().is_relative_to(workspace.root.resolve())]
 
@@ -102,7 +120,7 @@ def _edit(path: Path, edit: Callable[[bytes], bytes], folder: Folder) -> tuple[b
 
 
 def _delete_caches(folder: Folder) -> None:
-    """An updated database would keep the text in its free pages."""
+    """Delete them whole, since an updated database would keep the text in its free pages."""
     for path in _listed(folder.cache):
         if path.suffix != ".lock" and path.name != ".gitignore" and not path.is_dir():
             try:
@@ -136,7 +154,7 @@ class _Redactor:
         return next(found, data if record == wanted else entry_file.render(wanted).encode())
 
     def _record(self, record: Record) -> Record:
-        return record._replace(title=self._plain(record.title), body=self._plain(record.body))
+        return record.having(title=self._plain(record.title), body=self._plain(record.body))
 
     def _plain(self, text: str) -> str:
         return self._as_read.sub(REDACTED, text)

@@ -2,76 +2,127 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from typing import Any, NamedTuple
 
-from arx_engine.cache import lineage
-from arx_engine.cache.problems import reading_problems
-from arx_engine.cache.view import View
-from arx_engine.model.reports import AGEING_DAYS, Overview, Review
-from arx_engine.model.summary import PERSON, Summary
+from arx_engine.entry import Entry, Whole, briefs
+from arx_engine.fields import PERSON
+from arx_engine.problem import Problem
+from arx_engine.snapshot import Fork, Snapshot
+from arx_engine.text.clean import present
 from arx_engine.text.dates import days_before, to_datetime, to_moment
 
+AGEING_DAYS = 30
+"""How old an assumption, risk or deferral is before the review asks whether it still holds."""
 RECENT_DAYS = 7
 
 
-def overview(view: View) -> Overview:
-    graph, actors = view.graph, view.counts("actor")
-    hidden = view.versions.hidden
-    scopes = Counter(view.counts("scope")) - Counter(view.column("scope", hidden).values())
+class Overview(NamedTuple):
+    active: int
+    superseded: int
+    reversed: int
+    forks: int
+    scopes: Mapping[str, int]
+    """Each scope with its number of entries, revisions not counted, the most used first."""
+    actors: tuple[str, ...]
+    days: tuple[date, ...]
+    """The local days on which entries are dated, in order."""
+    revisions: int = 0
+    """How many of the `total` are versions that a later one stands for."""
+    doubts: int = 0
+    proposals: int = 0
+    """The open ones."""
+
+    @property
+    def total(self) -> int:
+        return self.active + self.superseded + self.reversed
+
+
+def overview(snapshot: Snapshot) -> Overview:
+    entries = snapshot.entries
+    states = Counter(entry.state for entry in entries)
+    shown = [entry for entry in entries if not entry.hidden]
+    scopes = Counter(entry.record.scope for entry in shown)
     return Overview(
-        active=sum(actors.values()) - len(graph.inactive),
-        superseded=len(graph.inactive) - len(graph.reversed),
-        reversed=len(graph.reversed),
-        forks=len(graph.forks),
-        scopes=dict(scopes.most_common()),
-        actors=tuple(sorted(actors)),
-        days=_days(view),
-        revisions=len(hidden),
-        doubts=len(view.relations.in_doubt() - view.versions.twins.keys()),
-        proposals=len(view.links.proposals - graph.inactive - view.versions.twins.keys()),
+        active=states["active"],
+        superseded=states["superseded"],
+        reversed=states["reversed"],
+        forks=len(snapshot.forks),
+        scopes=dict(sorted(((scope, count) for scope, count in scopes.items() if scope), key=_most_used_first)),
+        actors=tuple(sorted({entry.record.actor for entry in entries})),
+        days=_local_days([entry.moment for entry in entries]),
+        revisions=len(entries) - len(shown),
+        doubts=sum(entry.in_doubt for entry in shown if entry.related),
+        proposals=sum(entry.active for entry in shown if entry.type == "proposal"),
     )
 
 
-def _days(view: View) -> tuple[date, ...]:
-    """One step of the index for each day, not for each entry."""
-    days, since = [], ""
-    while moment := view.first_moment(since):
-        day, since = date.fromisoformat(moment[:10]), moment[:10] + "~"
-        # Local time has no place for the first and last days of the calendar, nor on Windows for those before 1970.
-        with suppress(OverflowError, OSError, ValueError):
-            local = to_datetime(moment).astimezone().date()
-            next_day = to_moment(datetime.combine(local + timedelta(days=1), time()).astimezone())
+def _most_used_first(item: tuple[str, int]) -> tuple[int, str]:
+    return -item[1], item[0]
+
+
+def _local_days(moments: Sequence[str]) -> tuple[date, ...]:
+    """Find the local days of moments that are in order, with one step for each day and not for each entry."""
+    days, at = set(), 0
+    while at < len(moments):
+        moment = moments[at]
+        day, after = date.fromisoformat(moment[:10]), moment[:10] + "~"
+        if moment[11:19] == "00:00:00":
             # A date that was given without a time is that day everywhere.
-            if moment[11:19] == "00:00:00":
-                since = moment[:19] + "~"
-            else:
-                day, since = local, max(moment + "~", min(next_day, since))
-        days.append(day)
-    return tuple(sorted(set(days)))
+            after = moment[:19] + "~"
+        else:
+            # Local time has no place for the ends of the calendar, nor on Windows for the days before 1970.
+            with suppress(OverflowError, OSError, ValueError):
+                local = to_datetime(moment).astimezone().date()
+                next_day = to_moment(datetime.combine(local + timedelta(days=1), time()).astimezone())
+                day, after = local, min(next_day, after)
+        days.add(day)
+        at = bisect_left(moments, after, at + 1)
+    return tuple(sorted(days))
 
 
-def review(view: View, now: datetime) -> Review:
-    placed = view.graph.inactive.union(view.versions.twins)
+class Review(NamedTuple):
+    """What needs a person. An entry stands under the first of doubts, proposals and the rest that fits it."""
 
-    def unplaced(numbers: Iterable[int]) -> list[int]:
-        found = view.newest_first(set(numbers) - placed)
-        placed.update(found)
-        return found
+    forks: tuple[Fork, ...]
+    blockers: tuple[Entry, ...]
+    ageing: tuple[Entry, ...]
+    """Active assumptions, risks and deferrals older than `AGEING_DAYS`, oldest first."""
+    by_assistants: tuple[Entry, ...]
+    """Active entries of the last seven days whose actor is not `human`."""
+    problems: tuple[Problem, ...]
+    doubts: tuple[Entry, ...] = ()
+    proposals: tuple[Entry, ...] = ()
 
-    def summaries(numbers: Iterable[int]) -> tuple[Summary, ...]:
-        return tuple(view.summaries(unplaced(numbers)))
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "forks": [fork.to_json() for fork in self.forks],
+            "blockers": briefs(self.blockers),
+            "ageing": briefs(self.ageing),
+            "by_assistants": briefs(self.by_assistants),
+            "problems": [problem.to_json() for problem in self.problems],
+            "doubts": [entry.brief() | {"fallen": list(entry.fallen)} for entry in self.doubts],
+            "proposals": [entry.brief() | present(reason=entry.waiting_because) for entry in self.proposals],
+        }
 
-    old = set(view.dated(before=days_before(now, AGEING_DAYS)))
-    recent = set(view.dated(since=days_before(now, RECENT_DAYS)))
+
+def review(snapshot: Snapshot, now: datetime) -> Review:
+    unplaced = {entry.id: entry for entry in reversed(snapshot.entries) if entry.is_open}
+
+    def take(fits: Callable[[Entry], bool]) -> tuple[Entry, ...]:
+        return tuple(unplaced.pop(entry.id) for entry in list(filter(fits, unplaced.values())))
+
+    old, recent = days_before(now, AGEING_DAYS), days_before(now, RECENT_DAYS)
     return Review(
-        forks=tuple(lineage.forks(view)),
-        doubts=tuple(view.entries(unplaced(view.relations.in_doubt()))),
-        proposals=tuple(view.entries(unplaced(view.links.proposals))),
-        blockers=summaries(view.having("type", "blocker")),
-        ageing=summaries(old.intersection(view.having("type", "assumption", "risk", "defer")))[::-1],
-        by_assistants=summaries(recent.difference(view.having("actor", PERSON))),
-        problems=tuple(reading_problems(view)),
+        forks=tuple(snapshot.forks),
+        doubts=tuple(map(Whole.of, take(lambda entry: entry.in_doubt))),
+        proposals=tuple(map(Whole.of, take(lambda entry: entry.type == "proposal"))),
+        blockers=take(lambda entry: entry.type == "blocker"),
+        ageing=take(lambda entry: entry.type in ("assumption", "risk", "defer") and entry.moment < old)[::-1],
+        by_assistants=take(lambda entry: entry.moment >= recent and entry.actor != PERSON),
+        problems=tuple(snapshot.problems),
     )

@@ -1,4 +1,4 @@
-"""What every part of the engine works on: a project's files, their index, a clock and an actor."""
+"""What every feature works on: a project's files, their index, a clock and an actor."""
 
 from __future__ import annotations
 
@@ -11,37 +11,47 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from arx_engine.errors import StorageError
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import Folder
 from arx_engine.text.dates import moment_argument, to_datetime, to_moment
 
 if TYPE_CHECKING:
     from arx_engine.cache.database import Database
-    from arx_engine.cache.store import Index
-    from arx_engine.cache.view import View
+    from arx_engine.cache.index import Index
 
 T = TypeVar("T")
+Progress = Callable[[int, int], None]
 
 
 class Workspace:
     """The arguments are those of `Journal.open`."""
 
     def __init__(
-        self, folder: Folder, actor: str, clock: Callable[[], datetime], watch: bool, auto_refresh: bool,
-        progress: Callable[[int, int], None] | None, propose_only: bool = False,
-    ) -> None:  # fmt: skip
-        self.folder, self.actor, self.clock, self.propose_only = folder, actor, clock, propose_only
-        self.watch, self.auto_refresh, self.progress = watch, auto_refresh, progress
+        self,
+        root: Path,
+        *,
+        actor: str,
+        clock: Callable[[], datetime],
+        watch: bool,
+        auto_refresh: bool,
+        progress: Progress | None,
+        propose_only: bool,
+    ) -> None:
+        self.root = root
+        self.folder = Folder(root)
+        self.actor = actor
+        self.clock = clock
+        self.propose_only = propose_only
+        self._watch = watch
+        self._auto_refresh = auto_refresh
+        self._progress = progress
         self._index: Index | None = None
         self._caches: dict[str, Database] = {}
         self._opening = threading.Lock()
         self._index_is_behind = False
         path = self.folder.path
-        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(self.root.resolve()):
+        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
             raise StorageError(f"{path} is a symbolic link out of the project, which arx never follows")
-
-    @property
-    def root(self) -> Path:
-        return self.folder.root
 
     def now(self) -> datetime:
         return to_datetime(to_moment(self.clock()))
@@ -51,13 +61,13 @@ class Workspace:
         """Opened at its first use, which a write with no link never comes to."""
         with self._opening:
             if self._index is None:
-                from arx_engine.cache.store import Index
+                from arx_engine.cache.index import Index
 
-                self._index = Index(self.folder, watch=self.watch, progress=self.progress)
+                self._index = Index(self.folder, watch=self._watch, progress=self._progress)
             return self._index
 
     def cache(self, name: str, schema: str, version: object = "") -> Database:
-        """A disposable database beside the index, which outlives a rebuild of it."""
+        """Open a disposable database beside the index, which outlives a rebuild of it."""
         from arx_engine.cache.database import Database
 
         with self._opening:
@@ -70,16 +80,17 @@ class Workspace:
             self.index.catch_up()
         else:
             self.index.refresh()
-        return self.index.read(lambda view: view.revision)
+        return self.index.read(lambda snapshot: self.index.token)
 
-    def read(self, ask: Callable[[View], T], as_of: str | date | None = None) -> T:
+    def read(self, ask: Callable[[Snapshot], T], as_of: str | date | None = None) -> T:
+        """Answer from the journal as it is now, or as it was at a date."""
         moment = moment_argument("as-of", as_of, self.now(), end_of_day=True) if as_of else None
         is_behind, self._index_is_behind = self._index_is_behind, False
-        if self.auto_refresh:
+        if self._auto_refresh:
             self.index.refresh()
         elif is_behind:
             self.index.catch_up()
-        return self.index.read(ask, moment)
+        return self.index.read(lambda snapshot: ask(snapshot.as_of(moment)))
 
     @contextmanager
     def writing(self, *, catch_up: bool = True) -> Iterator[None]:

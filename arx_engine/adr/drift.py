@@ -6,8 +6,8 @@ from pathlib import Path
 
 from arx_engine import limits
 from arx_engine.adr import known
-from arx_engine.cache.view import View
 from arx_engine.problem import Problem
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text.clean import tidy_body
 from arx_engine.text.encoding import decode
@@ -15,10 +15,10 @@ from arx_engine.text.secrets import without_secrets
 from arx_engine.text.sources import source_file
 
 
-def drifted(view: View, root: Path, files: Mapping[str, bytes] | None = None) -> Iterator[Problem]:
+def drifted(snapshot: Snapshot, root: Path, files: Mapping[str, bytes] | None = None) -> Iterator[Problem]:
     """`files` are the contents to look at, by their paths from the root; by default, each source as it is on disk."""
     root = root.resolve()
-    paths = {name: root / name for name in sorted(set(map(source_file, view.column("source").values())))}
+    paths = {name: root / name for name in sorted({source_file(entry.source or "") for entry in snapshot.imported})}
     if files is None:
         files = {}
         for name, path in paths.items():
@@ -26,7 +26,7 @@ def drifted(view: View, root: Path, files: Mapping[str, bytes] | None = None) ->
                 if path.is_relative_to(root) and path.resolve() == path:
                     files[name] = disk.read_file(path, limits.ENTRY_BYTES)[0]
     texts = {name: without_secrets(tidy_body(decode(files[name]))) for name in paths if name in files}
-    histories = known.histories(view) if texts else []
+    histories = known.histories(snapshot) if texts else []
     for history in histories:
         if history.live and history.source in texts and history.holds(texts[history.source]):
             del texts[history.source]
@@ -43,7 +43,7 @@ def drifted(view: View, root: Path, files: Mapping[str, bytes] | None = None) ->
         message, fix = f"'{adr.title}' is not as it was at the last import", "run `arx import`"
         if id and history.ended:
             # Where records have no status, a later one that says what it supersedes is all that their writers do.
-            is_told = not adr.status.stage and view.column("source", view.graph.after(view.find(id)))
+            is_told = not adr.status.stage and any(new.source for new in snapshot.by_id[id].after)
             says_it_holds = adr.status.stage in ("", "accepted", "amended", "reinstated")
             if is_told or not says_it_holds or any(claim.names_successor for claim in adr.claims):
                 continue

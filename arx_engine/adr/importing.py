@@ -15,11 +15,12 @@ from arx_engine.adr.planning import ALONE, Dated, Plan
 from arx_engine.adr.records import Adr, folder_scope, is_shelf
 from arx_engine.adr.report import ImportReport, Redacted, Skipped, Unresolved
 from arx_engine.adr.vocabulary import vocabulary_of
-from arx_engine.cache.view import View
 from arx_engine.errors import GitError, InvalidInputError, StorageError
 from arx_engine.git import history as commits
 from arx_engine.git.objects import local_blobs
 from arx_engine.git.work_tree import ignored_test, uncommitted
+from arx_engine.rules import ended_rules, rules
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text.clean import clip
 from arx_engine.text.dates import parse_moment, to_moment
@@ -28,7 +29,6 @@ from arx_engine.text.secrets import REDACTED
 from arx_engine.text.sources import EXTENSIONS, bare_path, source_file
 from arx_engine.workspace import Workspace
 from arx_engine.write import files as writing
-from arx_engine.write.effects import effects_of
 
 
 def import_adrs(workspace: Workspace, path: str | os.PathLike[str] | None, *, dry_run: bool) -> ImportReport:
@@ -136,15 +136,15 @@ def _import(
     pairing = Pairing(adrs)
     report += [*pairing.unresolved, *(doubt for adr in adrs for doubt in _doubts(adr, is_shallow))]
 
-    def make_plan(view: View) -> Plan:
-        histories = known.histories(view)
+    def make_plan(snapshot: Snapshot) -> Plan:
+        histories = known.histories(snapshot)
         records = {adr: (adr.source.name, adr.title, adr.source.text) for adr in adrs}
         matched = known.match(histories, records, root, logs)
 
         def changed_on(adr: Adr) -> Dated:
             return file_date(adr.source.path, "touched" if matched[adr].holds(adr.source.text) else "last")
 
-        plan = Plan(view, workspace, pairing, matched, changed_on, ended_on)
+        plan = Plan(snapshot, workspace, pairing, matched, changed_on, ended_on)
         for adr in pairing.order:
             plan.take(adr, alone=start == adr.source.path and not logs)
         taken = {name for adr, history in matched.items() for name in (adr.source.name, history.source)}
@@ -156,7 +156,7 @@ def _import(
                 for entry in history.live:
                     reason = f"the {what} has gone, and {entry.id} stays active; reverse it if it no longer holds"
                     plan.report.append(Unresolved(history.source, reason))
-        plan.report += effects_of(view, plan.records).ended_rules if plan.records else ()
+        plan.report += ended_rules(snapshot, snapshot.adding(plan.records)) if plan.records and rules(snapshot) else ()
         return plan
 
     plan = workspace.index.read(make_plan)

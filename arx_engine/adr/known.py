@@ -7,10 +7,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 
-from arx_engine.cache.view import View
+from arx_engine.entry import Whole
 from arx_engine.fields import RELATION_KEYS
-from arx_engine.graph import predecessors_first
+from arx_engine.lineage import in_order
 from arx_engine.record import Record
+from arx_engine.snapshot import Snapshot
 from arx_engine.text.sources import bare_path, record_number, source_file
 
 Key = TypeVar("Key")
@@ -53,10 +54,10 @@ class History:
         return any(one.body.split() == text.split() or is_imported(one, text) for one in since)
 
 
-def histories(view: View) -> list[History]:
+def histories(snapshot: Snapshot) -> list[History]:
     by_id: dict[str, History] = {}
-    numbers = predecessors_first(view.newest_first(view.column("source").keys())[::-1], view.graph.after)
-    for number, record in zip(numbers, view.records(numbers), strict=True):
+    for entry in in_order(snapshot.imported):
+        record = Whole.of(entry).record
         source = record.extra_text("source")
         if source and record.type != "tombstone":
             section = _keys(source, "", record.body)["section number"]
@@ -69,7 +70,7 @@ def histories(view: View) -> list[History]:
             history = by_id[record.id] = same[0] if same else History()
             history.source = source
             history.versions.append(record)
-            history.live += [] if number in view.graph.inactive else [record]
+            history.live += [record] if entry.active else []
     return list(dict.fromkeys(by_id.values()))
 
 

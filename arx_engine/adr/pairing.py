@@ -1,7 +1,7 @@
 """Weighing what each side says, to settle the links between records. A wrong link is worse than none."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from arx_engine.adr.catalogue import Catalogue
 from arx_engine.adr.claims import Claim
@@ -10,7 +10,7 @@ from arx_engine.adr.outline import DECLARING, PROSE, Zone
 from arx_engine.adr.records import Adr
 from arx_engine.adr.report import Unresolved
 from arx_engine.adr.status import Status
-from arx_engine.graph import LinkGraph, predecessors_first
+from arx_engine.graph import circles, predecessors_first
 from arx_engine.text.clean import clip
 from arx_engine.text.sources import heading_number
 
@@ -47,7 +47,7 @@ class Pairing:
             is_declared = claim.names_successor and claim.statement.zone in DECLARING
             if is_lost and ((is_reference and number) or (is_declared and not claim.verb.has("deprecated"))):
                 self._tell(adr, f"'{clip(claim.other.text or claim.other.target, 80)}' {other}", claim)
-        self.order = [adrs[at] for at in predecessors_first(range(len(adrs)), self._graph(links).after)]
+        self.order = predecessors_first(adrs, _successors(links))
         self.successors: defaultdict[Adr, list[Adr]] = defaultdict(list)
         self.relations: defaultdict[Adr, list[tuple[str, Adr]]] = defaultdict(list)  # its links that end nothing
         for old, new in sorted(links, key=lambda pair: [self._place[adr] for adr in pair]):
@@ -96,18 +96,15 @@ class Pairing:
             self._report(old, new, "the wording leaves it open whether the whole record is superseded")
         return "rests_on" if any(claim.sure for claim in grounds) else None
 
-    def _graph(self, pairs: Iterable[Pair]) -> LinkGraph:
-        return LinkGraph.of_pairs([(self._place[old], self._place[new]) for old, new in pairs])
-
     def _break_circles(self, links: dict[Pair, str]) -> None:
         """An entry can link only to one that is already there. Of the links that end nothing, backward ones go last."""
         ending = {pair for pair, kind in links.items() if kind == "supersedes"}
         forward = {pair for pair in links if not _is_earlier(*pair)}
         for suspects in (ending, forward - ending, links.keys() - ending):
-            graph = self._graph(ending if suspects is ending else links)
-            circle = {at: group[0] for group in graph.cycles(self._place.values()) for at in group}
+            groups = circles(self._place, _successors(ending if suspects is ending else links))
+            circle = {adr: group[0] for group in groups for adr in group}
             for old, new in [pair for pair in links if pair in suspects]:
-                if circle.get(self._place[old], -1) == circle.get(self._place[new]):
+                if old in circle and circle[old] is circle.get(new):
                     self._report(old, new, "the records contradict each other about which came last")
                     # Neither is taken at its word, so neither gets a tombstone.
                     if links.pop((old, new)) == "supersedes" and old.status.stage == "superseded":
@@ -129,3 +126,10 @@ def _is_earlier(one: Adr, other: Adr) -> bool:
     if one.number and other.number and (one.folder, one.number.series) == (other.folder, other.number.series):
         return one.number.value < other.number.value
     return one.moment < other.moment
+
+
+def _successors(pairs: Iterable[Pair]) -> Callable[[Adr], list[Adr]]:
+    found: defaultdict[Adr, list[Adr]] = defaultdict(list)
+    for old, new in pairs:
+        found[old].append(new)
+    return found.__getitem__

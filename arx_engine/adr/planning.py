@@ -13,15 +13,14 @@ from arx_engine.adr.pairing import Pairing, not_linked
 from arx_engine.adr.records import TYPES, Adr
 from arx_engine.adr.report import Dependent, Imported, Linked, Skipped, Unresolved
 from arx_engine.adr.vocabulary import OWN_FILE, vocabulary_of
-from arx_engine.cache.view import View
-from arx_engine.entry import EndedRule
+from arx_engine.entry import EndedRule, oldest_first
 from arx_engine.errors import InvalidInputError
-from arx_engine.fields import DEPENDING_KEYS, RELATION_KEYS, WAITING
-from arx_engine.graph import breadth_first
-from arx_engine.model.summary import to_second
+from arx_engine.fields import LINKS, RELATION_KEYS, WAITING
+from arx_engine.graph import reachable
 from arx_engine.record import Record, repeated
+from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip
-from arx_engine.text.dates import to_datetime, to_moment
+from arx_engine.text.dates import to_datetime, to_moment, to_second
 from arx_engine.text.markdown import escaped
 from arx_engine.text.sources import TOMBSTONE_SOURCE, record_number, source_file
 from arx_engine.workspace import Workspace
@@ -34,7 +33,7 @@ Dated = tuple[str, str]  # a moment, and where it comes from
 class Plan:
     def __init__(
         self,
-        view: View,
+        snapshot: Snapshot,
         workspace: Workspace,
         pairing: Pairing,
         histories: dict[Adr, History],
@@ -43,7 +42,7 @@ class Plan:
     ) -> None:
         self.records: list[Record] = []  # in the order to write them, so that a next run builds on what a crash leaves
         self.report: list[Imported | Linked | Skipped | Unresolved | EndedRule] = []
-        self._view, self._workspace, self._pairing, self._histories = view, workspace, pairing, histories
+        self._snapshot, self._workspace, self._pairing, self._histories = snapshot, workspace, pairing, histories
         self._changed_on, self._ended_on = changed_on, ended_on
         self._dates_in = vocabulary_of(workspace.root).dates_in
         self._adr_of = {version.id: adr for adr, history in histories.items() for version in history.versions}
@@ -101,8 +100,8 @@ class Plan:
     def _successors(self, old: Adr) -> list[Adr]:
         """Those whose link to `old` is still to be written, and can be."""
         found, stated, entry = [], self._pairing.successors[old], self._latest.get(old)
-        later = breadth_first(self._view.find(entry.id), self._view.graph.after) if entry and stated else ()
-        reached = {self._adr_of.get(id) for id in self._view.column("id", later).values()} if later else set()
+        later = reachable([self._snapshot.find(entry.id)], lambda one: one.after) if entry and stated else ()
+        reached = {self._adr_of.get(one.id) for one in later}
         for new in (new for new in stated if new not in reached):
             beside = entry and all(self._adr_of.get(one.id) in stated for one in self._after(entry))
             if self._histories[new].ended and not self._comes_back(new):
@@ -136,7 +135,7 @@ class Plan:
     def _draft(self, adr: Adr, history: History, extra: dict[str, str]) -> Record:
         """The record's next entry, with all that people have added to the last one."""
         earlier, actor = history.live or history.versions[-1:], self._workspace.actor
-        draft = Record("", adr.type, actor, "", adr.title, adr.scope, adr.source.text, extra=extra)
+        draft = Record(type=adr.type, actor=actor, title=adr.title, scope=adr.scope, body=adr.source.text, extra=extra)
         if earlier:
             entry, imported = earlier[-1], history.last_imported
             # An import that left more of the heading in the title read the same title.
@@ -149,7 +148,7 @@ class Plan:
                 *TYPES.values(),
             )
             is_a_persons_version = entry is not imported and adr not in self._changed and not history.ended
-            draft = repeated(entry, actor, "")._replace(
+            draft = repeated(entry, actor, "").having(
                 type=entry.type if keeps_type or is_a_persons_version else draft.type,
                 title=adr.title if is_renamed or (has_number and entry.title == imported.title) else entry.title,
                 scope=entry.scope or adr.scope,
@@ -157,14 +156,14 @@ class Plan:
                 revises=[] if is_renamed else [one.id for one in earlier],
             )
             added = {key: [item for one in earlier for item in getattr(one, key)] for key in ("paths", "forbids")}
-            draft = draft.adding(added)
+            draft = draft.adding(**added)
         # What the old record names as its successor is no proposal.
         type = "decision" if draft.type == "proposal" and self._waiting[adr] else draft.type
-        keys = {**(draft.extra or {}), "source": adr.source.name, "status": adr.status.word}
+        keys = {**draft.extra, "source": adr.source.name, "status": adr.status.word}
         is_waiting = adr.status.is_unclear and type == "proposal"
         keys[WAITING] = is_waiting and f"its status “{_said(adr, 60)}” is not understood"
-        draft = draft._replace(type=type, extra={key: one for key, one in keys.items() if one})
-        return draft.having({key: self._links(key, adr, history, draft) for key in RELATION_KEYS})
+        draft = draft.having(type=type, extra={key: one for key, one in keys.items() if one})
+        return draft.having(**{key: self._links(key, adr, history, draft) for key in RELATION_KEYS})
 
     def _links(self, key: str, adr: Adr, history: History, draft: Record) -> list[str]:
         """The links of one kind that the record states, but for what people have added or dropped."""
@@ -199,7 +198,7 @@ class Plan:
             moment = max(moment, *(_later(tombstone.moment) for tombstone in self._after(earlier[-1])))
         # An entry that comes back stands beside the one that wrongly superseded it.
         split = (history.ended and change != "reinstated") or any(self._pairing.successors[old][1:] for old in older)
-        draft = draft._replace(moment=moment, supersedes=links, split=split)
+        draft = draft.having(moment=moment, supersedes=links, split=split)
         record = self._add(adr.source.name, adr.source.text, draft, change, date_from)
         self._latest[adr], self._adr_of[record.id] = record, adr
         self._ended.discard(adr)
@@ -230,10 +229,10 @@ class Plan:
         return holds and bool(after) and amending == after and self._changed.isdisjoint([adr, *amending])
 
     def _after(self, entry: Record) -> list[Record]:
-        return self._view.records(self._view.graph.after(self._view.number(entry.id) or 0))
+        return [new.record for old in self._snapshot.present([entry.id]) for new in old.after]
 
     def _state(self, entry: Record) -> str:
-        return self._view.graph.state(self._view.find(entry.id))
+        return self._snapshot.find(entry.id).state
 
     def _own_tombstone(self, adr: Adr) -> list[str]:
         """The id of the import's tombstone, if nothing else has happened to the record's entry."""
@@ -254,20 +253,27 @@ class Plan:
 
     def _write_tombstone(self, source: str, entry: Record, title: str, body: str, dated: Dated) -> None:
         moment, title = max(dated[0], _later(entry.moment)), clip(title, limits.TITLE_CHARS)
-        draft = Record("", "tombstone", self._workspace.actor, moment, title, entry.scope, body, reverses=[entry.id])
-        self._add(source, body, draft._replace(extra={TOMBSTONE_SOURCE: source}), "reversed", dated[1])
+        draft = Record(
+            type="tombstone",
+            actor=self._workspace.actor,
+            moment=moment,
+            title=title,
+            scope=entry.scope,
+            body=body,
+            reverses=[entry.id],
+        )
+        self._add(source, body, draft.having(extra={TOMBSTONE_SOURCE: source}), "reversed", dated[1])
 
     def _add(self, source: str, text: str, draft: Record, change: str, date_from: str) -> Record:
         ids = (f"{draft.type}-{draft.moment[:10]}-{digits(source, text, draft, at)}" for at in count())
-        id = next(id for id in ids if id not in self._taken and self._view.number(id) is None)
-        record = writing.checked(self._workspace.root, draft._replace(id=id))
+        id = next(id for id in ids if id not in self._taken and id not in self._snapshot.by_id)
+        record = writing.checked(self._workspace.root, draft.having(id=id))
         self._taken.add(id)
         self.records.append(record)
         dependents = {}
-        for old in (*record.supersedes, *record.reverses):
-            resting = self._view.relations.arriving(DEPENDING_KEYS, self._view.having("id", old))
-            for one in self._view.summaries([relation.source for relation in resting]) if resting else ():
-                dependents[one.id] = Dependent(one.id, one.title, old not in record.revises)
+        for old in self._snapshot.present(record.supersedes + record.reverses):
+            for one in oldest_first({one for link in LINKS if link.depends for one in old.follow(link.inverse)}):
+                dependents[one.id] = Dependent(one.id, one.title, old.id not in record.revises)
         date, status = to_second(to_datetime(record.moment)), record.extra_text("status")
         others = tuple(one for one in dependents.values() if one.id not in record.supersedes)
         self.report.append(Imported(source, id, record.type, record.title, date, date_from, change, status, others))

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from arx_engine.entry import EndedRule
-from arx_engine.model.summary import present
+from arx_engine.text.clean import present
 from arx_engine.text.secrets import REDACTED
 
 

@@ -1,1 +1,1 @@
-"""The disposable SQLite index, and how it is kept true to the files."""
+"""What is kept in `.arx/.cache` to spare reading the files again. All of it can be deleted, and all SQL is here."""

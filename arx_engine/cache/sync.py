@@ -1,4 +1,4 @@
-"""Bringing the index's copies into line with the files, reading only what has changed."""
+"""Bringing the index into line with the files, reading only what has changed."""
 
 from __future__ import annotations
 
@@ -6,65 +6,51 @@ import json
 import os
 import time
 from array import array
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
+from hashlib import sha256
 from sqlite3 import Connection
 from typing import BinaryIO
 
 from arx_engine.cache import stamps
-from arx_engine.cache.entry_rows import Numbers, store_new_entries, update_entries
-from arx_engine.cache.freshness import ArchiveMark, archive_mark, stored_stamps
-from arx_engine.cache.postings import Invert, PostingsWriter
-from arx_engine.cache.revision import Revision
-from arx_engine.cache.schema import get_meta, set_meta, stored_name
+from arx_engine.cache.postings import PostingsWriter
+from arx_engine.cache.tables import ArchiveMark, Token, archive_mark, get_meta, set_meta, stored_stamps
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, UNREADABLE, Problem
-from arx_engine.record import Copy, Record
+from arx_engine.record import Record
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.folder import Folder
+from arx_engine.text.clean import present
 
 # The name under which a problem with the journal folder itself is kept; no file can have it.
-_FOLDER = b"/"
-# Each step is taken for many entries in a row, which is a third quicker than all steps for each in turn.
+_FOLDER = "/"
+# Each step is taken for many files in a row, which is a third quicker than all steps for each in turn.
 _AT_ONCE = 250
 
 
 class Sync:
     """One update, inside one write transaction."""
 
-    def __init__(
-        self, db: Connection, folder: Folder, progress: Callable[[int, int], None] | None, invert: Invert | None
-    ) -> None:
+    def __init__(self, db: Connection, folder: Folder, progress: Callable[[int, int], None] | None) -> None:
         self._db = db
         self._folder = folder
         self._progress = progress or (lambda done, total: None)
-        self._previous = get_meta(db, "revision")
-        self._revision = Revision.after(self._previous)
-        self._numbers = Numbers(db)
-        self._postings = PostingsWriter(db, invert)
-        self._arrivals: list[tuple[int, int, Copy]] = []
-        """The number, key and copy of ids that the index had never heard of, until their rows are written."""
-        self._touched: set[int] = set()
-        self._stored: set[int] = set()
-        """Touched entries that were stored as they came, and have had no other copy since."""
+        self._postings = PostingsWriter(db)
+        self._stored = 0
+        self._released: set[int] = set()
+        """The numbers of texts that have lost a copy, perhaps their last."""
         self._changed = False
 
     def run(self, listing: stamps.Listing) -> None:
         self._read_files(listing)
         self._read_archive()
-        self._store_arrivals()
+        self._drop_unused_texts()
         self._postings.finish()
-        total = len(self._touched)
-        update_entries(
-            self._db,
-            sorted(self._touched),
-            self._numbers,
-            self._revision.serial,
-            lambda done: self._progress(len(self._stored) + done, total),
-            self._stored,
-        )
-        if total:
-            self._progress(total, total)
-        if self._changed or self._previous is None:
-            set_meta(self._db, "revision", str(self._revision))
+        if self._stored:
+            self._progress(self._stored, self._stored)
+        before = get_meta(self._db, "token")
+        if self._changed or not before:
+            build = Token.parse(before).build if before else os.urandom(6).hex()
+            (last_number,) = self._db.execute("SELECT ifnull(max(number), 0) FROM texts").fetchone()
+            set_meta(self._db, "token", str(Token(build, last_number, os.urandom(6).hex())))
 
     def _read_files(self, listing: stamps.Listing) -> None:
         # The listing may be older than what another process has stored since. It only says where to look:
@@ -73,78 +59,82 @@ class Sync:
         now = dict(zip(listing.names, listing.stamps, strict=True))
         doubtful = [name for name, stamp in now.items() if before.get(name) != stamp]
         doubtful += before.keys() - now.keys()
-        # By the day in the name, so that rows go into the index near their neighbours.
-        doubtful.sort(key=lambda name: name.partition("-")[2])
         doubtful = [name for name in doubtful if not entry_file.is_ignored(name)]
+        # By the day in the name, so that a snapshot finds the rows nearly in order.
+        doubtful.sort(key=lambda name: name.partition("-")[2])
         for done in range(0, len(doubtful), _AT_ONCE):
             self._progress(done, len(doubtful))
-            self._read_some(doubtful[done : done + _AT_ONCE], before, now, listable=not listing.trouble)
+            self._read_some(doubtful[done : done + _AT_ONCE], now, listable=not listing.trouble)
         names, packed = stamps.Listing(list(now), array("q", now.values())).packed()
         set_meta(self._db, "names", names)
         set_meta(self._db, "stamps", packed)
         set_meta(self._db, "folder", str(listing.folder_stamp))
         set_meta(self._db, "trouble", listing.trouble or "")
-        self._replace(
-            _FOLDER, None, [_unreadable(JOURNAL_PATH, listing.trouble)] if listing.trouble else [], known=True
-        )
+        self._replace_file(_FOLDER, None, [_unreadable(JOURNAL_PATH, listing.trouble)] if listing.trouble else [])
 
-    def _read_some(self, names: list[str], known: Container[str], now: dict[str, int], *, listable: bool) -> None:
+    def _read_some(self, names: list[str], now: dict[str, int], *, listable: bool) -> None:
         """Store what these files hold, and correct their stamps in `now`."""
         read_at = time.time_ns()
         folder = os.fspath(self._folder.journal)
         readings = [entry_file.read(folder, name) if listable else None for name in names]
         for name, reading in zip(names, readings, strict=True):
             if reading is None:
-                self._replace(os.fsencode(name), None, [], known=name in known)
+                self._replace_file(name, None, [])
                 now.pop(name, None)
                 continue
-            self._replace(os.fsencode(name), reading.record, reading.problems, known=name in known)
+            self._replace_file(name, reading.record, reading.problems)
             if name not in now or not reading.status or not stamps.is_at_rest(reading.status, read_at):
                 now[name] = stamps.UNSURE
-        self._store_arrivals()
 
-    def _replace(self, name: bytes, record: Record | None, problems: list[Problem], *, known: bool) -> None:
-        records = [record] if record else []
-        if known:
-            stored = self._db.execute(
-                "SELECT record FROM copies WHERE name = ?1 UNION ALL SELECT problem FROM problems WHERE name = ?1",
-                (name,),
-            )
-            if sorted(text for (text,) in stored) == sorted(json.dumps(item) for item in (*records, *problems)):
-                return
-            self._forget("name = ?", name)
-        self._store(name, None, records, problems)
+    def _replace_file(self, name: str, record: Record | None, problems: list[Problem]) -> None:
+        key = os.fsencode(name)
+        heads = [self._head(record, name=name)] if record else []
+        sql = "SELECT head FROM copies WHERE name = ?1 UNION ALL SELECT problem FROM problems WHERE name = ?1"
+        stored = {text for (text,) in self._db.execute(sql, (key,))}
+        if stored == {*(head for _, head in heads), *map(json.dumps, problems)}:
+            return
+        if stored:
+            self._forget("name = ?", key)
+        self._store(key, None, heads, problems)
 
-    def _forget(self, where: str, value: bytes | int) -> None:
-        # Copies are only marked here, because their text is needed to take it out of the postings.
-        gone = self._db.execute(f"SELECT number FROM copies WHERE {where}", (value,)).fetchall()
-        self._db.execute(f"UPDATE copies SET gone = 1 WHERE {where}", (value,))
-        for (number,) in gone:
-            self._touched.add(number)
-            self._stored.discard(number)
-        mended = self._db.execute(f"DELETE FROM problems WHERE {where}", (value,)).rowcount
-        self._changed |= bool(gone or mended)
+    def _head(self, record: Record, **place: str | int) -> tuple[int, str]:
+        """Store a record's text, unless it is there. Return its number, and the JSON for its copy in this place."""
+        identity = record.text_key, sha256(record.content().encode()).digest()[:12]
+        row = self._db.execute("SELECT number FROM texts WHERE text_key = ? AND checksum = ?", identity).fetchone()
+        if row:
+            number = row[0]
+        else:
+            texts = record.title, record.scope or "", record.body
+            inserted = self._db.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", (*identity, *texts))
+            number = inserted.lastrowid or 0
+            self._postings.add(number, *texts)
+        derived = present(text_key=record.text_key, label=record.label, references=record.references or None)
+        return number, json.dumps(record.head() | derived | place | {"number": number}, separators=(",", ":"))
 
-    def _store(self, name: bytes | None, line: int | None, records: Iterable[Record], problems: list[Problem]) -> None:
-        for record in records:
-            is_unheard_of = record.id not in self._numbers
-            number = self._numbers[record.id]
-            sql = "INSERT INTO copies (number, name, line, record) VALUES (?, ?, ?, ?)"
-            key = self._db.execute(sql, (number, name, line, json.dumps(record))).lastrowid or 0
-            if is_unheard_of and number in self._numbers.without_row:
-                self._arrivals.append((number, key, Copy(record, stored_name(name), line)))
-                self._stored.add(number)
-            else:
-                self._stored.discard(number)
-            self._touched.add(number)
+    def _store(
+        self, name: bytes | None, line: int | None, heads: Iterable[tuple[int, str]], problems: list[Problem]
+    ) -> None:
+        for number, head in heads:
+            self._db.execute("INSERT INTO copies VALUES (?, ?, ?, ?)", (name, line, number, head))
+            self._stored += 1
             self._changed = True
         for problem in problems:
-            self._db.execute("INSERT INTO problems VALUES (?, ?, NULL, ?)", (name, line, json.dumps(problem)))
+            self._db.execute("INSERT INTO problems VALUES (?, ?, ?)", (name, line, json.dumps(problem)))
             self._changed = True
 
-    def _store_arrivals(self) -> None:
-        store_new_entries(self._db, self._arrivals, self._revision.serial, self._numbers, self._postings)
-        self._arrivals.clear()
+    def _forget(self, where: str, value: bytes | int) -> None:
+        self._released.update(
+            number for (number,) in self._db.execute(f"SELECT number FROM copies WHERE {where}", (value,))
+        )
+        for table in ("copies", "problems"):
+            self._changed |= self._db.execute(f"DELETE FROM {table} WHERE {where}", (value,)).rowcount > 0
+
+    def _drop_unused_texts(self) -> None:
+        sql = "SELECT title, scope, body FROM texts LEFT JOIN copies USING (number) WHERE number = ? AND head IS NULL"
+        for number in sorted(self._released):
+            if texts := self._db.execute(sql, (number,)).fetchone():
+                self._postings.remove(number, *texts)
+                self._db.execute("DELETE FROM texts WHERE number = ?", (number,))
 
     def _read_archive(self) -> None:
         mark = archive_mark(self._db)
@@ -166,8 +156,7 @@ class Sync:
         set_meta(self._db, "archive", json.dumps(mark))
 
     def _read_lines(self, file: BinaryIO, mark: ArchiveMark, length: int) -> ArchiveMark:
-        from hashlib import sha256
-
+        """Read on from the mark, if all before it is as it was; else from the start."""
         digest, left = sha256(), mark.size
         while chunk := file.read(min(left, 1 << 20)):
             digest.update(chunk)
@@ -179,9 +168,9 @@ class Sync:
         size, lines = mark.size, mark.lines
         for line in archive.lines(file, mark.lines + 1):
             if not line.number % _AT_ONCE:
-                self._store_arrivals()
                 self._progress(size, max(size, length))
-            self._store(None, line.number, (entry.record for entry in line.entries), line.problems)
+            heads = [self._head(archived.record, line=line.number) for archived in line.entries]
+            self._store(None, line.number, heads, line.problems)
             if line.data.endswith(b"\n") and line.number == lines + 1:
                 digest.update(line.data)
                 size, lines = size + len(line.data), line.number

@@ -3,52 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from arx_engine.model.summary import Summary, present
+from arx_engine.entry import EndedRule, Entry, briefs
+from arx_engine.snapshot import Fork
+from arx_engine.text.clean import present
 from arx_engine.text.markdown import code, in_comment
 from arx_engine.text.secrets import without_secrets
 
-if TYPE_CHECKING:
-    from arx_engine.entry import EndedRule, Fork
-
 
 class Replaced(NamedTuple):
-    entry: Summary
-    by: tuple[Summary, ...]
+    entry: Entry
+    by: tuple[Entry, ...]
     """The successors that it did not have at the revision."""
 
     def to_json(self) -> dict[str, Any]:
-        return self.entry.to_json() | {"by": [entry.to_json() for entry in self.by]}
+        return self.entry.brief() | {"by": briefs(self.by)}
 
 
 class Edited(NamedTuple):
-    entry: Summary
+    entry: Entry
     fields: tuple[str, ...]
     lost_links: tuple[tuple[str, str], ...]
     """The kind and the id of each link that it no longer states."""
 
     def to_json(self) -> dict[str, Any]:
         lost = [{"kind": kind, "id": id} for kind, id in self.lost_links]
-        return self.entry.to_json() | present(fields=list(self.fields), lost_links=lost or None)
+        return self.entry.brief() | present(fields=list(self.fields), lost_links=lost or None)
 
 
 class Linked(NamedTuple):
     """An entry in doubt with its fallen grounds, or a proposal with what it challenges."""
 
-    entry: Summary
-    targets: tuple[Summary, ...]
+    entry: Entry
+    targets: tuple[Entry, ...]
 
 
 class Changes(NamedTuple):
     """Each list is oldest first."""
 
     revision: str
-    added: tuple[Summary, ...]
+    added: tuple[Entry, ...]
     superseded: tuple[Replaced, ...]
     reversed: tuple[Replaced, ...]
     edited: tuple[Edited, ...]
-    deleted: tuple[Summary, ...]
+    deleted: tuple[Entry, ...]
     """As they stood at the revision."""
     forks: tuple[Fork, ...] = ()
     in_doubt: tuple[Linked, ...] = ()
@@ -57,18 +56,18 @@ class Changes(NamedTuple):
     """Those of `added` that are the latest version of an older entry, with what differs."""
     proposed: tuple[Linked, ...] = ()
     """Those of `added` that are open proposals."""
-    latest: Mapping[str, Summary] = {}
+    latest: Mapping[str, Entry] = {}
     """By the id of each earlier version named here, the one that stands for it."""
     revisions: frozenset[tuple[str, str]] = frozenset()
     """The old and new ids of those successions that lead from one version of an entry to another."""
     ended_rules: tuple[EndedRule, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        def listed(items: Iterable[Summary | Replaced | Edited | Fork | EndedRule]) -> list[dict[str, Any]]:
+        def listed(items: Iterable[Entry | Replaced | Edited | Fork | EndedRule]) -> list[dict[str, Any]]:
             return [item.to_json() for item in items]
 
         lists = {key: listed(getattr(self, key)) for key in ("added", "superseded", "reversed", "edited", "deleted")}
-        doubts = [entry.to_json() | {"fallen": listed(fallen)} for entry, fallen in self.in_doubt]
+        doubts = [entry.brief() | {"fallen": listed(fallen)} for entry, fallen in self.in_doubt]
         others = {"forks": listed(self.forks), "in_doubt": doubts, "ended_rules": listed(self.ended_rules)}
         return lists | {key: found for key, found in others.items() if found}
 
@@ -101,7 +100,7 @@ def _markdown(changes: Changes) -> str:
     return "\n\n".join([f"## Decisions {span} {code(changes.revision)}", *(parts or ["No changes."])]) + "\n"
 
 
-def named(entry: Summary) -> str:
+def named(entry: Entry) -> str:
     """An entry as Markdown, on one line."""
     facts = [in_comment(fact) for fact in (entry.type, entry.scope) if fact]
     if entry.by_assistant:
@@ -111,7 +110,7 @@ def named(entry: Summary) -> str:
 
 def _as_latest(items: Iterable[Replaced], changes: Changes) -> list[Replaced]:
     """Without the links from one version of an entry to the next."""
-    found: dict[Summary, dict[Summary, None]] = {}
+    found: dict[Entry, dict[Entry, None]] = {}
     for entry, successors in items:
         others = [one for one in successors if (entry.id, one.id) not in changes.revisions]
         if others or not successors:

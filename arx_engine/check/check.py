@@ -31,7 +31,7 @@ def check(
     from arx_engine.check.findings import checked
 
     def against(subject: Subject, within: Sequence[str]) -> Check:
-        return workspace.index.read(lambda view: checked(view, folder, subject, within))
+        return workspace.index.read(lambda snapshot: checked(snapshot, folder, subject, within))
 
     def since(commit: str) -> set[Finding]:
         return set(against(a_change(folder, repository, staged=staged, base=None, parent=commit), ()).findings)

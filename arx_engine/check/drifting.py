@@ -9,7 +9,6 @@ from pathlib import Path
 
 from arx_engine import limits
 from arx_engine.adr.drift import drifted
-from arx_engine.cache.view import View
 from arx_engine.check.added_lines import lines_of, moves
 from arx_engine.check.comparison import Comparison
 from arx_engine.check.governing import is_in_a_journal
@@ -17,6 +16,7 @@ from arx_engine.check.report import Finding
 from arx_engine.git.diffs import Blob, ChangedFile, contents
 from arx_engine.git.work_tree import ignored_test
 from arx_engine.problem import Problem
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text.encoding import decode
 from arx_engine.text.sources import EXTENSIONS, source_file
@@ -34,26 +34,24 @@ def new_drift(root: Path, comparison: Comparison, changed: Mapping[str, ChangedF
     return list(map(_finding, problems))
 
 
-def moved_records(view: View, gone: Collection[str], files: Sequence[ChangedFile]) -> Iterator[Finding]:
+def moved_records(snapshot: Snapshot, gone: Collection[str], files: Sequence[ChangedFile]) -> Iterator[Finding]:
     """Yield the live records whose `gone` files are now among `files`, and so would never be seen to change again."""
-    sources = {number: source_file(source) for number, source in view.column("source").items()}
-    live = [number for number in sources if sources[number] in gone and number not in view.graph.inactive]
-    records = {sources[number]: record for number, record in zip(live, view.records(live), strict=True)}
+    sources = {entry: source_file(entry.source or "") for entry in snapshot.imported}
+    records = {file: entry for entry, file in sources.items() if file in gone and entry.active}
     come = [file for file in files if records and not file.old and file.path.lower().endswith(EXTENSIONS)]
     known = set(sources.values())
     come = [file for file in come if not (is_in_a_journal(file.path) or file.path in known)]
-    data = _new_contents(view.root, {file.path: file for file in come})
+    data = _new_contents(snapshot.root, {file.path: file for file in come})
     old_lines = {name: lines_of(record.body) for name, record in records.items()}
     for path, name in moves(old_lines, {path: lines_of(decode(one)) for path, one in data.items()}).items():
         message = f"the record was moved from {name}; run `arx import` on its new folder"
         yield Finding("warning", "source-drift", records[name].id, message, path)
 
 
-def _standing(view: View) -> set[tuple[str, bool]]:
+def _standing(snapshot: Snapshot) -> set[tuple[str, bool]]:
     """Each source, and whether an entry of it is active."""
-    sources = view.column("source")
-    active = {source for number, source in sources.items() if number not in view.graph.inactive}
-    return {(source, source in active) for source in sources.values()}
+    active = {entry.source for entry in snapshot.imported if entry.active}
+    return {(entry.source or "", entry.source in active) for entry in snapshot.imported}
 
 
 def _new_contents(root: Path, files: Mapping[str, ChangedFile]) -> dict[str, bytes]:

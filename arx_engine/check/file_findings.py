@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from arx_engine.cache.view import View
 from arx_engine.check.added_lines import lines_of, moves
 from arx_engine.check.governing import is_in_a_journal
 from arx_engine.check.line_findings import FORBIDDEN, LineChecker, on_added_lines
@@ -12,6 +11,7 @@ from arx_engine.check.report import Finding
 from arx_engine.check.texts import as_written, is_binary, text_bytes
 from arx_engine.git.diffs import Blob, ChangedFile, contents
 from arx_engine.problem import UNREADABLE
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text.clean import counted, one_line
 from arx_engine.text.encoding import decode, skimmed
@@ -22,9 +22,9 @@ _FILES_A_REQUEST = 1000
 class FileChecker:
     """An old text is fetched only for a file whose new text has a finding, which few have."""
 
-    def __init__(self, view: View, gone: Sequence[ChangedFile]) -> None:
+    def __init__(self, snapshot: Snapshot, gone: Sequence[ChangedFile]) -> None:
         """A new file may be one of `gone` that moved."""
-        self._lines = LineChecker(view, citations=True)
+        self._lines = LineChecker(snapshot, citations=True)
         self._gone = {file.path: file.old for file in gone if file.old and not is_in_a_journal(file.path)}
         self._failures: list[Finding] = []
         self.notes: list[str] = []

@@ -6,11 +6,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from arx_engine.cache.problems import all_problems
-from arx_engine.cache.rules import patterns, rules
-from arx_engine.cache.view import View
 from arx_engine.check.change_report import Changes
-from arx_engine.check.comparison import Comparison, compared
+from arx_engine.check.comparison import Comparison
 from arx_engine.check.file_findings import FileChecker
 from arx_engine.check.governing import governing_files, is_in_a_journal, source_files
 from arx_engine.check.report import Check, Finding
@@ -20,21 +17,23 @@ from arx_engine.git.diffs import ChangedFile
 from arx_engine.git.sharing import left_out_of_checkout
 from arx_engine.git.work_tree import absent_submodules
 from arx_engine.problem import NO_EFFECT, UNREADABLE
+from arx_engine.rules import patterns, rules
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import Folder
 from arx_engine.text.clean import clip
 from arx_engine.text.globs import Patterns, comparable
 
 
-def checked(view: View, folder: Folder, subject: Subject, within: Sequence[str]) -> Check:
-    files = _chosen(view, subject.files, within)
-    with compared(view, subject.old_journal, subject.new_journal) as comparison:
-        checker = FileChecker(comparison.after, gone=[file for file in subject.files if not file.new])
-        findings = checker.findings(files)
-        findings += _unread(comparison.after, folder)
-        findings += _absent_submodules(comparison.after, files if subject.base else None)
-        changes, in_journal = _of_the_journal(subject, comparison)
-        in_journal += _of_imported_records(folder.root, subject, comparison)
-        governing = governing_files(comparison.after, (file.path for file in files))
+def checked(snapshot: Snapshot, folder: Folder, subject: Subject, within: Sequence[str]) -> Check:
+    files = _chosen(snapshot, subject.files, within)
+    comparison = Comparison(snapshot, subject.old_journal, subject.new_journal)
+    checker = FileChecker(comparison.after, gone=[file for file in subject.files if not file.new])
+    findings = checker.findings(files)
+    findings += _unread(comparison.after, folder)
+    findings += _absent_submodules(comparison.after, files if subject.base else None)
+    changes, in_journal = _of_the_journal(subject, comparison)
+    in_journal += _of_imported_records(folder.root, subject, comparison)
+    governing = governing_files(comparison.after, (file.path for file in files))
     asked = Patterns(within)
     findings += [one for one in in_journal if not within or asked.govern(one.path or "")]
     notes = checker.notes
@@ -53,20 +52,20 @@ def checked(view: View, folder: Folder, subject: Subject, within: Sequence[str])
     )
 
 
-def _chosen(view: View, files: list[ChangedFile], within: Sequence[str]) -> list[ChangedFile]:
+def _chosen(snapshot: Snapshot, files: list[ChangedFile], within: Sequence[str]) -> list[ChangedFile]:
     if within:
-        asked = patterns(view, within)
+        asked = patterns(snapshot.root, within)
         files = [file for file in files if asked.govern(file.path)]
         matched = {pattern for file in files for pattern in asked.governing(file.path)}
         for path in within:
-            if path not in matched and not os.path.lexists(view.root / path) and set("*?[").isdisjoint(path):
+            if path not in matched and not os.path.lexists(snapshot.root / path) and set("*?[").isdisjoint(path):
                 raise InvalidInputError(f"{clip(path, 200)} does not exist, and is no part of the change")
     return [file for file in files if not is_in_a_journal(file.path)]
 
 
-def _unread(view: View, folder: Folder) -> Iterator[Finding]:
+def _unread(snapshot: Snapshot, folder: Folder) -> Iterator[Finding]:
     """Yield what may hold a rule that the check could not apply, whether or not the change brought it."""
-    for problem in (*all_problems(view), *left_out_of_checkout(folder)):
+    for problem in (*snapshot.all_problems, *left_out_of_checkout(folder)):
         if problem.may_hide_a_rule:
             message = f"{problem.message}, so any rule in it was not applied; {problem.fix}"
             yield Finding(
@@ -77,18 +76,18 @@ def _unread(view: View, folder: Folder) -> Iterator[Finding]:
             yield Finding("warning", "unknown-key", problem.id, message, problem.path, problem.line)
 
 
-def _absent_submodules(view: View, changed: Sequence[ChangedFile] | None) -> Iterator[Finding]:
+def _absent_submodules(snapshot: Snapshot, changed: Sequence[ChangedFile] | None) -> Iterator[Finding]:
     """Yield those that a rule names, among the changed ones or among all. A rule for every file names none."""
-    if not os.path.lexists(view.root / ".gitmodules") or (changed is not None and all(one.new for one in changed)):
+    if not os.path.lexists(snapshot.root / ".gitmodules") or (changed is not None and all(one.new for one in changed)):
         return
-    for folder in absent_submodules(view.root):
+    for folder in absent_submodules(snapshot.root):
         if changed is None or any(file.path == folder for file in changed):
-            for rule in rules(view):
-                if Patterns(rule.paths).govern(folder) or any(map(Patterns([folder]).govern, rule.paths)):
+            for rule in rules(snapshot):
+                if Patterns(rule.entry.paths).govern(folder) or any(map(Patterns([folder]).govern, rule.entry.paths)):
                     message = (
                         "a rule applies to this submodule, but it is not checked out (git submodule update --init)"
                     )
-                    yield Finding("error", UNREADABLE, view.records([rule.number])[0].id, message, folder)
+                    yield Finding("error", UNREADABLE, rule.entry.id, message, folder)
 
 
 def _of_the_journal(subject: Subject, comparison: Comparison) -> tuple[Changes, list[Finding]]:

@@ -6,19 +6,20 @@ import math
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
-from pathlib import Path
 
 from arx_engine import limits
-from arx_engine.cache import inversion, naming, postings
-from arx_engine.cache.view import View
+from arx_engine.cache.postings import Counts, Postings
 from arx_engine.check.texts import text_bytes, written_ids
+from arx_engine.entry import Entry, newest_first
+from arx_engine.snapshot import Snapshot
 from arx_engine.text import words as analysis
 from arx_engine.text.clean import folded
 from arx_engine.text.encoding import skimmed
 from arx_engine.text.globs import comparable
+from arx_engine.text.sources import CITATION, source_file
 from arx_engine.text.words import STOP_WORDS
 
 MOST_RELATED = 5
@@ -32,53 +33,52 @@ _EVERYWHERE = STOP_WORDS | set(
 )
 
 
-def related(view: View, root: Path, paths: Sequence[str], known: Collection[int]) -> list[int]:
+def related(snapshot: Snapshot, postings: Postings, paths: Sequence[str], known: Collection[Entry]) -> list[Entry]:
     """The surest first: cited by a file, then naming it or its folder, then found by its path's words."""
     paths = [comparable(path) for path in paths]
-    found: dict[int, None] = {}
+    found: dict[Entry, None] = {}
     for find in (
-        lambda path: _cited(view, root, path),
-        lambda path: _naming(view, path),
-        lambda path: _worded(view, path),
+        lambda path: _cited(snapshot, path),
+        lambda path: _naming(snapshot, postings, path),
+        lambda path: _worded(snapshot, postings, path),
     ):
         # Each file gets its best before any gets its second.
-        for number in chain.from_iterable(zip_longest(*map(find, paths))):
-            if number is not None and number not in known:
-                found[number] = None
+        for entry in chain.from_iterable(zip_longest(*map(find, paths))):
+            if entry is not None and entry not in known:
+                found[entry] = None
             if len(found) == MOST_RELATED:
                 return list(found)
     return list(found)
 
 
-def _cited(view: View, root: Path, path: str) -> list[int]:
+def _cited(snapshot: Snapshot, path: str) -> list[Entry]:
     """What now holds for each entry that the file cites, or that was imported from it."""
     text = ""
     with suppress(OSError):
-        text = skimmed(text_bytes(str(root / path), limits.ENTRY_BYTES))
+        text = skimmed(text_bytes(str(snapshot.root / path), limits.ENTRY_BYTES))
     content = folded(text)
-    numbers = view.having("id", *(id for _, id in written_ids(content)))
-    sources = view.column("source")
-    if sources:
-        from arx_engine.cache.finding import by_record_number
-        from arx_engine.text.sources import CITATION, source_file
-
-        files = {number: comparable(source_file(source)) for number, source in sources.items()}
-        numbers += [number for number, file in files.items() if file == path or ("/" in file and file in text)]
-        citations = dict.fromkeys(CITATION.findall(text)) if "adr" in content else {}
-        numbers += [number for citation in islice(citations, 50) for number in by_record_number(view, citation)]
-    current = {end for number in numbers for end in view.graph.current(number)}
-    return view.in_force(view.newest_first(current))
+    cited = snapshot.present(id for _, id in written_ids(content))
+    for entry in snapshot.imported:
+        file = comparable(source_file(entry.source or ""))
+        if file == path or ("/" in file and file in text):
+            cited.append(entry)
+    citations = dict.fromkeys(re.findall(CITATION, text)) if snapshot.imported and "adr" in content else {}
+    cited += (entry for citation in islice(citations, 50) for entry in snapshot.with_number(citation))
+    return newest_first({now for entry in cited for now in entry.current if now.in_force})
 
 
-def _naming(view: View, path: str) -> Iterator[int]:
+def _in_force(snapshot: Snapshot, numbers: Iterable[int]) -> list[Entry]:
+    return [entry for entry in map(snapshot.by_number.get, numbers) if entry and entry.in_force]
+
+
+def _naming(snapshot: Snapshot, postings: Postings, path: str) -> Iterator[Entry]:
     names = _names(path)
-    candidates = view.in_force(naming.holding(view, {name.rstrip("/").rpartition("/")[2] for name in names}))
-    numbers = view.newest_first(candidates)
-    texts = [comparable(f"{record.title}\n{record.body}") for record in view.records(numbers)]
+    numbers = postings.holding_literally({name.rstrip("/").rpartition("/")[2] for name in names})
+    texts = {entry: comparable(f"{entry.title}\n{entry.body}") for entry in newest_first(_in_force(snapshot, numbers))}
     for name in names:
-        for number, text in zip(numbers, texts, strict=True):
+        for entry, text in texts.items():
             if name in text and _holds_name(text, name, is_whole_path=name == path):
-                yield number
+                yield entry
 
 
 def _names(path: str) -> list[str]:
@@ -117,22 +117,22 @@ def _words(step: str) -> list[str]:
     return [word for word in words if len(word) > 1 and not word.isdigit() and word not in _EVERYWHERE]
 
 
-def _worded(view: View, path: str) -> list[int]:
+def _worded(snapshot: Snapshot, postings: Postings, path: str) -> list[Entry]:
     """Entries whose title or scope has a word of the file's name, or of its folders a rare one or two."""
     steps = posixpath.splitext(path.rstrip("/"))[0].split("/")[-_MOST_STEPS:]
     own = set(map(analysis.stem, _words(steps[-1])))
-    entries = postings.totals(view.db).entries
-    scores: defaultdict[int, float] = defaultdict(float)
-    clear: set[int] = set()
+    entries = postings.totals.entries
+    scores: defaultdict[Entry, float] = defaultdict(float)
+    clear: set[Entry] = set()
     for term in {analysis.stem(word) for step in steps for word in _words(step)}:
-        codes = dict(zip(*postings.read(view.db, term), strict=True))
+        codes = dict(zip(*postings.of(term), strict=True))
         # Such as the project's own name.
         if len(codes) > max(MOST_RELATED, entries * 3 // 4):
             continue
-        counts = {number: inversion.unpack(codes[number]) for number in view.in_force(codes)}
-        titled = [number for number, one in counts.items() if one.in_title or one.in_scope]
+        counts = {entry: Counts.of(codes[entry.copy.number]) for entry in _in_force(snapshot, codes)}
+        titled = [entry for entry, one in counts.items() if one.in_title or one.in_scope]
         is_rare = len(titled) <= MOST_RELATED and len(codes) <= max(MOST_RELATED, entries // 4)
         clear.update(titled if is_rare or term in own else scores.keys() & titled)
-        for number in titled:
-            scores[number] += math.log(1 + entries / len(titled)) * (2 if term in own else 1)
-    return sorted(view.newest_first(clear), key=lambda number: -round(scores[number], 6))
+        for entry in titled:
+            scores[entry] += math.log(1 + entries / len(titled)) * (2 if term in own else 1)
+    return sorted(newest_first(clear), key=lambda entry: -round(scores[entry], 6))

@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from arx_engine.check.change_report import Changes, named
-from arx_engine.model.summary import Summary, present
-from arx_engine.text.clean import counted, one_line, printable
+from arx_engine.entry import Entry
+from arx_engine.text.clean import counted, one_line, present, printable
 from arx_engine.text.markdown import code, in_comment
 
 _NAMED_FILES = 5
@@ -39,11 +39,11 @@ class Finding(NamedTuple):
 
 
 class Governing(NamedTuple):
-    entry: Summary
+    entry: Entry
     files: tuple[str, ...]
 
     def to_json(self) -> dict[str, Any]:
-        return self.entry.to_json() | {"files": list(self.files)}
+        return self.entry.brief() | {"files": list(self.files)}
 
 
 class Reminder(NamedTuple):

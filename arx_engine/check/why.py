@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from arx_engine.arguments import choice
-from arx_engine.cache.view import View
-from arx_engine.check.governing import closest_first
+from arx_engine.cache.postings import Postings
 from arx_engine.check.related import related
 from arx_engine.check.wording import all_named, named, quoted
+from arx_engine.entry import Entry, briefs, newest_first
 from arx_engine.errors import InvalidInputError
-from arx_engine.model.results import Listed, Page
-from arx_engine.model.summary import STATES, Summary
-from arx_engine.search.listing import listed_fields
+from arx_engine.fields import STATES
+from arx_engine.lineage import holding_instead, restorable
+from arx_engine.rules import governing
+from arx_engine.search.listing import Listed, Page
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path
 from arx_engine.workspace import Workspace
-from arx_engine.write.effects import holding_instead, restorable
 
 _MOST_NOTES = 3
 
@@ -27,10 +27,10 @@ _MOST_NOTES = 3
 class Why(Page[Listed]):
     """The entries that govern some files, and apart from them those that may."""
 
-    related: tuple[Summary, ...] = ()
+    related: tuple[Listed, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"related": [entry.to_json() for entry in self.related]}
+        return super().to_json() | {"related": briefs(self.related)}
 
 
 def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
@@ -38,41 +38,33 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
         raise InvalidInputError("name at least one path")
     paths = [project_path(workspace.root, path) for path in paths]
     state = choice("state", state, (*STATES, "all"))
-    return workspace.read(lambda view: _why(view, workspace.root, paths, state))
+
+    def answer(snapshot: Snapshot) -> Why:
+        entries = governing(snapshot, paths)
+        notes = list(_rolled_back(entries))
+        if state == "active":
+            shown = [entry for entry in entries if entry.in_force]
+            if proposals := [entry for entry in entries if entry.active and entry.type == "proposal"]:
+                notes.append(f"Proposed, and not in force: {all_named(proposals)}.")
+        else:
+            shown = [entry for entry in entries if state in ("all", entry.state)]
+        others = related(snapshot, workspace.index.query(Postings), paths, set(entries))
+        return Why(tuple(map(Listed.of, shown)), len(shown), 0, tuple(map(Listed.of, others)), notes=tuple(notes))
+
+    return workspace.read(answer)
 
 
-def _why(view: View, root: Path, paths: Sequence[str], state: str) -> Why:
-    numbers = closest_first(view, paths)
-    if state == "active":
-        shown = view.in_force(numbers)
-    else:
-        shown = [number for number in numbers if state in ("all", view.graph.state(number))]
-    notes = list(_rolled_back(view, numbers))
-    proposals = [number for number in numbers if number in view.links.proposals and number not in view.graph.inactive]
-    if proposals and state == "active":
-        notes.append(f"Proposed, and not in force: {all_named(view.summaries(proposals))}.")
-    return Why(
-        tuple(Listed(**fields) for fields in listed_fields(view, shown)),
-        total=len(shown),
-        offset=0,
-        related=tuple(view.summaries(related(view, root, paths, set(numbers)))),
-        notes=tuple(notes),
-    )
-
-
-def _rolled_back(view: View, numbers: Sequence[int]) -> Iterator[str]:
-    """A sentence for each line of entries that ends in a tombstone, unless what it had replaced governs again."""
-    graph, governing = view.graph, set(numbers)
-    ended = [number for number in numbers if number in graph.inactive and number not in view.links.proposals]
-    tombstones: dict[int, int] = {}
-    for number in view.newest_first(ended):
-        if not view.in_force(graph.current(number)) and governing.isdisjoint(holding_instead(view, number)):
-            tombstones |= {end: number for end in graph.current(number) if end not in tombstones}
-    for tombstone in view.newest_first(tombstones)[:_MOST_NOTES]:
-        undone = tombstones[tombstone]
-        entry, reason = view.summaries([undone, tombstone])
-        restored = view.summaries(holding_instead(view, undone))
+def _rolled_back(entries: Sequence[Entry]) -> Iterator[str]:
+    """Yield a sentence for each line of entries that ends in a tombstone, unless what it had replaced governs again."""
+    undone_by: dict[Entry, Entry] = {}
+    governs = set(entries)
+    for entry in newest_first(entry for entry in entries if not entry.active and entry.type != "proposal"):
+        if not any(now.in_force for now in entry.current) and governs.isdisjoint(holding_instead(entry)):
+            undone_by |= {end: entry for end in entry.current if end not in undone_by}
+    for tombstone in newest_first(undone_by)[:_MOST_NOTES]:
+        entry = undone_by[tombstone]
+        restored = holding_instead(entry)
         now = f"in its place, for other files: {all_named(restored)}" if restored else "nothing holds in its place"
-        text = f"{named(entry)} governed this, but was rolled back ({quoted(reason.title)}); {now}."
-        earlier = view.summaries(restorable(view, [undone]))
+        text = f"{named(entry)} governed this, but was rolled back ({quoted(tombstone.title)}); {now}."
+        earlier = restorable([entry])
         yield f"{text} It had replaced {all_named(earlier)}, which did not come back." if earlier else text

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arx_engine.model.summary import Summary
-from arx_engine.record import Record
+from arx_engine.entry import Entry
 from arx_engine.text.clean import clip
 from arx_engine.text.secrets import without_secrets
 
@@ -17,10 +16,10 @@ def quoted(text: str, width: int = 120) -> str:
     return "“" + clip(without_secrets(text), width).replace("“", '"').replace("”", '"') + "”"
 
 
-def named(entry: Summary | Record) -> str:
+def named(entry: Entry) -> str:
     return f"{clip(entry.id, 80)} {quoted(entry.title)}"
 
 
-def all_named(entries: Sequence[Summary]) -> str:
+def all_named(entries: Sequence[Entry]) -> str:
     listed = ", ".join(map(named, entries[:_MOST_NAMED]))
     return f"{listed} and {len(entries) - _MOST_NAMED:,} more" if len(entries) > _MOST_NAMED else listed

@@ -5,9 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
-from arx_engine.entry import Entry
+from arx_engine.entry import Entry, newest_first
 from arx_engine.export.bodies import published_body
 from arx_engine.export.published import NOT_PUBLISHED, Published
 from arx_engine.export.safe_markdown import prefixed, safe_markdown
@@ -24,69 +23,68 @@ _LABELS = {"current": "Now", "fallen": "In doubt, since this has fallen"}
 
 def decision_log(published: Published) -> str:
     """An entry that leads to another that is published is told in that one's history, and so only once."""
-    view, numbers = published.view, published.numbers
     histories, entries = _histories(published), published.entries()
     titles = {entry.id: entry.title for entry in entries.values()}
-    by_scope: defaultdict[str, list[int]] = defaultdict(list)
+    by_scope: defaultdict[str, list[Entry]] = defaultdict(list)
     proposals = []
-    for number in sorted(histories, key=lambda number: entries[number].decided, reverse=True):
-        if entries[number].active and entries[number].type == "proposal":
-            proposals.append(number)
+    for entry in sorted(histories, key=lambda entry: entries[entry].decided, reverse=True):
+        if entries[entry].active and entries[entry].type == "proposal":
+            proposals.append(entry)
         else:
-            by_scope[scope_key(entries[number].scope or "")].append(number)
+            by_scope[scope_key(entries[entry].scope or "")].append(entry)
     scopes = [by_scope[key] for key in sorted(by_scope, key=lambda key: (key == "/", key))]
     chapters = [(escaped(entries[group[0]].scope or "No scope"), group) for group in scopes]
-    active = sum(entries[number].active for number in numbers) - len(proposals)
-    counts = [counted(len(numbers), "entry", "entries"), f"{active:,} active"]
+    active = sum(entries[entry].active for entry in published.shown) - len(proposals)
+    counts = [counted(len(published.shown), "entry", "entries"), f"{active:,} active"]
     if proposals:
         chapters.append(("Open proposals, which do not hold", proposals))
         counts.append(f"{len(proposals):,} proposed")
-    if view.as_of:
-        counts.append(f"as of {view.as_of[:10]}")
+    if published.snapshot.until:
+        counts.append(f"as of {published.snapshot.until[:10]}")
     parts = ["# Decision log", f"{', '.join(counts)}."]
-    told: set[int] = set()
-    cut_off = {view.versions.all_of(number)[0] for number in entries if NOT_PUBLISHED in entries[number].predecessors}
+    told: set[Entry] = set()
+    cut_off = {entry.first_id for entry in entries if NOT_PUBLISHED in entries[entry].predecessors}
     for heading, group in chapters:
         parts.append(f"## {heading}")
-        for number in group:
-            parts += _section(entries[number], titles)
+        for entry in group:
+            parts += _section(entries[entry], titles)
             history: list[str] = []
-            for earlier in histories[number]:
+            for earlier in histories[entry]:
                 history += _in_history(entries[earlier], titles, is_told=earlier in told)
                 told.add(earlier)
-            if not cut_off.isdisjoint(view.versions.all_of(one)[0] for one in (number, *histories[number])):
+            if not cut_off.isdisjoint(one.first_id for one in (entry, *histories[entry])):
                 history.append(f"- {NOT_PUBLISHED}")
             parts += ["History:", *history] if history else []
     return "\n\n".join(parts) + "\n"
 
 
-def _histories(published: Published) -> dict[int, list[int]]:
+def _histories(published: Published) -> dict[Entry, list[Entry]]:
     """The entries that get a section, each with its predecessors but not its own or their earlier versions.
 
     Where histories meet, one goes on and the others stop, so that the log grows no faster than the journal.
     """
-    view, numbers = published.view, published.numbers
-    predecessors = view.graph.predecessors
+    shown = published.shown
 
-    def ancestors(starts: Sequence[int], passed: set[int]) -> set[int]:
-        found: set[int] = set()
+    def ancestors(starts: Sequence[Entry], passed: set[Entry]) -> set[Entry]:
+        found: set[Entry] = set()
         pending = list(starts)
         while pending:
-            fresh = published.named.intersection(predecessors.get(pending.pop(), ()))
+            fresh = published.named.intersection(pending.pop().before)
             found |= fresh
-            pending += fresh - passed
+            pending += newest_first(fresh - passed)
             passed |= fresh
         return found
 
-    earlier = ancestors(numbers, set())
-    passed: set[int] = set()
-    histories = {number: ancestors([number], passed) for number in numbers if number not in earlier}
-    for number in numbers:
+    earlier = ancestors(shown, set())
+    passed: set[Entry] = set()
+    histories = {entry: ancestors([entry], passed) for entry in shown if entry not in earlier}
+    for entry in shown:
         # Entries whose links go round in a circle have no last one.
-        if number not in passed and number not in histories:
-            histories[number] = ancestors([number], passed) - {number}
-    hidden = view.versions.hidden
-    return {number: view.newest_first(histories[number] - hidden) for number in numbers if number in histories}
+        if entry not in passed and entry not in histories:
+            histories[entry] = ancestors([entry], passed) - {entry}
+    return {
+        entry: newest_first(old for old in histories[entry] if not old.hidden) for entry in shown if entry in histories
+    }
 
 
 def _section(entry: Entry, titles: Mapping[str, str]) -> Iterator[str]:
@@ -100,7 +98,7 @@ def _section(entry: Entry, titles: Mapping[str, str]) -> Iterator[str]:
 def _in_history(entry: Entry, titles: Mapping[str, str], *, is_told: bool) -> Iterator[str]:
     yield f"- {escaped(entry.title)} ({_summary(entry)})"
     if not is_told:
-        yield from (f"  {line}" for line in _facts(replace(entry, current=()), titles))
+        yield from (f"  {line}" for line in _facts(entry.having(current=()), titles))
         if entry.body:
             yield _quoted(entry, "  ")
 

@@ -22,15 +22,14 @@ _ARROWS = {"superseded": "-->", "reversed": "-.->", "": "-.-o"}
 
 
 def mermaid(published: Published) -> str:
-    numbers = published.numbers[::-1]
-    entries = list(map(published.entries().__getitem__, numbers))
+    entries = list(map(published.entries().__getitem__, published.shown[::-1]))
     # An id may be any text, so nodes are named by their place.
     names = {entry.id: f"n{place}" for place, entry in enumerate(entries, 1)}
     lines = [_node(names[entry.id], entry) for entry in entries]
-    for number, entry in zip(numbers, entries, strict=True):
+    for entry in entries:
         name = names[entry.id]
         # Each version has the same grounds, which are drawn once.
-        for link in (link for link in LINKS if link.ends or number not in published.view.versions.hidden):
+        for link in (link for link in LINKS if link.ends or not entry.hidden):
             arrow = f"{_ARROWS[link.ends]}|{link.inverse_label.lower()}|"
             olds, news = _linked(entry, link.key), _linked(entry, link.inverse)
             lines += (f"{names[old]} {arrow} {name}" for old in olds if old in names)

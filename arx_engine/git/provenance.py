@@ -14,28 +14,27 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from arx_engine import limits
 from arx_engine.cache import commits as cached
 from arx_engine.cache.commits import KnownCommit, Origin
-from arx_engine.cache.schema import code_version
-from arx_engine.cache.view import View
+from arx_engine.cache.tables import code_version
+from arx_engine.entry import Entry
 from arx_engine.errors import GitError, TooOldError
 from arx_engine.git import history
 from arx_engine.git.commands import lines
 from arx_engine.git.objects import local_blobs
-from arx_engine.model.summary import present, to_second
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text import ids
-from arx_engine.text.clean import one_line
+from arx_engine.text.clean import one_line, present
+from arx_engine.text.dates import to_second
 from arx_engine.text.encoding import readable_name, skimmed
 from arx_engine.text.globs import comparable
 from arx_engine.text.sources import EXTENSIONS
-
-if TYPE_CHECKING:
-    from arx_engine.workspace import Workspace
+from arx_engine.workspace import Workspace
 
 
 class Provenance(NamedTuple):
@@ -80,18 +79,16 @@ class _Checkout(NamedTuple):
     """Differs whenever one commit could read differently."""
 
 
-def provenances(workspace: Workspace, view: View, numbers: Iterable[int] | None = None) -> dict[int, Provenance]:
-    """For those of the entries, or of all, that git can tell of."""
-    entry_ids = view.column("id", numbers)
-    found = _provenances(workspace, _records(view, entry_ids))
-    return {number: found[id] for number, id in entry_ids.items() if id in found}
+def provenances(workspace: Workspace, entries: Iterable[Entry]) -> dict[str, Provenance]:
+    """Return, by id, the provenance of those entries that git can tell of."""
+    return _provenances(workspace, {entry.id: _text_of(entry) for entry in entries})
 
 
-def provenances_by_id(workspace: Workspace, id: str | None = None) -> dict[str, Provenance]:
-    """For one entry or for all. Other threads may use the index while git runs."""
+def provenances_by_id(workspace: Workspace, id: str | None) -> dict[str, Provenance]:
+    """Do that for one entry or for all, and let other threads use the index while git runs."""
 
-    def wanted(view: View) -> dict[str, _Text | None]:
-        return _records(view, view.column("id", None if id is None else [view.find(id)]))
+    def wanted(snapshot: Snapshot) -> dict[str, _Text | None]:
+        return {entry.id: _text_of(entry) for entry in (snapshot.entries if id is None else [snapshot.find(id)])}
 
     texts = workspace.read(wanted)
     try:
@@ -100,30 +97,25 @@ def provenances_by_id(workspace: Workspace, id: str | None = None) -> dict[str, 
         return {}
 
 
-def _records(view: View, entry_ids: Mapping[int, str]) -> dict[str, _Text | None]:
-    sources = view.column("source", entry_ids)
-    return {id: _text_of(view, number) if number in sources else None for number, id in entry_ids.items()}
-
-
-def _text_of(view: View, number: int) -> _Text | None:
+def _text_of(entry: Entry) -> _Text | None:
     """Say which text of its source an entry has. One that only repeats its earlier version is its own writer's."""
-    record = first = view.records([number])[0]
-    seen = {number}
-    while olds := [old for old in view.before(number) if old not in seen and _is_same_record(view, old, number)]:
-        number, old = olds[0], view.records(olds[:1])[0]
-        seen.add(number)
-        if old.body != record.body:
-            return _Text(first.extra_text("source") or "", " ".join(record.body.split()))
+    if not entry.source:
+        return None
+    new, seen = entry, {entry}
+    while olds := [old for old in new.before if old not in seen and _is_same_record(old, new)]:
+        old = min(olds, key=lambda one: one.id)
+        if old.body != new.body:
+            return _Text(entry.source, " ".join(new.body.split()))
         # An import repeats a record that has moved, which changes nothing in who wrote it.
-        if record is first and old.extra_text("source") == record.extra_text("source"):
+        if new is entry and old.source == new.source:
             return None
-        record = old
-    return _Text(first.extra_text("source") or "", None)
+        new = old
+        seen.add(old)
+    return _Text(entry.source, None)
 
 
-def _is_same_record(view: View, old: int, new: int) -> bool:
-    sources = view.column("source", [old, new])
-    return old in sources and (view.versions.are_one(old, new) or sources[old] == sources.get(new))
+def _is_same_record(old: Entry, new: Entry) -> bool:
+    return old.source is not None and (old.is_version_of(new) or old.source == new.source)
 
 
 def _provenances(workspace: Workspace, texts: Mapping[str, _Text | None]) -> dict[str, Provenance]:
@@ -185,7 +177,7 @@ def _content(path: Path) -> bytes:
 
 
 def _origins(workspace: Workspace, checkout: _Checkout, keys: Collection[str]) -> Mapping[str, Origin]:
-    cache = workspace.cache("commits", cached.SCHEMA, code_version())
+    cache = workspace.cache("commits", cached.SCHEMA, code_version("git"))
     stored = cache.read(lambda db: cached.stored_origins(db, checkout.state, checkout.head, keys))
     if stored is not None:
         return stored

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from arx_engine.model.summary import TYPES
+from arx_engine.fields import TYPES
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
 from arx_engine.storage.folder import FOLDER_NAME, Folder, in_git_folder
 

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from arx_engine.errors import ArxError
 from arx_engine.meaning import choice
 from arx_engine.meaning.choice import ModelError
-from arx_engine.model.summary import present
-from arx_engine.text.clean import counted
+from arx_engine.snapshot import Snapshot
+from arx_engine.text.clean import counted, present
+from arx_engine.text.prose import passages
+from arx_engine.workspace import Workspace
 
 if TYPE_CHECKING:
-    from arx_engine.cache.view import View
     from arx_engine.meaning.model import Vector
     from arx_engine.meaning.vectors import Text, Vectors
-    from arx_engine.workspace import Workspace
 
 
 class MeaningStatus(NamedTuple):
@@ -58,15 +58,16 @@ class Embedder:
         self._waking = threading.Lock()
         self._closing = threading.Event()
 
-    def closeness(self, view: View, text: str, body: str = "") -> Vector | None:
-        """How close each entry is to a query, or to a title and a body. None if meaning is off or failing."""
-        from arx_engine.text.prose import passages
+    def closeness(self, text: str, body: str = "") -> Vector | None:
+        """Measure how close each entry is to a query, or to a title and a body. None if meaning is off or failing."""
+        return self._workspace.index.read(lambda snapshot: self._closeness(snapshot, text, body))
 
+    def _closeness(self, snapshot: Snapshot, text: str, body: str) -> Vector | None:
         with self._lock:
             try:
-                if (vectors := self._current(view)) is None:
+                if (vectors := self._current(snapshot)) is None:
                     return None
-                self._embed_a_few(view, vectors)
+                self._embed_a_few(snapshot, vectors)
                 model = vectors.model
                 return vectors.closeness(model.of_entry(text, passages(body)) if body else model.of_query(text))
             except ModelError as error:
@@ -136,19 +137,19 @@ class Embedder:
                 self._vectors = Vectors(self._workspace, model)
             return self._vectors
 
-    def _current(self, view: View) -> Vectors | None:
+    def _current(self, snapshot: Snapshot) -> Vectors | None:
         with self._lock:
             vectors = self._loaded()
             if vectors is not None:
-                vectors.catch_up(view)
+                vectors.catch_up(snapshot, self._workspace.index.token)
             return vectors
 
-    def _embed_a_few(self, view: View, vectors: Vectors) -> None:
+    def _embed_a_few(self, snapshot: Snapshot, vectors: Vectors) -> None:
         if self._in_background and len(vectors.waiting) > _JUST_WRITTEN:
             self._wake()
             return
         texts, room = {}, _FEW_CHARACTERS
-        for number, text in vectors.next_texts(view, _BATCH).items():
+        for number, text in vectors.next_texts(snapshot, _BATCH).items():
             if room > 0:
                 texts[number] = text
             room -= len(text.title) + sum(map(len, text.passages))
@@ -170,10 +171,10 @@ class Embedder:
     def _embed_backlog(
         self, mapping: Callable[..., Iterator[Any]], progress: Callable[[int, int], None] | None = None
     ) -> None:
-        def next_batch(view: View) -> tuple[Vectors | None, dict[int, Text]]:
+        def next_batch(snapshot: Snapshot) -> tuple[Vectors | None, dict[int, Text]]:
             with self._lock:
-                vectors = self._current(view)
-                return vectors, {} if vectors is None else vectors.next_texts(view, _BATCH)
+                vectors = self._current(snapshot)
+                return vectors, {} if vectors is None else vectors.next_texts(snapshot, _BATCH)
 
         while not self._in_worker_that_must_stop():
             vectors, texts = self._workspace.index.read(next_batch)

@@ -11,7 +11,7 @@ from concurrent import futures
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from arx_engine.meaning.choice import Choice, ModelError
 from arx_engine.storage import disk
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
     from tokenizers import CompiledTokenizer
 
-    Vector = NDArray[np.float32]
+Vector: TypeAlias = "NDArray[np.float32]"
 
 _MOST_TOKENS = 256
 _UNRELATED = ("Bake the bread for an hour", "Parliament votes on Friday", "Cache the query", "Whales swim south")

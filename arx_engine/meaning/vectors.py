@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from hashlib import blake2b
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from arx_engine.cache import vectors as tables
-from arx_engine.cache.revision import Revision
+from arx_engine.cache.tables import Token
+from arx_engine.meaning.model import Model, Vector
+from arx_engine.snapshot import Snapshot
 from arx_engine.text.prose import passages
-
-if TYPE_CHECKING:
-    from arx_engine.cache.view import View
-    from arx_engine.meaning.model import Model, Vector
-    from arx_engine.workspace import Workspace
+from arx_engine.workspace import Workspace
 
 _FORMAT = 3
 """Change it with anything that gives one text another vector, here, in the model or in `passages`."""
@@ -25,17 +22,9 @@ _SLICE = 4096
 
 
 class Text(NamedTuple):
+    key: int
     title: str
-    body: str
-
-    @property
-    def passages(self) -> list[str]:
-        return passages(self.body)
-
-    @property
-    def key(self) -> int:
-        data = "\0".join(self).encode(errors="replace")
-        return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+    passages: list[str]
 
 
 class Vectors:
@@ -46,8 +35,9 @@ class Vectors:
         self._cache = workspace.cache(f"vectors-{model.choice.checksum[:12]}", tables.SCHEMA, _FORMAT)
         # A byte for each dimension: a quarter of the memory, and a cosine is off by a thousandth.
         self._row = np.dtype([("scale", "<f4"), ("values", "i1", model.dimensions)])
-        self._revision = self._build = ""
-        self._stamps: dict[int, int] = {}
+        self._token = ""
+        self._keys: dict[int, int] = {}
+        """The key of each entry's text, by its number."""
         self._last_number = 0
         self._rows = bytearray()
         self._owners = array("i")
@@ -58,31 +48,19 @@ class Vectors:
     def __len__(self) -> int:
         return len(self._owners)
 
-    def catch_up(self, view: View) -> None:
-        """Follow the index. What the cache has is loaded, and the rest is `waiting`."""
-        if view.revision == self._revision:
+    def catch_up(self, snapshot: Snapshot, token: str) -> None:
+        """Follow the journal. What the cache has is loaded, and the rest is `waiting`."""
+        if token == self._token:
             return
-        build, stamps = Revision.parse(view.revision).build, tables.stamps(view)
-        before = self._stamps if build == self._build else {}
-        fresh = {number: stamp for number, stamp in stamps.items() if before.get(number) != stamp}
-        keys = self._keys(view, build, fresh)
-        self._drop({number for number in self._stamps if number in fresh or number not in stamps})
-        self._revision, self._build, self._stamps = view.revision, build, stamps
-        self._last_number = max(stamps, default=0)
-        self.waiting.update((number, keys[number]) for number in sorted(keys))
-        for numbers in _slices(list(keys)):
+        keys = {number: entry.copy.text_key for number, entry in snapshot.by_number.items()}
+        fresh = [number for number, key in keys.items() if self._keys.get(number) != key]
+        self._drop({number for number, key in self._keys.items() if keys.get(number) != key})
+        self._token = token
+        self._keys = keys
+        self._last_number = Token.parse(token).last_number
+        self.waiting.update((number, keys[number]) for number in fresh)
+        for numbers in _slices(fresh):
             self._load(numbers)
-
-    def _keys(self, view: View, build: str, stamps: Mapping[int, int]) -> dict[int, int]:
-        keys = self._cache.read(lambda db: tables.known_keys(db, build, stamps)) if stamps else {}
-        new: dict[int, int] = {}
-        for numbers in _slices([number for number in stamps if number not in keys]):
-            new.update(zip(numbers, (text.key for text in _texts(view, numbers)), strict=True))
-        if new:
-            self._cache.write(lambda db: tables.store_keys(db, build, stamps, new))
-        if new and not keys and build != self._build:
-            self._cache.write(lambda db: tables.prune(db, build))
-        return keys | new
 
     def _drop(self, numbers: Collection[int]) -> None:
         for number in numbers:
@@ -103,12 +81,13 @@ class Vectors:
                 self._rows += rows[self.waiting.pop(number)]
                 self._owners.append(number)
 
-    def next_texts(self, view: View, count: int) -> dict[int, Text]:
-        """Up to `count` of the newest entries that wait, and that no other process has embedded meanwhile."""
+    def next_texts(self, snapshot: Snapshot, count: int) -> dict[int, Text]:
+        """Return up to `count` of the newest entries that wait, and that no other process has embedded meanwhile."""
         while numbers := list(islice(reversed(self.waiting), count)):
             self._load(numbers)
             if left := [number for number in numbers if number in self.waiting]:
-                return dict(zip(left, _texts(view, left), strict=True))
+                copies = (snapshot.by_number[number].copy for number in left)
+                return {copy.number: Text(copy.text_key, copy.title, passages(copy.body)) for copy in copies}
         return {}
 
     def embedded(self, text: Text) -> bytes:
@@ -119,7 +98,7 @@ class Vectors:
     def keep(self, numbers: Sequence[int], rows: Mapping[int, bytes]) -> None:
         """Store `rows` by their keys, and give them to those of `numbers` that still wait for them."""
         if rows:
-            self._cache.write(lambda db: tables.store(db, rows.items()))
+            self._cache.write(lambda db: tables.store(db, rows.items(), self._keys.values()))
             self._place(numbers, rows)
 
     def closeness(self, vector: Vector) -> Vector:
@@ -130,10 +109,6 @@ class Vectors:
         found = np.full(self._last_number + 1, np.nan, np.float32)
         found[np.array(self._owners, np.intp)] = np.clip((cosines - baseline) / (1 - baseline), 0, 1)
         return found
-
-
-def _texts(view: View, numbers: Sequence[int]) -> list[Text]:
-    return [Text(record.title, record.body) for record in view.records(numbers)]
 
 
 def _slices(numbers: list[int]) -> Iterator[list[int]]:

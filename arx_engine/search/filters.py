@@ -2,27 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import cache
+from typing import TypedDict
 
-from arx_engine.arguments import CONDITIONS, choice
-from arx_engine.cache.rules import governing
-from arx_engine.cache.view import View
+from arx_engine.arguments import choice
+from arx_engine.entry import Entry
 from arx_engine.errors import InvalidInputError
-from arx_engine.model.results import Filters
-from arx_engine.model.summary import STATES, TYPES
+from arx_engine.fields import STATES, TYPES
 from arx_engine.record import scope_key
+from arx_engine.rules import governing
 from arx_engine.search.query import DATE_FILTERS, Filter, gathered, values_of
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path
 from arx_engine.text.clean import clip
 from arx_engine.text.dates import moment_argument
 from arx_engine.workspace import Workspace
 
+Words = str | Sequence[str] | None
+Dates = str | date | Sequence[str | date] | None
+Test = Callable[[Entry], bool]
+
+_CONDITIONS: dict[str, Test] = {
+    "doubt": lambda entry: entry.in_doubt,
+    "fork": lambda entry: entry.fork,
+    "amended": lambda entry: entry.amended,
+    "holding": lambda entry: entry.in_force,
+}
+CONDITIONS = tuple(_CONDITIONS)
+"""What the filter `is:` takes."""
+
+
+class Filters(TypedDict, total=False):
+    """Keyword arguments that narrow a list, a search or an export. A date may be text, a `date` or a `datetime`.
+
+    A list of values counts as the same filter repeated in a query.
+    """
+
+    type: Words
+    state: Words
+    scope: Words
+    actor: Words
+    path: Words
+    since: Dates
+    until: Dates
+    as_of: Dates
+    status: Words
+    author: Words
+    is_: Words
+
 
 def prepared(
     workspace: Workspace, arguments: Filters, from_query: Sequence[Filter] = ()
 ) -> tuple[list[Filter], str | None]:
-    """All filters with their values in stored form, and the as-of moment."""
+    """Return all filters with their values as entries have them, and the as-of moment."""
 
     def moment(name: str, value: str | date) -> str:
         return moment_argument(name, value, workspace.now(), end_of_day=name != "since")
@@ -58,85 +93,77 @@ def _written_by(workspace: Workspace, names: Sequence[str]) -> Filter:
     """Make a filter of the ids of the entries whose author, by git, has one of these in their name."""
     from arx_engine.git.provenance import provenances
 
-    def find(view: View) -> Filter:
-        authors = {number: one.author.casefold() for number, one in provenances(workspace, view).items()}
-        written = {name: [one for one in authors if name.strip().casefold() in authors[one]] for name in names}
-        ids = view.column("id", set().union(*written.values()))
-        return Filter("id", tuple(ids.values()), unknown=tuple(name for name in names if not written[name]))
-
-    return workspace.read(find)
+    found = workspace.read(lambda snapshot: provenances(workspace, snapshot.entries))
+    written = {name: [id for id in found if name.strip().casefold() in found[id].author.casefold()] for name in names}
+    ids = tuple(id for name in names for id in written[name])
+    return Filter("id", ids, unknown=tuple(name for name in names if not written[name]))
 
 
-def passing(view: View, filters: Sequence[Filter], numbers: Collection[int]) -> Collection[int]:
-    """Those of `numbers` that pass every filter, in the same order."""
-    for one in filters:
-        members, inside = _members(view, one)
-        keep = inside != one.negated
-        numbers = [number for number in numbers if (number in members) is keep]
-    return numbers
+def passing(snapshot: Snapshot, filters: Sequence[Filter]) -> Sequence[Entry]:
+    """Return the entries that pass every filter, newest first."""
+
+    def select() -> list[Entry]:
+        entries = snapshot.entries[::-1]
+        for one in filters:
+            holds = _test(snapshot, one.name, one.values)
+            entries = [entry for entry in entries if holds(entry) != one.negated]
+        return entries
+
+    return snapshot.remembered(("passing", *filters), select)
 
 
-def filter_notes(view: View, filters: Sequence[Filter]) -> list[str]:
-    """Return a sentence for each scope, actor or status that no entry has."""
-    from difflib import get_close_matches
+def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:
+    """Make a test of whether an entry fits any of a filter's values."""
+    words = {value.strip().lower() for value in values}
+    match name:
+        case "id":
+            ids = set(values)
+            return lambda entry: entry.id in ids
+        case "type":
+            # A type that we would not write is still a fair filter if some file has it.
+            known = {entry.type for entry in snapshot.entries}
+            types = {word if word in known else choice("type", word, TYPES) for word in words}
+            return lambda entry: entry.type in types
+        case "state":
+            states = {choice("state", value, STATES) for value in values}
+            return lambda entry: entry.state in states
+        case "actor":
+            return lambda entry: entry.record.actor in words
+        case "status":
+            return lambda entry: entry.status is not None and entry.status.strip().lower() in words
+        case "scope":
+            prefixes, key_of = tuple(map(scope_key, values)), cache(scope_key)
+            return lambda entry: key_of(entry.record.scope).startswith(prefixes)
+        case "path":
+            return _test(snapshot, "id", [entry.id for entry in governing(snapshot, values)])
+        case "since":
+            first = min(values)
+            return lambda entry: entry.moment >= first
+        case "until":
+            last = max(values)
+            return lambda entry: entry.moment <= last
+    conditions = [_CONDITIONS[choice("condition", word, CONDITIONS)] for word in words]
+    return lambda entry: any(holds(entry) for holds in conditions)
 
+
+def filter_notes(snapshot: Snapshot, filters: Sequence[Filter]) -> list[str]:
+    """Return a sentence for each scope, actor, status or author that no entry has."""
     notes = []
     for name in ("scope", "actor", "status"):
         for value in values_of(filters, name):
-            if _selected(view, Filter(name, (value,))):
-                continue
-            counts = view.counts(name)
-            known = {text.casefold(): text for text in sorted(counts, key=counts.__getitem__, reverse=True)}
-            typed = value.strip().casefold()
-            near = [text for text in known if typed in text] + get_close_matches(typed, known)
-            named = ", ".join(clip(known[text], 40) for text in list(dict.fromkeys(near or known))[:3])
-            hint = f"; {'nearest' if near else 'most used'}: {named}" if named else ""
-            notes.append(f"no entry has the {name} '{clip(value, 60)}'{hint}")
+            if not passing(snapshot, [Filter(name, (value,))]):
+                notes.append(f"no entry has the {name} '{clip(value, 60)}'{_hint(snapshot, name, value)}")
     for name in (name for one in filters if not one.negated for name in one.unknown):
         notes.append(f"git names no such author as '{clip(name, 60)}'; an entry has an author once it is committed")
     return notes
 
 
-def _members(view: View, one: Filter) -> tuple[Collection[int], bool]:
-    """A set of entries, and whether the filter holds inside it or outside it."""
-    if one.name != "state":
-        return view.remembered((one.name, one.values), lambda: _selected(view, one)), True
-    states, graph = {choice("state", value, STATES) for value in one.values}, view.graph
-    if states == {"active"}:
-        return graph.inactive, False
-    wanted = "active" not in states
-    return {number for number in graph.inactive if (graph.state(number) in states) is wanted}, wanted
+def _hint(snapshot: Snapshot, name: str, value: str) -> str:
+    from difflib import get_close_matches
 
-
-def _selected(view: View, one: Filter) -> set[int]:
-    if one.name == "id":
-        return set(view.having("id", *one.values))
-    return set().union(*(_having(view, one.name, value) for value in one.values))
-
-
-def _having(view: View, name: str, value: str) -> Collection[int]:
-    word = value.strip().lower()
-    match name:
-        case "type":
-            # A type that we would not write is still a fair filter if some file has it.
-            return view.having("type", word) or view.having("type", choice("type", word, TYPES))
-        case "actor":
-            return view.having("actor", word)
-        case "status":
-            return [number for number, status in view.column("status").items() if status.strip().lower() == word]
-        case "scope":
-            return view.in_scope(scope_key(value))
-        case "path":
-            return governing(view, value)
-        case "since":
-            return view.dated(since=value)
-        case "until":
-            return view.dated(before=f"{value}~")
-    match choice("condition", word, CONDITIONS):
-        case "doubt":
-            return view.relations.in_doubt()
-        case "fork":
-            return view.graph.forked
-        case "amended":
-            return view.relations.amended()
-    return view.in_force()
+    counts = Counter(sorted(filter(None, (getattr(entry, name) for entry in snapshot.entries))))
+    known = {text.casefold(): text for text, _ in counts.most_common()}
+    typed = value.strip().casefold()
+    near = [text for text in known if typed in text] + get_close_matches(typed, known)
+    named = ", ".join(clip(known[text], 40) for text in list(dict.fromkeys(near or known))[:3])
+    return f"; {'nearest' if near else 'most used'}: {named}" if named else ""

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from arx_engine.meaning.model import Vector
 from arx_engine.search.scoring import Scores
-
-if TYPE_CHECKING:
-    from arx_engine.meaning.model import Vector
 
 LEAST_CLOSENESS = 0.15
 _LEAST_CLOSENESS_TO_A_NAME = 0.3
-# By the number of telling words. One is a name to look up, and says little to a model. A short question is mostly
-# put in other words than its answer. In a long one, many words that match are good evidence again.
+# By the number of words, stop words aside. One is a name to look up, and says little to a model. A short question is
+# mostly put in other words than its answer. In a long one, many words that match are good evidence again.
 _KEYWORD_WEIGHTS = (0.6, 0.25, 0.17, 0.17, 0.17, 0.2, 0.25)
 _RARE_NAME_BONUS = 0.3
 _ASSUMED_CLOSENESS = 0.5
@@ -24,7 +21,7 @@ _CANDIDATES = 30
 
 
 def fused(keywords: Scores, closeness: Vector, nearest: Iterable[int], words: int, rare: Iterable[int]) -> Scores:
-    """Scores for the entries of `keywords` and `nearest`, given how many `words` tell, and who has a `rare` name."""
+    """Score the entries of `keywords` and `nearest`, given the number of `words` and who has a `rare` name."""
     weight = _KEYWORD_WEIGHTS[min(words, len(_KEYWORD_WEIGHTS)) - 1]
     scores: Scores = {}
     if keywords:
@@ -43,12 +40,12 @@ def fused(keywords: Scores, closeness: Vector, nearest: Iterable[int], words: in
 
 
 def for_a_name(closeness: Vector) -> Vector:
-    """A model reads a name that it does not know by its syllables, so a slight closeness means nothing."""
+    """Ignore a slight closeness, since a model reads a name that it does not know by its syllables."""
     return np.where(closeness < _LEAST_CLOSENESS_TO_A_NAME, 0, closeness)
 
 
 def nearest(closeness: Vector, among: Collection[int] | None, *left_out: Collection[int]) -> list[int]:
-    """The closest few of the entries `among`, or of all."""
+    """Return the closest few of the entries `among`, or of all."""
     eligible = closeness >= LEAST_CLOSENESS
     if among is not None:
         inside = np.zeros_like(eligible)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Set
 
-from arx_engine.text import words as analysis
+from arx_engine.text import words
 from arx_engine.text.clean import clip
 from arx_engine.text.prose import prose
 
@@ -13,34 +13,34 @@ SNIPPET_CHARS = 160
 
 
 def highlights(text: str, terms: Set[str]) -> Iterator[tuple[int, int]]:
-    """The start and end of each match in `text`, in order, given a search's `terms`."""
+    """Yield the start and end of each match in `text`, in order, given a search's `terms`."""
     if not terms:
         return
     for run in re.finditer(r"\S+", text):
-        if not terms.isdisjoint(analysis.chunk_of(run[0]).terms):
-            for token in analysis.token_pattern(run[0].isascii()).finditer(run[0]):
+        if not terms.isdisjoint(words.chunk_of(run[0]).terms):
+            for token in words.token_pattern(run[0].isascii()).finditer(run[0]):
                 offset = run.start() + token.start()
                 yield from ((offset + start, offset + end) for start, end in _within(token[0], terms))
 
 
 def _within(token: str, terms: Set[str]) -> Iterator[tuple[int, int]]:
-    if analysis.is_unspaced(token):
+    if words.is_unspaced(token):
         for at in range(len(token)):
             if not terms.isdisjoint((token[at], token[at : at + 2], token[max(0, at - 1) : at + 1])):
                 yield at, at + 1
         return
-    if terms.isdisjoint(analysis.chunk_of(token).terms):
+    if terms.isdisjoint(words.chunk_of(token).terms):
         return
     parts = [
         piece.span()
         for piece in re.finditer(r"[^-./\\_:]+", token)
-        if not terms.isdisjoint(analysis.chunk_of(piece[0]).terms)
+        if not terms.isdisjoint(words.chunk_of(piece[0]).terms)
     ]
-    yield from parts if parts and analysis.stem(analysis.whole(token)) not in terms else [(0, len(token))]
+    yield from parts if parts and words.stem(words.whole(token)) not in terms else [(0, len(token))]
 
 
 def snippet(title: str, body: str, terms: Set[str]) -> str:
-    """The prose around its first match; else how it begins; else the title."""
+    """Quote the prose around its first match; else how it begins; else the title."""
     body = prose(body)
     at = next(highlights(body, terms), (0, 0))[0]
     start = 0 if at < SNIPPET_CHARS // 2 else at - SNIPPET_CHARS // 4

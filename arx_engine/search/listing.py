@@ -2,95 +2,118 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from itertools import filterfalse
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypeVar, overload
 
-from arx_engine.arguments import ORDERS, choice, not_negative
-from arx_engine.cache.decided import by_decided, with_versions
-from arx_engine.cache.rules import governing
-from arx_engine.cache.view import View
-from arx_engine.model.results import Filters, Listed, Page
-from arx_engine.search.filters import filter_notes, passing, prepared
+from arx_engine.arguments import choice, not_negative
+from arx_engine.entry import Entry, briefs, last_decided_first
+from arx_engine.rules import governing
+from arx_engine.search.filters import Filters, filter_notes, passing, prepared
 from arx_engine.search.query import Filter, values_of
+from arx_engine.snapshot import Snapshot
+from arx_engine.text.clean import present
 from arx_engine.workspace import Workspace
+
+T = TypeVar("T", bound=Entry, covariant=True)
+
+ORDERS = ("newest", "oldest", "changed", "title")
+"""By the date of decision, either way; by the date of the latest revision; by title."""
+
+
+class Listed(Entry):
+    """An entry as a row of a list. It has a `current` only if it is inactive, and its JSON is short."""
+
+    @classmethod
+    def of(cls, entry: Entry, **changes: Any) -> Self:
+        return super().of(entry, **{"current": () if entry.active else entry.current, **changes})
+
+    def to_json(self) -> dict[str, Any]:
+        return self.brief() | present(current=None if self.active else briefs(self.current))
+
+
+@dataclass(frozen=True)
+class Page(Sequence[T]):
+    """A sequence of entries that knows its place among `total` matches."""
+
+    entries: tuple[T, ...]
+    total: int
+    offset: int
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
+    """What the person should know beside the entries, a sentence each."""
+
+    @property
+    def next_offset(self) -> int | None:
+        end = self.offset + len(self.entries)
+        return end if end < self.total else None
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[T]: ...
+    def __getitem__(self, index: int | slice) -> T | Sequence[T]:
+        return self.entries[index]
+
+    def to_json(self) -> dict[str, Any]:
+        entries = [entry.to_json() for entry in self.entries]
+        return present(entries=entries, total=self.total, next_offset=self.next_offset)
 
 
 class Window(NamedTuple):
     """The part of the results that is wanted."""
 
-    limit: int = 0
-    offset: int = 0
-    around: str | None = None
+    limit: int
+    offset: int
+    around: str | None
     """An id: if it is among the results, the page of `limit` that holds it is given instead."""
 
-    def start(self, view: View, order: Sequence[int]) -> int:
-        number = view.number(self.around) if self.around and self.limit else None
-        if number and number not in order:
-            number = max(view.versions.latest(number))
-        return order.index(number) // self.limit * self.limit if number in order else self.offset
+    @classmethod
+    def of(cls, limit: int, offset: int, around: str | None = None) -> Window:
+        return cls(not_negative("limit", limit), not_negative("offset", offset), around)
 
-    def cut(self, view: View, order: Sequence[int]) -> tuple[Sequence[int], int]:
-        start = self.start(view, order) if self.around else self.offset
+    def cut(self, snapshot: Snapshot, order: Sequence[Entry]) -> tuple[Sequence[Entry], int]:
+        """Return the page, and where it starts."""
+        start = self.offset
+        if self.limit and self.around in snapshot.by_id:
+            ids = [entry.id for entry in order]
+            wanted = self.around if self.around in ids else snapshot.by_id[self.around].latest[-1].id
+            start = ids.index(wanted) // self.limit * self.limit if wanted in ids else start
         return order[start : start + self.limit if self.limit else None], start
 
 
-def listed(view: View, filters: Sequence[Filter]) -> Sequence[int]:
-    """The entries that pass, newest first."""
-    if not filters:
-        return view.order
-    return view.remembered(tuple(filters), lambda: list(passing(view, filters, view.order)))
+def list_entries(workspace: Workspace, arguments: Filters, limit: int, offset: int) -> Page[Listed]:
+    window = Window.of(limit, offset)
+    filters, as_of = prepared(workspace, arguments)
+
+    def answer(snapshot: Snapshot) -> Page[Listed]:
+        order = passing(snapshot, filters)
+        if paths := values_of(filters, "path"):
+            order = list(filter(set(order).__contains__, governing(snapshot, paths)))
+        entries, start = window.cut(snapshot, order)
+        notes = () if order else tuple(filter_notes(snapshot, filters))
+        return Page(tuple(map(Listed.of, entries)), len(order), start, notes=notes)
+
+    return workspace.read(answer, as_of)
 
 
-def hidden(view: View, filters: Sequence[Filter]) -> Collection[int]:
-    """The versions that another stands for, unless the filters ask for what was superseded."""
-    wants_history = any(value.strip().lower() == "superseded" for value in values_of(filters, "state"))
-    return () if wants_history else view.versions.hidden
+def wants_every_version(filters: Sequence[Filter]) -> bool:
+    return any(value.strip().lower() == "superseded" for value in values_of(filters, "state"))
 
 
-def shown(view: View, filters: Sequence[Filter], order: str = ORDERS[0]) -> Sequence[int]:
-    """The entries that pass, each once, as its latest revision."""
+def shown(snapshot: Snapshot, filters: Sequence[Filter], order: str) -> Sequence[Entry]:
+    """Return the entries that pass, each as its latest revision, unless the filters ask for what was superseded."""
     order = choice("order", order, ORDERS)
 
-    def arrange() -> list[int]:
-        left_out = hidden(view, filters)
-        numbers = view.order if order == "changed" else by_decided(view)
-        numbers = list(filterfalse(left_out.__contains__, passing(view, filters, numbers)))
+    def arrange() -> list[Entry]:
+        every_version = wants_every_version(filters)
+        entries = [entry for entry in passing(snapshot, filters) if every_version or not entry.hidden]
+        if order != "changed":
+            entries = last_decided_first(entries)
         if order == "title":
-            titles = view.column("title")
-            numbers.sort(key=lambda number: titles[number].casefold())
-        return numbers[::-1] if order == "oldest" else numbers
+            entries.sort(key=lambda entry: entry.record.title.casefold())
+        return entries[::-1] if order == "oldest" else entries
 
-    return view.remembered((order, *filters), arrange)
-
-
-def first_shown(view: View, count: int) -> tuple[Sequence[int], int]:
-    """At least the first `count` of all that are `shown`, and how many there are. It spares putting all in order."""
-    left_out = view.versions.hidden
-    # Twice as many, since some are hidden, and a revision moves down to its first version.
-    first = [number for number in with_versions(view, view.newest(2 * count)) if number not in left_out]
-    return first if len(first) >= count else shown(view, ()), view.count() - len(left_out)
-
-
-def list_entries(workspace: Workspace, filters: Filters, limit: int, offset: int) -> Page[Listed]:
-    window = Window(not_negative("limit", limit), not_negative("offset", offset))
-    conditions, as_of = prepared(workspace, filters)
-    return workspace.read(lambda view: list_page(view, conditions, window), as_of)
-
-
-def list_page(view: View, filters: Sequence[Filter], window: Window) -> Page[Listed]:
-    order = listed(view, filters)
-    if paths := values_of(filters, "path"):
-        order = sorted(order, key=governing(view, *paths).__getitem__, reverse=True)
-    numbers, offset = window.cut(view, order)
-    notes = () if order else tuple(filter_notes(view, filters))
-    return Page(tuple(Listed(**fields) for fields in listed_fields(view, numbers)), len(order), offset, notes=notes)
-
-
-def listed_fields(view: View, numbers: Sequence[int]) -> list[dict[str, Any]]:
-    outdated = list(view.graph.inactive.intersection(numbers))
-    currents = dict(zip(outdated, view.currents(outdated), strict=True))
-    rows = view.summary_fields(numbers)
-    for number, fields in zip(numbers, rows, strict=True):
-        fields["current"] = currents.get(number, ())
-    return rows
+    return snapshot.remembered((order, *filters), arrange)

@@ -4,73 +4,107 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
-from arx_engine.cache import words
-from arx_engine.cache.view import View
-from arx_engine.search import proximity, spelling
-from arx_engine.search.naming import Named
+from arx_engine.cache.postings import Postings
+from arx_engine.entry import Entry
+from arx_engine.search import spelling
 from arx_engine.search.query import Query
 from arx_engine.search.scoring import Scorer, Scores, summed
-from arx_engine.text import words as analysis
-from arx_engine.text.words import STOP_WORDS
+from arx_engine.snapshot import Snapshot
+from arx_engine.text import ids, words
 
 PREFIX_WEIGHT = 0.7
 # BM25's k3: a word counts for more each time that a query repeats it, up to this many times and one.
 REPEAT_LIMIT = 7
-_MOST_HOLDERS_OF_A_RARE_NAME, _MOST_VERSIONS_WITH_A_RARE_NAME = 2, 20
+_MOST_HOLDERS_OF_A_RARE_NAME = 2
+_MOST_VERSIONS_WITH_A_RARE_NAME = 20
+_MOST_CITATIONS = 4
+
+
+class Named:
+    """The entries that a query names outright: by id, by hex part, or by the number of an imported record."""
+
+    def __init__(self, snapshot: Snapshot, typed: Sequence[str]) -> None:
+        self.numbers: set[int] = set()
+        self.cited: set[int] = set()
+        """Those that were named as "ADR 24" is."""
+        self.words: list[str] = []
+        """The words that name them."""
+        bare = [word.strip(".,;:()?!'\"") for word in typed]
+        for word in bare:
+            self._add(snapshot.present([ids.referenced_id(word)]), [word])
+            # Beside other words, "2026" or "face" is a word and not the start of a hex part.
+            if ids.is_short_id(word) and (len(word) == 6 or len(typed) == 1):
+                self._add(snapshot.with_digits(word, at_start=True), [word])
+        numeric = [at for at, word in enumerate(bare) if any(map(str.isdigit, word)) and word not in self.words]
+        for end in numeric[:_MOST_CITATIONS]:
+            # The longest first, since "API ADR 3" is only one of the records that "ADR 3" may mean.
+            for start in range(max(0, end - 2), end + 1):
+                citation = bare[start : end + 1]
+                if found := snapshot.with_number(" ".join(citation)):
+                    self._add(found, citation)
+                    self.cited.update(entry.copy.number for entry in found)
+                    break
+
+    def _add(self, found: Sequence[Entry], typed: Sequence[str]) -> None:
+        if found:
+            self.numbers.update(entry.copy.number for entry in found)
+            self.words += typed
 
 
 class Matcher:
-    def __init__(self, view: View, query: Query, *, mend: bool) -> None:
-        self._view = view
+    def __init__(self, snapshot: Snapshot, postings: Postings, query: Query, *, fix_typos: bool) -> None:
+        self._snapshot = snapshot
+        self._postings = postings
         self._query = query
-        self.named = Named(view, query.words)
-        self._mend = mend and not self.named.entries
-        self._scorer = Scorer(view)
+        self.named = Named(snapshot, query.words)
+        self._fixes_typos = fix_typos and not self.named.numbers
+        self._scorer = Scorer(postings)
         self.terms: set[str] = set()
         """Those that were looked for, for highlighting."""
         self.corrections: dict[str, str] = {}
         self.unmatched: list[str] = []
-        self.is_literal = bool(query.phrases or self.named.entries)
+        self.is_literal = bool(query.phrases or self.named.numbers)
         """Whether the query asks for a phrase or names an entry, and so leaves no room for meaning."""
-        self.telling_words = 0
+        self.content_words = 0
         self._scarce: dict[str, list[int]] = {}
 
     def scores(self) -> Scores:
-        query, named = self._query, self.named.entries
-        phrases = [phrase for phrase in dict.fromkeys(query.phrases) if analysis.tokens(phrase)]
+        query, named = self._query, self.named.numbers
+        phrases = [phrase for phrase in dict.fromkeys(query.phrases) if words.tokens(phrase)]
         tokens = [token for word in query.words for token in self._split(word)]
-        telling = self._telling(tokens)
-        if not (telling or phrases or named):
-            telling = tokens
+        content = self._without_stop_words(tokens)
+        if not (content or phrases or named):
+            content = tokens
         # A word with a mark after it is not still being typed.
         open_token = tokens[-1] if tokens and query.words[-1][-1] not in ".,;?!" else None
-        parts = self._parts(telling, open_token)
+        parts = self._parts(content, open_token)
         required = [self._phrase(phrase) for phrase in phrases]
         self.unmatched += (phrase for phrase, part in zip(phrases, required, strict=True) if not part)
         holders = [set(part) for part in required]
         scores = summed(parts + required)
         for holder in holders:
             scores = {number: scores[number] for number in holder if number in scores}
-        proximity.reward(self._view, self._scorer, scores, tokens, telling)
+        self._scorer.reward_pairs(scores, [_term(token) if token in content else "" for token in tokens])
         if named:
             best = max(scores.values(), default=0) + self._scorer.rarity(1)
             scores.update({number: best + scores.get(number, 0) for number in named})
         return scores
 
-    def _telling(self, tokens: list[str]) -> list[str]:
-        """Without stop words. Among words in lower case, `IT` or `CAN` is a name."""
+    def _without_stop_words(self, tokens: list[str]) -> list[str]:
+        """Leave out the stop words. Among words in lower case, `IT` or `CAN` is a name."""
         is_shouted = all(token.isupper() for token in tokens)
         return [
             token
             for token in tokens
-            if analysis.whole(token) not in STOP_WORDS
+            if words.whole(token) not in words.STOP_WORDS
             or (token.isupper() and len(token) > 1 and not is_shouted and token not in ("AND", "OR", "NOT"))
         ]
 
     def _parts(self, tokens: list[str], open_token: str | None) -> list[Scores]:
-        """The scores for each distinct token. What a long question repeats is what it is about."""
-        terms = [analysis.stem(analysis.whole(token)) for token in tokens]
+        """Score each distinct token. What a long question repeats is what it is about."""
+        terms = list(map(_term, tokens))
         uses = Counter(terms)
         parts, missing = [], []
         for term, token in dict(zip(terms, tokens, strict=True)).items():
@@ -83,21 +117,21 @@ class Matcher:
                 weight = uses[term] * (REPEAT_LIMIT + 1) / (uses[term] + REPEAT_LIMIT)
                 part = {number: weight * score for number, score in part.items()}
             parts.append(part)
-        self.telling_words = len(parts)
+        self.content_words = len(parts)
         self.unmatched = self._as_typed(missing, tokens)
         return parts
 
     def _as_typed(self, missing: list[str], looked_for: list[str]) -> list[str]:
-        """The `missing` tokens as the query has them: `off-site` is missing only if both its words are."""
+        """Spell the `missing` tokens as the query has them: `off-site` is missing only if both its words are."""
         found = set(looked_for).difference(missing)
         typed = []
-        for token in analysis.tokens(" ".join(self._query.words)):
+        for token in words.tokens(" ".join(self._query.words)):
             if any(token in word for word in self.named.words):
                 continue
             split = self._split(token)
             if found.isdisjoint(split):
                 typed += [token] if any(part in missing for part in split) else []
-            elif not analysis.is_unspaced(token):
+            elif not words.is_unspaced(token):
                 typed += [part for part in split[:-1] if part in missing]
         return list(dict.fromkeys(typed))
 
@@ -108,7 +142,7 @@ class Matcher:
         return notes
 
     def as_meant(self) -> str:
-        """What a model is to read: the query's words, with typos mended."""
+        """Return the text for a model to read: the query's words, with typos fixed."""
         if self.asks_for_an_absent_name():
             # The model may not know it either, and would go by "why don't we use".
             return self.unmatched[0]
@@ -118,34 +152,35 @@ class Matcher:
         return text
 
     def rare_name_holders(self) -> set[int]:
-        """The entries with a name from the query that hardly any other has. A model knows nothing of such a name."""
+        """Find the entries with a name from the query that hardly any other has, and that a model will not know."""
         found: set[int] = set()
         for token, holders in self._scarce.items():
-            latest = set().union(*map(self._view.versions.latest, holders))
+            entries = filter(None, map(self._snapshot.by_number.get, holders))
+            latest = {end.copy.number for entry in entries for end in entry.latest}
             if len(latest) <= _MOST_HOLDERS_OF_A_RARE_NAME and self._is_name(token):
                 found |= latest
         return found
 
     def asks_for_an_absent_name(self) -> bool:
-        return self.telling_words == len(self.unmatched) == 1 and self._is_name(self.unmatched[0])
+        return self.content_words == len(self.unmatched) == 1 and self._is_name(self.unmatched[0])
 
     def _is_name(self, token: str) -> bool:
-        if analysis.is_unspaced(token) or token.isdigit():
+        if words.is_unspaced(token) or token.isdigit():
             return False
         if token != token.lower() and not self._query.words[0].startswith(token.capitalize()):
             return True
         return not all(spelling.is_english(word) for word in re.split(r"[-'’]", token.lower()) if len(word) > 1)
 
     def excluded(self) -> set[int]:
-        sequences = set(map(analysis.sequence, self._query.excluded))
-        return set().union(*(words.holders(self._view, sequence) for sequence in sequences))
+        sequences = set(map(words.sequence, self._query.excluded))
+        return set().union(*map(self._postings.holding_terms, sequences))
 
     def _split(self, word: str) -> list[str]:
-        """The tokens of a word. `off-site` is also its two words, as a writer might have spaced it."""
+        """Split a word into tokens. `off-site` is also its two words, as a writer might have spaced it."""
         tokens = []
-        for token in analysis.tokens(word):
-            if analysis.is_unspaced(token):
-                tokens += analysis.pairs(token) or [token]
+        for token in words.tokens(word):
+            if words.is_unspaced(token):
+                tokens += words.pairs(token) or [token]
                 continue
             if "-" in token and token.replace("-", "").isalpha():
                 tokens += token.split("-")
@@ -153,8 +188,8 @@ class Matcher:
         return tokens
 
     def _token(self, token: str, *, last: bool) -> Scores:
-        word, split = analysis.whole(token), analysis.pieces(token)
-        if analysis.is_unspaced(token):
+        word, split = words.whole(token), words.pieces(token)
+        if words.is_unspaced(token):
             return self._word(token, last=False)
         scores = self._word(word, last=last)
         if len(split) > 1 and not token.replace("-", "").isalpha():
@@ -162,32 +197,36 @@ class Matcher:
             return summed([scores, self._all_of(split, last=last)])
         if scores or len(split) > 1:
             return scores
-        if len(humps := analysis.humps(token)) > 1 and (scores := self._all_of(humps, last=last)):
+        if len(humps := words.humps(token)) > 1 and (scores := self._all_of(humps, last=last)):
             return scores
         if len(word) > 3 and not last and (scores := self._word(word, last=True)):
             return scores
-        if self._mend and (meant := spelling.mended(self._view, word, as_prefix=last)):
+        if self._fixes_typos and (meant := spelling.corrected(self._postings, word, as_prefix=last)):
             self.corrections[token] = meant
             return self._word(meant, last=last)
         return {}
 
     def _word(self, word: str, *, last: bool) -> Scores:
-        term = analysis.stem(word)
-        longer = [other for other in words.completions(self._view, word) if other != term] if last else []
+        term = words.stem(word)
+        longer = [other for other in self._postings.completions(word) if other != term] if last else []
         self.terms.update((term, *longer))
         return self._scorer.either(term, longer, PREFIX_WEIGHT)
 
     def _all_of(self, pieces: list[str], *, last: bool) -> Scores:
         parts = [
-            self._word(analysis.fold(piece), last=last and place == len(pieces) and len(piece) > 1)
+            self._word(words.fold(piece), last=last and place == len(pieces) and len(piece) > 1)
             for place, piece in enumerate(pieces, 1)
         ]
         common = set(parts[0]).intersection(*parts)
         return {number: sum(part[number] for part in parts) / len(parts) for number in common}
 
     def _phrase(self, text: str) -> Scores:
-        sequence = analysis.sequence(text)
+        sequence = words.sequence(text)
         terms = dict.fromkeys(sequence.split())
         self.terms.update(terms)
         scores = summed([self._scorer.term(term) for term in terms])
-        return {number: scores[number] for number in words.holders(self._view, sequence)}
+        return {number: scores[number] for number in self._postings.holding_terms(sequence)}
+
+
+def _term(token: str) -> str:
+    return words.stem(words.whole(token))

@@ -14,14 +14,11 @@ DATE_FILTERS = ("since", "until", "as-of")
 
 # Each use of these narrows the list, where each use of another offers one more choice.
 _NARROWING = ("is", *DATE_FILTERS)
-_PART = re.compile(
-    rf"""(?P<minus>-(?=[^\s-]))?(?:
-        (?P<name>{"|".join(FILTER_NAMES)}|as_of):(?!:)(?:"(?P<quoted>(?:[^"]|"")*)"?|(?P<value>\S*))
-      | ["“](?P<phrase>[^"“”]*)["”]
-      | (?P<word>\S+)
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_PART = rf"""(?ix)(?P<minus>-(?=[^\s-]))?(?:
+    (?P<name>{"|".join(FILTER_NAMES)}|as_of):(?!:)(?:"(?P<quoted>(?:[^"]|"")*)"?|(?P<value>\S*))
+  | ["“](?P<phrase>[^"“”]*)["”]
+  | (?P<word>\S+)
+)"""
 
 
 class Filter(NamedTuple):
@@ -45,7 +42,7 @@ class Query(NamedTuple):
             raise InvalidInputError(f"the query is over the limit of {limits.QUERY_CHARS:,} characters")
         words, phrases, excluded = [], [], []
         uses = []
-        for part in _PART.finditer(text.encode(errors="replace").decode()):
+        for part in re.finditer(_PART, text.encode(errors="replace").decode()):
             if name := _name(part):
                 uses.append((name, part["value"] or (part["quoted"] or "").replace('""', '"'), bool(part["minus"])))
             elif part["minus"]:
@@ -75,13 +72,13 @@ def values_of(filters: Iterable[Filter], name: str) -> tuple[str, ...]:
 
 
 def filter_values(query: str, name: str) -> tuple[str, ...]:
-    """What the text `query` gives for the filter `name`."""
+    """Return what the text `query` gives for the filter `name`."""
     return values_of(Query.parse(query[: limits.QUERY_CHARS]).filters, name)
 
 
 def with_filter(query: str, name: str, value: str | None) -> str:
-    """The text `query` with the filter `name` set to `value`, or removed."""
-    parts = [part for part in _PART.finditer(query) if _name(part) != name]
+    """Return the text `query` with the filter `name` set to `value`, or removed."""
+    parts = [part for part in re.finditer(_PART, query) if _name(part) != name]
     if value is None:
         return " ".join(part[0] for part in parts)
     rest = " ".join(map(_closed, parts))
@@ -91,7 +88,7 @@ def with_filter(query: str, name: str, value: str | None) -> str:
 
 
 def _closed(part: re.Match[str]) -> str:
-    """A part of a query without an open quotation, which would swallow what comes after it."""
+    """Return a part of a query without an open quotation, which would swallow what comes after it."""
     if part["quoted"] is not None and part.end("quoted") == part.end():
         return part[0] + '"'
     return re.sub('^(-?)["“]+', r"\1", part[0]) if part["word"] else part[0]

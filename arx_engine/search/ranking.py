@@ -3,202 +3,267 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
-from arx_engine.arguments import ORDERS, choice
-from arx_engine.cache.view import View
-from arx_engine.model.hits import Hit, Results
-from arx_engine.model.results import Filters
-from arx_engine.search import following
-from arx_engine.search.filters import filter_notes, passing, prepared
+from arx_engine.arguments import choice
+from arx_engine.cache.postings import Postings
+from arx_engine.entry import Entry
+from arx_engine.graph import reachable
+from arx_engine.meaning.embedder import Embedder
+from arx_engine.search.filters import Filters, filter_notes, passing, prepared
+from arx_engine.search.heirs import Heirs
 from arx_engine.search.highlight import highlights, snippet
-from arx_engine.search.listing import Window, first_shown, hidden, listed, listed_fields, shown
+from arx_engine.search.listing import ORDERS, Listed, Page, Window, shown, wants_every_version
 from arx_engine.search.matching import Matcher
 from arx_engine.search.query import Filter, Query
 from arx_engine.search.scoring import Scores
+from arx_engine.snapshot import Snapshot
+from arx_engine.text.clean import present
 from arx_engine.workspace import Workspace
 
 if TYPE_CHECKING:
-    from arx_engine.meaning.embedder import Embedder
     from arx_engine.meaning.model import Vector
 
 MOST_BY_MEANING = 10
 _CITED_LEAD = 0.01
 
 
-def search(
-    workspace: Workspace, embedder: Embedder, text: str, filters: Filters, window: Window, order: str | None, *,
-    exact: bool, snippets: bool,
-) -> Results:  # fmt: skip
-    query = Query.parse(text)
-    conditions, as_of = prepared(workspace, filters, query.filters)
+class Hit(Listed):
+    """An entry that a search found."""
 
-    def answer(view: View) -> Results:
-        found = Search(view, query, conditions, exact=exact, embedder=embedder, order=order)
-        return found.page(window, snippets=snippets)
+    score: float
+    """0 where the query has no words."""
+    snippet: str | None
+    via: Entry | None
+    """The predecessor that matched, if this entry is here on that one's score."""
+    undid: Entry | None
+    """What this entry reversed, if it was reached through that reversal."""
+    by_meaning: bool
+    """Whether it is here by meaning alone: neither it nor what it replaced has a word of the query."""
+
+    def _said(self) -> object:
+        return super()._said(), self.to_json()
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | present(
+            score=round(self.score, 4),
+            snippet=self.snippet,
+            via=self.via and self.via.brief(),
+            undid=self.undid and self.undid.brief(),
+            by_meaning=self.by_meaning or None,
+        )
+
+
+@dataclass(frozen=True)
+class Results(Page[Hit]):
+    """A page of a search."""
+
+    corrections: Mapping[str, str] = field(default_factory=dict)
+    """Each word that matched nothing, with the word that was searched for instead."""
+    highlights: Callable[[str], Iterable[tuple[int, int]]] = field(default=lambda text: (), compare=False, repr=False)
+    """Gives the start and end of each match in any text."""
+    unmatched: tuple[str, ...] = ()
+    """The words and phrases of the query that no entry has, and that were not corrected."""
+
+    def to_json(self) -> dict[str, Any]:
+        corrections, unmatched = dict(self.corrections), list(self.unmatched)
+        return super().to_json() | present(corrections=corrections or None, unmatched=unmatched or None)
+
+
+def search(
+    workspace: Workspace,
+    embedder: Embedder,
+    text: str,
+    arguments: Filters,
+    *,
+    limit: int,
+    offset: int,
+    around: str | None,
+    order: str | None,
+    exact: bool,
+    snippets: bool,
+) -> Results:
+    window = Window.of(limit, offset, around)
+    query = Query.parse(text)
+    filters, as_of = prepared(workspace, arguments, query.filters)
+
+    def answer(snapshot: Snapshot) -> Results:
+        found = Search(snapshot, workspace.index.query(Postings), embedder, query, filters, exact=exact)
+        return found.page(window, order and choice("order", order, ORDERS), snippets=snippets)
 
     return workspace.read(answer, as_of)
 
 
 class Search:
+    """An `exact` search has every version of an entry, and no lineage, meaning or fixing of typos."""
+
     def __init__(
         self,
-        view: View,
+        snapshot: Snapshot,
+        postings: Postings,
+        embedder: Embedder,
         query: Query,
         filters: Sequence[Filter],
         *,
         exact: bool,
-        embedder: Embedder | None = None,
-        order: str | None = None,
     ) -> None:
-        """Without an `order`, the best come first, or the newest where the query has no words.
-
-        An `exact` search has no other order.
-        """
-        self._view = view
+        self._snapshot = snapshot
+        self._postings = postings
+        self._embedder = embedder
         self._filters = filters
         self._exact = exact
-        self._order = order and choice("order", order, ORDERS)
-        self._matcher = Matcher(view, query, mend=not exact)
         self._has_words = bool(query.words or query.phrases)
+        self._matcher = Matcher(snapshot, postings, query, fix_typos=not exact)
         self._excluded = self._matcher.excluded()
-        self._hidden = () if exact else hidden(view, filters)
-        self._own: Scores = {}
-        self._heirs: following.Heirs | None = None
-        self._scores: Scores = {}
+        self._heirs: Heirs | None = None
         self._by_meaning: set[int] = set()
         self._meaning_notes: Sequence[str] = ()
-        self._matches = self._ranked(embedder) if self._has_words else ()
+        self._scores: Scores = {}
+        if self._has_words:
+            self._rank()
 
-    def _listed(self) -> Sequence[int]:
-        """All that pass the filters, in the order that was asked for."""
-        view, filters = self._view, self._filters
-        order = listed(view, filters) if self._exact else shown(view, filters, self._order or ORDERS[0])
-        return [number for number in order if number not in self._excluded] if self._excluded else order
-
-    def _ranked(self, embedder: Embedder | None) -> Collection[int]:
-        keywords = self._matched()
-        closeness = self._closeness(embedder) if embedder else None
-        self._scores = self._own = keywords if closeness is None else self._fused(keywords, closeness)
+    def _rank(self) -> None:
+        keywords = self._keyword_scores()
+        closeness = self._closeness()
+        self._scores = own = keywords if closeness is None else self._fused(keywords, closeness)
         if not self._exact:
             self._follow_lineage()
         if closeness is not None:
-            self._keep_the_best_by_meaning(keywords)
-        return passing(self._view, self._filters, self._scores)
+            self._keep_the_best_by_meaning(own.keys() - keywords.keys(), keywords)
+        if self._filters:
+            self._scores = {number: self._scores[number] for number in self._scores.keys() & self._passing()}
 
-    def _matched(self) -> Scores:
-        view, scores = self._view, self._matcher.scores()
-        for number in scores.keys() - view.order if view.as_of else ():
-            del scores[number]
-        for number in self._excluded:
+    def _passing(self) -> Collection[int]:
+        def numbers() -> set[int]:
+            return {entry.copy.number for entry in passing(self._snapshot, self._filters)}
+
+        return self._snapshot.remembered(("numbers", *self._filters), numbers)
+
+    def _hidden(self) -> Collection[int]:
+        def numbers() -> set[int]:
+            return {entry.copy.number for entry in self._snapshot.entries if entry.hidden}
+
+        return () if self._exact or wants_every_version(self._filters) else self._snapshot.remembered("hidden", numbers)
+
+    def _keyword_scores(self) -> Scores:
+        scores, known = self._matcher.scores(), self._snapshot.by_number
+        # The postings also have later entries, and copies that another prevails over.
+        unknown = scores.keys() - known.keys() if len(known) < self._postings.totals.entries else ()
+        for number in (*unknown, *self._excluded):
             scores.pop(number, None)
         return self._with_latest(scores)
 
     def _with_latest(self, scores: Scores) -> Scores:
-        """An entry is found by any of its versions, so the latest takes the best of their scores."""
-        latest = self._view.versions.latest
-        for version in scores.keys() & self._hidden:
-            wanted = latest(version)
-            if self._excluded:
-                wanted = [one for one in wanted if one not in self._excluded]
-            score = scores[version] if wanted else scores.pop(version)
-            for one in wanted:
-                if score > scores.get(one, -1):
-                    scores[one] = score
+        """Give the latest version of an entry the best of its versions' scores, so that any of them finds it."""
+        for number in scores.keys() & self._hidden():
+            latest = (end.copy.number for end in self._snapshot.by_number[number].latest)
+            wanted = [end for end in latest if end not in self._excluded]
+            score = scores[number] if wanted else scores.pop(number)
+            for end in wanted:
+                if score > scores.get(end, -1):
+                    scores[end] = score
         return scores
 
-    def _closeness(self, embedder: Embedder) -> Vector | None:
-        if self._exact or self._matcher.is_literal or not self._matcher.telling_words:
+    def _closeness(self) -> Vector | None:
+        if self._exact or self._matcher.is_literal or not self._matcher.content_words:
             return None
-        closeness = embedder.closeness(self._view, self._matcher.as_meant())
-        self._meaning_notes = embedder.notes()
+        closeness = self._embedder.closeness(self._matcher.as_meant())
+        self._meaning_notes = self._embedder.notes()
         return closeness
 
-    def _follow_lineage(self) -> None:
-        self._heirs = following.Heirs(self._view, self._own)
-        if self._heirs.scores or self._hidden:
-            self._scores = self._own | self._heirs.scores
-        # Earlier versions have counted until here, since another branch may have replaced one of them.
-        for number in self._scores.keys() & self._hidden:
-            del self._scores[number]
-        # Who asks for "ADR 24" gets that record before what replaced it.
-        for number in self._matcher.named.records & self._scores.keys():
-            self._scores[number] += _CITED_LEAD
-
     def _fused(self, keywords: Scores, closeness: Vector) -> Scores:
-        from arx_engine.search import fusion
+        from arx_engine.search import fusion  # It needs numpy, which is there only with a model.
 
-        view, left_out = self._view, (self._excluded, self._hidden, keywords)
-        if self._matcher.asks_for_an_absent_name():
+        matcher, left_out = self._matcher, (self._excluded, self._hidden(), keywords)
+        if matcher.asks_for_an_absent_name():
             closeness = fusion.for_a_name(closeness)
-        if self._filters or view.as_of:
+        if self._filters or self._snapshot.until:
             # An old entry that fails a filter may lead to one that passes it.
-            nearest = fusion.nearest(closeness, listed(view, self._filters), *left_out)
-            nearest += fusion.nearest(closeness, view.graph.inactive, *left_out)
+            nearest = fusion.nearest(closeness, self._passing(), *left_out)
+            nearest += fusion.nearest(closeness, Heirs.inactive(self._snapshot), *left_out)
         else:
             nearest = fusion.nearest(closeness, None, *left_out)
-        matcher = self._matcher
-        scores = fusion.fused(keywords, closeness, nearest, matcher.telling_words, matcher.rare_name_holders())
+        scores = fusion.fused(keywords, closeness, nearest, matcher.content_words, matcher.rare_name_holders())
         return self._with_latest(scores)
 
-    def _keep_the_best_by_meaning(self, keywords: Scores) -> None:
-        nearest = self._own.keys() - keywords.keys()
-        reached = self._scores.keys() & nearest.union(*map(self._view.graph.current, nearest))
-        alone = {number for number in reached if not following.takes_the_place_of(self._view, number, keywords)}
-        passed = passing(self._view, self._filters, alone - self._excluded)
-        self._by_meaning = set(self._in_order(passed)[:MOST_BY_MEANING])
+    def _follow_lineage(self) -> None:
+        self._heirs = Heirs(self._snapshot, self._scores)
+        self._scores = self._scores | self._heirs.scores
+        # Earlier versions have counted until here, since another branch may have replaced one of them.
+        for number in self._scores.keys() & self._hidden():
+            del self._scores[number]
+        # Who asks for "ADR 24" gets that record before what replaced it.
+        for number in self._matcher.named.cited & self._scores.keys():
+            self._scores[number] += _CITED_LEAD
+
+    def _keep_the_best_by_meaning(self, nearest: set[int], keywords: Scores) -> None:
+        """Of the results that no word of the query led to, keep only a few."""
+        by_number = self._snapshot.by_number
+
+        def replaced_a_match(entry: Entry) -> bool:
+            return entry.active and any(old.copy.number in keywords for old in reachable([entry], attrgetter("before")))
+
+        reached = nearest.union(now.copy.number for number in nearest for now in by_number[number].current)
+        alone = {number for number in reached & self._scores.keys() if not replaced_a_match(by_number[number])}
+        eligible = alone - self._excluded
+        if self._filters:
+            eligible.intersection_update(self._passing())
+        self._by_meaning = {entry.copy.number for entry in self._best_first(eligible)[:MOST_BY_MEANING]}
         for number in alone - self._by_meaning:
             del self._scores[number]
 
-    def first(self, count: int = 0) -> tuple[Sequence[int], int]:
-        """At least the first `count` results, or with 0 all, and how many there are."""
-        if self._has_words:
-            return self._best(count), len(self._matches)
-        if count and self._order in (None, ORDERS[0]) and not (self._filters or self._excluded or self._exact):
-            return first_shown(self._view, count)
-        found = self._listed()
-        return found, len(found)
+    def _best_first(self, numbers: Iterable[int]) -> list[Entry]:
+        """Sort by score, then active first, then newest first."""
+        entries = map(self._snapshot.by_number.__getitem__, numbers)
+        return sorted(entries, key=lambda one: (self._scores[one.copy.number], one.active, one.place), reverse=True)
 
-    def _best(self, count: int) -> Sequence[int]:
-        """By score, then active first, then newest first."""
-        found, score = self._matches, self._scores.__getitem__
-        if self._order and not self._exact:
-            return list(filter(set(found).__contains__, shown(self._view, self._filters, self._order)))
-        if 0 < count < len(found):
-            least = heapq.nlargest(count, self._scores.values() if found is self._scores else map(score, found))[-1]
-            pairs = self._scores.items() if found is self._scores else zip(found, map(score, found), strict=True)
-            found = [number for number, value in pairs if value >= least]
-        return self._in_order(found)
+    def _first(self, count: int, order: str | None) -> tuple[Sequence[Entry], int]:
+        """Return at least the first `count` results, or with 0 all, and how many there are.
 
-    def _in_order(self, numbers: Collection[int]) -> list[int]:
-        order = self._view.newest_first(numbers)
-        order.sort(key=self._view.graph.inactive.__contains__)
-        order.sort(key=self._scores.__getitem__, reverse=True)
-        return order
+        Without an `order` the best come first, or the newest where the query has no words.
+        """
+        snapshot, filters, scores = self._snapshot, self._filters, self._scores
+        if not self._has_words:
+            entries = passing(snapshot, filters) if self._exact else shown(snapshot, filters, order or ORDERS[0])
+            if self._excluded:
+                entries = [entry for entry in entries if entry.copy.number not in self._excluded]
+            return entries, len(entries)
+        if order and not self._exact:
+            return [entry for entry in shown(snapshot, filters, order) if entry.copy.number in scores], len(scores)
+        if 0 < count < len(scores):
+            least = heapq.nlargest(count, scores.values())[-1]
+            return self._best_first(number for number, score in scores.items() if score >= least), len(scores)
+        return self._best_first(scores), len(scores)
 
-    def page(self, window: Window, *, snippets: bool) -> Results:
-        view, terms = self._view, frozenset(self._matcher.terms)
+    def page(self, window: Window, order: str | None, *, snippets: bool) -> Results:
         wanted = window.offset + window.limit if window.limit and not window.around else 0
-        first, total = self.first(wanted)
-        numbers, offset = window.cut(view, first)
-        texts = [snippet(one.title, one.body, terms) for one in view.records(numbers)] if snippets else None
-        routes = self._heirs.routes(numbers) if self._heirs else {}
-        hits = []
-        for place, (number, fields) in enumerate(zip(numbers, listed_fields(view, numbers), strict=True)):
-            via, undid = routes.get(number, (None, None))
-            text = texts[place] if texts else None
-            score, by_meaning = self._scores.get(number, 0.0), number in self._by_meaning
-            hits.append(Hit(**fields, score=score, snippet=text, via=via, undid=undid, by_meaning=by_meaning))
-        of_filters = () if total else filter_notes(view, self._filters)
-        marker = partial(highlights, terms=terms)
+        first, total = self._first(wanted, order)
+        entries, offset = window.cut(self._snapshot, first)
+        routes = self._heirs.routes(entries) if self._heirs else {}
+        terms = frozenset(self._matcher.terms)
+
+        def hit(entry: Entry) -> Hit:
+            via, undid = routes.get(entry, (None, None))
+            return Hit.of(
+                entry,
+                score=self._scores.get(entry.copy.number, 0.0),
+                snippet=snippet(entry.title, entry.body, terms) if snippets else None,
+                via=via,
+                undid=undid,
+                by_meaning=entry.copy.number in self._by_meaning,
+            )
+
+        of_filters = () if total else filter_notes(self._snapshot, self._filters)
         return Results(
-            tuple(hits),
+            tuple(map(hit, entries)),
             total,
             offset,
             corrections=self._matcher.corrections,
-            highlights=marker,
+            highlights=partial(highlights, terms=terms),
             unmatched=tuple(self._matcher.unmatched),
             notes=(*of_filters, *self._matcher.notes(), *self._meaning_notes),
         )

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import heapq
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from arx_engine.cache import inversion, postings
-from arx_engine.cache.view import View
+from arx_engine.cache.postings import Counts, Postings, Totals
 
 Scores = dict[int, float]
+"""By the numbers of the postings. A common word has thousands, so they become entries only for a page."""
 
 K1 = 1.8
 B = 0.75
@@ -16,18 +18,20 @@ TITLE_WEIGHT = 3.0
 SCOPE_WEIGHT = 2.0
 # Keeps a word that is in every entry of a large journal from printing as 0.000.
 LEAST_RARITY = 0.01
+PAIR_WEIGHT = 0.2
+_CANDIDATES_FOR_PAIRS = 50
 
 
 class _Strengths(dict[int, float]):
     """From a posting's code to how strongly its entry is about the term, times `weight`."""
 
-    def __init__(self, totals: postings.Totals, weight: float) -> None:
+    def __init__(self, totals: Totals, weight: float) -> None:
         self._title_mean = totals.title_terms / max(1, totals.entries) or 1
         self._body_mean = totals.body_terms / max(1, totals.bodies) or 1
         self._weight = weight * (K1 + 1)
 
     def __missing__(self, code: int) -> float:
-        counts = inversion.unpack(code)
+        counts = Counts.of(code)
         frequency = (
             TITLE_WEIGHT * counts.in_title / (1 - B + B * counts.title_length / self._title_mean)
             + SCOPE_WEIGHT * counts.in_scope
@@ -39,27 +43,27 @@ class _Strengths(dict[int, float]):
 
 
 class Scorer:
-    def __init__(self, view: View) -> None:
-        self._db = view.db
-        self.totals = postings.totals(view.db)
-        self.rarities: dict[str, float] = {}
+    def __init__(self, postings: Postings) -> None:
+        self._postings = postings
+        self.totals = postings.totals
+        self._rarities: dict[str, float] = {}
         """Of the terms that were scored and that some entry has."""
 
     def rarity(self, holders: int) -> float:
         return max(LEAST_RARITY, math.log(1 + (self.totals.entries - holders + 0.5) / (holders + 0.5)))
 
     def term(self, term: str) -> Scores:
-        numbers, codes = postings.read(self._db, term)
+        numbers, codes = self._postings.of(term)
         if not numbers:
             return {}
-        self.rarities[term] = self.rarity(len(numbers))
-        strengths = _Strengths(self.totals, self.rarities[term])
+        self._rarities[term] = self.rarity(len(numbers))
+        strengths = _Strengths(self.totals, self._rarities[term])
         return dict(zip(numbers, map(strengths.__getitem__, codes), strict=True))
 
     def either(self, term: str, others: Iterable[str], weight: float) -> Scores:
         """Score `term`, or failing that the best of `others`, which count as one term and at `weight`."""
         exact = self.term(term)
-        lists = [postings.read(self._db, other) for other in others]
+        lists = [self._postings.of(other) for other in others]
         if not lists:
             return exact
         holders = set(exact).union(*(numbers for numbers, _ in lists))
@@ -71,9 +75,29 @@ class Scorer:
                     scores[number] = strength
         return scores | exact
 
+    def reward_pairs(self, scores: Scores, terms: Sequence[str]) -> None:
+        """Raise the entries in which two of `terms` stand side by side, as they do in the query.
+
+        Only the best are read, and since no score falls, the rest stay behind them.
+        """
+        pairs = {
+            f" {first} {second} ": min(self._rarities[first], self._rarities[second])
+            for first, second in pairwise(terms)
+            if first in self._rarities and second in self._rarities
+        }
+        if not pairs:
+            return
+        # Entries that tie at the cut all stay out, so the order in which the index holds them decides nothing.
+        best = heapq.nlargest(_CANDIDATES_FOR_PAIRS + 1, scores.values())
+        cut = best[-1] if len(best) > _CANDIDATES_FOR_PAIRS else 0
+        for number, sequence in self._postings.sequences(number for number, score in scores.items() if score > cut):
+            for pair, rarity in pairs.items():
+                count = sequence.count(pair)
+                scores[number] += PAIR_WEIGHT * rarity * count * (K1 + 1) / (count + K1)
+
 
 def summed(parts: list[Scores]) -> Scores:
-    """The sum for each entry. The largest of `parts` is used up."""
+    """Add up the scores of each entry. The largest of `parts` is used up."""
     parts = sorted(parts, key=len, reverse=True)
     total = parts[0] if parts else {}
     so_far = total.get

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from functools import cache
 
-from arx_engine.cache import words
-from arx_engine.cache.view import View
+from arx_engine.cache.postings import Postings
 
 
-def mended(view: View, word: str, *, as_prefix: bool) -> str | None:
-    """The most used word that is one dropped, added, changed or swapped letter from `word`.
+def corrected(postings: Postings, word: str, *, as_prefix: bool) -> str | None:
+    """Return the most used word that is one dropped, added, changed or swapped letter from `word`.
 
     A word of the English language is taken as meant: "paged" is no slip for "paved".
     """
     if not (4 <= len(word) <= 30 and word.isalpha()):
         return None
     near = _one_typo_away(word)
-    meant = words.most_used(view, near)
+    meant = postings.most_used(near)
     if not meant and as_prefix and len(word) > 5:
-        meant = words.most_used_prefix(view, near)
+        meant = postings.most_used_prefix(near)
     return meant if meant and not is_english(word) else None
 
 
@@ -28,7 +27,7 @@ def is_english(word: str) -> bool:
 
 @cache
 def _english_words() -> bytes:
-    """A JSON object with the words as keys. Searching its text takes a tenth of the time of loading it."""
+    """Return a JSON object with the words as keys. Searching its text takes a tenth of the time of loading it."""
     from gzip import decompress
     from pkgutil import get_data
 

@@ -6,22 +6,22 @@ import io
 import json
 import os
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from arx_engine import limits
 from arx_engine.errors import StorageError, UnreadableError
-from arx_engine.fields import LIST_KEYS
-from arx_engine.model.summary import present
+from arx_engine.fields import FRONT_MATTER
 from arx_engine.problem import ARCHIVE_PATH, DAMAGE, Problem
-from arx_engine.record import Record
+from arx_engine.record import Copy, Record, merged, prevailing
 from arx_engine.storage import disk, entry_file
 from arx_engine.storage.folder import Folder
-from arx_engine.storage.front_matter import Field, proper_key
-from arx_engine.storage.reader import FieldReader
-from arx_engine.text.encoding import decoded, well_formed
+from arx_engine.storage.front_matter import Pair, proper_key
+from arx_engine.storage.reader import RecordReader
+from arx_engine.text.clean import present
+from arx_engine.text.encoding import decode, decoded, well_formed
 
 Stamp = tuple[int, int, int] | None
 
@@ -30,7 +30,7 @@ _START_BYTES = 16
 _SAVED_ANEW = rb"\xff\xfe|\0*\xfe\xff|(?:\xef\xbb\xbf)?\s*(?:\[|\{\s*\n)"
 _BETWEEN_RECORDS = re.compile(r"[][,\s]*")
 _MOST_FALSE_STARTS = 50
-_ALWAYS_KNOWN = ("supersedes", "reverses", "reversed_by", "paths")
+_ALWAYS_KNOWN = ("scope", "supersedes", "reverses", "reversed_by", "paths", "split")
 # Numbers stay as they were typed, like every value in front matter.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
@@ -141,8 +141,8 @@ def _read_record(value: Any, source: str, line: Line) -> Archived:
     body, raw = (_take_text(value, key) for key in ("content", "raw"))
     if len(body) > limits.ENTRY_BYTES:
         raise UnreadableError(limits.ENTRY_TOO_LARGE)
-    fields = [Field(proper_key(key), item) for key, item in value.items()]
-    record, problems = FieldReader(fields, None, line.number).read(body)
+    pairs = [Pair(proper_key(key), item) for key, item in value.items()]
+    record, problems = RecordReader(pairs, None, line.number).read(body)
     line.problems.extend(problems)
     if raw:
         with suppress(UnreadableError):
@@ -152,9 +152,10 @@ def _read_record(value: Any, source: str, line: Line) -> Archived:
 
 def _with_keys_of(raw: Record, record: Record) -> Record:
     """A line's record, with the keys that its writer did not know and so kept only in `raw`."""
-    unstated = {key: getattr(raw, key) for key in LIST_KEYS if key not in _ALWAYS_KNOWN and not getattr(record, key)}
-    record = record.having(unstated)._replace(extra={**(raw.extra or {}), **(record.extra or {})} or None)
-    return record.adding({"supersedes": record.revises})
+    newer = (field.key for field in FRONT_MATTER.values() if field.name not in _ALWAYS_KNOWN)
+    unstated = {key: getattr(raw, key) for key in newer if not getattr(record, key)}
+    record = record.having(**unstated, extra={**raw.extra, **record.extra})
+    return record.adding(supersedes=record.revises)
 
 
 def _take_text(value: dict[str, Any], wanted: str) -> str:
@@ -174,6 +175,24 @@ def _too_deep(value: dict[str, Any]) -> bool:
     return True
 
 
+def file_texts(folder: Folder, entries: Iterable[Sequence[Copy]]) -> list[str]:
+    """Return each entry's file, or its line's `raw`; where there is neither, the file that arx would write."""
+    texts: list[str] = []
+    archived: dict[tuple[int, str], int] = {}
+    for copies in entries:
+        copy = prevailing(copies)
+        reading = entry_file.read(folder.journal, copy.name) if copy.name else None
+        if copy.line:
+            archived[copy.line, copy.id] = len(texts)
+        texts.append(decode(reading.data) if reading and reading.record else entry_file.render(merged(copies)))
+    with suppress(OSError):
+        for line in read(folder, only={number for number, _ in archived}) if archived else ():
+            for entry in line.entries:
+                if entry.raw and (line.number, entry.record.id) in archived:
+                    texts[archived[line.number, entry.record.id]] = entry.raw
+    return texts
+
+
 def raw_text(record: Record, text: str) -> str | None:
     """A file's `text`, if its record could not give it back. The style of quoting does not count."""
     unquoted = str.maketrans("", "", "'\"")
@@ -182,7 +201,7 @@ def raw_text(record: Record, text: str) -> str | None:
 
 
 def line_for(record: Record, state: str, raw: str | None) -> bytes:
-    return as_json(record.stored() | present(content=record.body, state=state, raw=raw)).encode() + b"\n"
+    return as_json(record.front_matter() | present(content=record.body, state=state, raw=raw)).encode() + b"\n"
 
 
 def as_json(value: dict[str, Any]) -> str:

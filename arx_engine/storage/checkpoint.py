@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 from arx_engine import limits
 from arx_engine.arguments import choice
 from arx_engine.errors import InvalidInputError, StorageError, UnreadableError
-from arx_engine.model.summary import present, to_second
 from arx_engine.storage import disk
 from arx_engine.storage.folder import Folder
-from arx_engine.text.clean import clip
-from arx_engine.text.dates import DateError, parse_moment, to_datetime, to_moment, to_timestamp
+from arx_engine.text.clean import clip, present
+from arx_engine.text.dates import DateError, parse_moment, to_datetime, to_moment, to_second, to_timestamp
 from arx_engine.text.encoding import decode, well_formed
 
 STATUSES = ("in_progress", "paused", "completed", "failed")

@@ -11,28 +11,16 @@ from typing import Any, NamedTuple
 
 from arx_engine import limits
 from arx_engine.errors import UnreadableError
+from arx_engine.fields import FRONT_MATTER, Date
 from arx_engine.problem import NOT_UNICODE, UNREADABLE, Problem, place_path
 from arx_engine.record import Record
 from arx_engine.storage import disk, front_matter
-from arx_engine.storage.front_matter import Field
-from arx_engine.storage.reader import FieldReader
+from arx_engine.storage.front_matter import Pair
+from arx_engine.storage.reader import RecordReader
 from arx_engine.text.encoding import decoded, readable_name
 
 _NOT_ENTRIES = ("readme", "readme.md", "readme.txt", "thumbs.db", "desktop.ini", "4913")
-_BACKUP_ENDINGS = (
-    "~",
-    "#",
-    ".bak",
-    ".swp",
-    ".swo",
-    ".orig",
-    ".rej",
-    ".tmp",
-    ".backup",
-    ".old",
-    ".save",
-    "___",
-)
+_BACKUP_ENDINGS = tuple("~ # .bak .swp .swo .orig .rej .tmp .backup .old .save ___".split())
 _MOST_BLOCKS = 5
 _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
@@ -95,29 +83,29 @@ def _unreadable(name: str, error: UnreadableError) -> Problem:
 
 
 def parse(text: str, name: str) -> tuple[Record, list[Problem]]:
-    fields, body, doubts = front_matter.split(text)
-    if inner := _block_beneath(fields, body, name.rpartition(".")[0]):
-        fields, body = fields + inner[0], inner[1]
-    reader = FieldReader(fields, name)
+    pairs, body, doubts = front_matter.split(text)
+    if inner := _block_beneath(pairs, body, name.rpartition(".")[0]):
+        pairs, body = pairs + inner[0], inner[1]
+    reader = RecordReader(pairs, name)
     for doubt in doubts:
         reader.warn(*doubt)
     return reader.read(body)
 
 
-def _block_beneath(fields: list[Field], body: str, id: str) -> tuple[list[Field], str] | None:
+def _block_beneath(pairs: list[Pair], body: str, id: str) -> tuple[list[Pair], str] | None:
     """The entry's own front matter and body, where other tools have put blocks or a heading of their own on top.
 
     Beneath a block with the entry's id, a second one is part of the body, as in an imported record.
     `id` is the one that the file is named after, which tells its block wherever that stands.
     """
-    outer_ids = _ids(fields)
+    outer_ids = _ids(pairs)
     may_be_lower = id not in outer_ids and id in body
     is_next = bool(re.match(r"\s*---", body))
-    found: list[Field] = []
+    found: list[Pair] = []
     with suppress(UnreadableError):
         for _ in range(_MOST_BLOCKS if may_be_lower else is_next):
             inner, body, _doubts = front_matter.split(body)
-            is_ours = any(field.key in front_matter.KNOWN_KEYS for field in inner)
+            is_ours = any(pair.key in front_matter.KNOWN_KEYS for pair in inner)
             is_second = is_next and is_ours and outer_ids in ([], _ids(inner))
             found += inner
             if is_second or (may_be_lower and _ids(inner) == [id]):
@@ -126,8 +114,8 @@ def _block_beneath(fields: list[Field], body: str, id: str) -> tuple[list[Field]
     return None
 
 
-def _ids(fields: list[Field]) -> list[Any]:
-    return [field.value for field in fields if field.key == "id"]
+def _ids(pairs: list[Pair]) -> list[Any]:
+    return [pair.value for pair in pairs if pair.key == "id"]
 
 
 def render(record: Record) -> str:
@@ -137,12 +125,12 @@ def render(record: Record) -> str:
 
 
 def _key_lines(record: Record) -> Iterator[str]:
-    for key, value in record.stored().items():
+    for key, value in record.front_matter().items():
         if isinstance(value, list):
             yield _listed(key, value)
         else:
-            yield f"{key}: {value if key == 'date' else _any_value(value)}"
-    for key, value in (record.extra or {}).items():
+            yield f"{key}: {value if isinstance(FRONT_MATTER[key], Date) else _any_value(value)}"
+    for key, value in record.extra.items():
         yield f"{scalar(key)}: {_any_value(value)}"
 
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 from arx_engine import limits
 from arx_engine.errors import UnreadableError
-from arx_engine.fields import LIST_KEYS
+from arx_engine.fields import FRONT_MATTER, LIST_KEYS
 
-TEXT_KEYS = ("id", "type", "actor", "date", "title", "scope", "split")
-KNOWN_KEYS = frozenset((*TEXT_KEYS, *LIST_KEYS, "state"))
+TEXT_KEYS = frozenset(name for name, field in FRONT_MATTER.items() if not field.many)
+KNOWN_KEYS = frozenset((*FRONT_MATTER, "state"))
 NULLS = ("", "~", "null", "Null", "NULL")
 
 _CLOSING = re.compile(r"^([^\S\n]*+)(?:-{3,}+|\.\.\.)[^\S\n]*+$", re.MULTILINE)
@@ -26,7 +26,7 @@ _LONGEST_QUOTATION = 50
 _RESOLVE = "resolve the conflict, keeping one side or both"
 
 
-class Field(NamedTuple):
+class Pair(NamedTuple):
     key: str
     """In lower case if it is one of ours."""
     value: Any
@@ -39,8 +39,8 @@ class Doubt(NamedTuple):
     line: int
 
 
-def split(text: str) -> tuple[list[Field], str, list[Doubt]]:
-    """The fields of an entry file, the rest of its text, and signs that it is not as its writer meant."""
+def split(text: str) -> tuple[list[Pair], str, list[Doubt]]:
+    """Return a file's keys and values, the rest of its text, and signs that it is not as its writer meant."""
     above, start = ("", 4) if text.startswith("---\n") else _opening(text)
     first_line = text.count("\n", 0, start) + 1
     closing = _closing(text, start)
@@ -59,7 +59,7 @@ def split(text: str) -> tuple[list[Field], str, list[Doubt]]:
         doubts.append(Doubt(message, "add a line of --- after the keys, or remove the blank lines", line))
     if conflict := _conflict_line(text):
         doubts.append(Doubt("the body holds git conflict markers", _RESOLVE, conflict))
-    return _fields(head, first_line), body, doubts
+    return _pairs(head, first_line), body, doubts
 
 
 def _closing(text: str, start: int) -> re.Match[str] | None:
@@ -116,9 +116,9 @@ class _Block(NamedTuple):
     rest: list[str]
 
 
-def _fields(head: str, first_line: int) -> list[Field]:
+def _pairs(head: str, first_line: int) -> list[Pair]:
     if head.lstrip().startswith("{") and isinstance(mapping := _yaml(head), dict):
-        return [Field(proper_key(key), value, first_line) for key, value in mapping.items()]
+        return [Pair(proper_key(key), value, first_line) for key, value in mapping.items()]
     blocks: list[_Block] = []
     lines = head.split("\n")[:-1]
     for number, line in enumerate(lines, first_line):
@@ -127,7 +127,7 @@ def _fields(head: str, first_line: int) -> list[Field]:
             blocks.append(_Block(key, number, 0, value.strip(" \t"), []))
         else:
             _take_line(blocks, line, number, lines[number - first_line : number - first_line + _LONGEST_QUOTATION])
-    return [Field(block.key, _value(block), block.line) for block in blocks]
+    return [Pair(block.key, _value(block), block.line) for block in blocks]
 
 
 def proper_key(key: str) -> str:

@@ -9,97 +9,93 @@ from functools import lru_cache
 from typing import Any
 
 from arx_engine.errors import UnreadableError
-from arx_engine.fields import LINK_KEYS, LIST_KEYS
-from arx_engine.model.summary import TYPES
-from arx_engine.problem import NO_EFFECT, Problem, place_path
+from arx_engine.fields import FRONT_MATTER, LINK_KEYS, LIST_KEYS, PERSON, TYPES, Date, Field
+from arx_engine.problem import DOUBTFUL, NO_EFFECT, Problem, place_path
 from arx_engine.record import Record
-from arx_engine.storage.front_matter import KNOWN_KEYS, NULLS, Field
+from arx_engine.storage.front_matter import KNOWN_KEYS, NULLS, Pair
 from arx_engine.text import ids
 from arx_engine.text.clean import clip, tidy_body
 from arx_engine.text.dates import EPOCH, DateError, parse_moment
 
-DOUBTFUL = "doubtful-value"
-
 _LINK_LIKE = r"(?i)super[sc]e[de]*s?(?:[-_ ]?by)?|reversed?|replace[sd](?:[-_ ]?by)?|reversedby|rest(?:s?on|_on)|revise"
 
 
-class FieldReader:
+class RecordReader:
     """Reads one copy. `name` is its file's name, or None for the archive line `line`."""
 
-    def __init__(self, fields: Iterable[Field], name: str | None, line: int | None = None) -> None:
+    def __init__(self, pairs: Iterable[Pair], name: str | None, line: int | None = None) -> None:
         self._name = name
         self._line = line
-        self._known: dict[str, Field] = {}
+        self._known: dict[str, Pair] = {}
         self._lists: dict[str, list[Any]] = {}
         self._extra: dict[str, Any] = {}
         self._problems: list[Problem] = []
-        for field in fields:
-            self._take(field)
+        for pair in pairs:
+            self._take(pair)
 
     def read(self, body: str) -> tuple[Record, list[Problem]]:
         id = ids.canonical_id(self._text("id").strip() or (self._name or "").rpartition(".")[0])
         if not id:
             raise UnreadableError("the record has no id")
         body = tidy_body(body)
-        scope = self._text("scope")
-        record = Record(
-            id=id,
-            type=self._type(id),
-            actor=self._text("actor").strip().lower() or "human",
-            moment=self._moment(id),
-            title=self._title(id, body),
-            scope=scope if scope.strip() else None,
-            body=body,
-            split=self._split(),
-            extra=self._extra or None,
-        )
-        record = record.having({key: self._list(key) for key in self._lists})
+        values: dict[str, Any] = {
+            "id": id,
+            "type": self._type(id),
+            "actor": self._text("actor").strip().lower() or PERSON,
+            "moment": self._moment(id),
+            "title": self._title(id, body),
+        }
+        for name in self._known:
+            field = FRONT_MATTER.get(name)
+            if field and field.key not in values:
+                values[field.key] = self._list(name) if field.many else self._value(field)
+        record = Record(**values, body=body, extra=self._extra)
         if record.revises:
-            record = record.adding({"supersedes": record.revises})
+            record = record.adding(supersedes=record.revises)
         return record, [problem._replace(id=id) for problem in self._problems]
 
     def warn(self, message: str, fix: str, line: int | None = None, kind: str = DOUBTFUL) -> None:
         self._problems.append(Problem("warning", kind, place_path(self._name), message, self._line or line, fix=fix))
 
-    def _take(self, field: Field) -> None:
-        key = field.key
+    def _take(self, pair: Pair) -> None:
+        key = pair.key
         if key in LIST_KEYS:
-            self._lists.setdefault(key, []).append(field.value)
-            self._known[key] = field
+            self._lists.setdefault(key, []).append(pair.value)
+            self._known[key] = pair
             return
         if key in KNOWN_KEYS:
-            earlier = self._known[key].value if key in self._known else field.value
-            self._known[key] = field
+            earlier = self._known[key].value if key in self._known else pair.value
+            self._known[key] = pair
         else:
-            earlier = self._extra.get(key, field.value)
-            self._extra[key] = field.value
-            if field.value and re.fullmatch(_LINK_LIKE, key):
+            earlier = self._extra.get(key, pair.value)
+            self._extra[key] = pair.value
+            if pair.value and re.fullmatch(_LINK_LIKE, key):
                 self.warn(
                     f"the key '{key}' is not a link, {NO_EFFECT}",
                     "put `supersedes:` or `reverses:` in the newer entry",
-                    field.line,
+                    pair.line,
                 )
-            elif (meant := _meant_key(key)) and not re.match(r"\d{4}-\d\d|$", str(field.value or "")):
-                self.warn(f"the key '{key}' is not '{meant}', {NO_EFFECT}", f"write `{meant}:`", field.line)
-            if isinstance(field.value, dict) and (nested := field.value.keys() & LIST_KEYS):
+            elif (meant := _meant_key(key)) and not re.match(r"\d{4}-\d\d|$", str(pair.value or "")):
+                self.warn(f"the key '{key}' is not '{meant}', {NO_EFFECT}", f"write `{meant}:`", pair.line)
+            if isinstance(pair.value, dict) and (nested := pair.value.keys() & LIST_KEYS):
                 message = f"'{min(nested)}' is indented under '{clip(key, 40)}', {NO_EFFECT}"
-                self.warn(message, "remove the spaces before it", field.line)
-        if earlier != field.value:
-            self.warn(f"'{clip(key, 40)}' is given twice; the last one counts", "remove one of the two", field.line)
+                self.warn(message, "remove the spaces before it", pair.line)
+        if earlier != pair.value:
+            self.warn(f"'{clip(key, 40)}' is given twice; the last one counts", "remove one of the two", pair.line)
 
     def _line_of(self, key: str) -> int | None:
         return self._known[key].line if key in self._known else None
 
     def _text(self, key: str) -> str:
-        field = self._known.get(key)
-        if field is None or field.value is None:
+        pair = self._known.get(key)
+        if pair is None or pair.value is None:
             return ""
-        if isinstance(field.value, str):
-            return field.value
-        if isinstance(field.value, bool):
-            return json.dumps(field.value)
-        self.warn(f"'{key}' should be one line of text, not a list or a map", "write it on one line", field.line)
-        return ", ".join(_flattened(field.value))
+        if isinstance(pair.value, str):
+            return pair.value
+        if isinstance(pair.value, bool):
+            return json.dumps(pair.value)
+        self.warn(f"'{key}' should be one line of text, not a list or a map", "write it on one line", pair.line)
+        return ", ".join(_flattened(pair.value))
 
     def _type(self, id: str) -> str:
         type = self._text("type").strip().lower() or ids.type_part(id) or ""
@@ -128,7 +124,7 @@ class FieldReader:
             moment, outcome = EPOCH, "the id holds no day, so it is listed as the oldest"
             trouble = trouble or "it has no date"
         if trouble:
-            self.warn(f"{trouble}; {outcome}", "write the date as YYYY-MM-DD", self._line_of("date"))
+            self.warn(f"{trouble}; {outcome}", Date.advice, self._line_of("date"))
         return moment
 
     def _title(self, id: str, body: str) -> str:
@@ -167,13 +163,14 @@ class FieldReader:
             paths += (path for path in _flattened(value) if path.strip())
         return tuple(dict.fromkeys(paths))
 
-    def _split(self) -> bool:
-        text = self._text("split").strip().lower()
-        if text in ("true", "yes", "on", "y", "1"):
-            return True
-        if text not in ("", "false", "no", "off", "n", "0"):
-            self.warn(f"split is '{clip(text, 40)}'; read as false", "write true or false", self._line_of("split"))
-        return False
+    def _value(self, field: Field[Any]) -> Any:
+        text = self._text(field.name)
+        try:
+            return field.parse(text) if text.strip() else None
+        except ValueError as error:
+            message = f"the {field.name} '{clip(text, 60)}' {error}"
+            self.warn(message, field.advice, self._line_of(field.name))
+            return None
 
 
 @lru_cache(maxsize=1000)

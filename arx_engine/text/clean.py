@@ -65,6 +65,11 @@ def tidy_body(text: str) -> str:
     return text[text.rfind("\n", 0, start) + 1 : line_end if line_end >= 0 else None]
 
 
+def present(**values: Any) -> dict[str, Any]:
+    """Leave out the values that are None, as every JSON shape does."""
+    return {key: value for key, value in values.items() if value is not None}
+
+
 def json_text(value: Any, indent: int | None = None) -> str:
     """JSON in which what a terminal or a CI log would act on is an escape, so that it is safe and loses nothing."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)

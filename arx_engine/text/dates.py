@@ -30,7 +30,7 @@ _TIME = (
     r" *(?P<half>[ap]\.?m\.?)?)?"
     r" *(?:z|utc|gmt)? *(?:(?P<sign>[-+])(?P<zone_hour>[01]?\d|2[0-3]):?(?P<zone_minute>[0-5]\d)?(?: [a-z]{3,5})?)?"
 )
-_WRITTEN = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z", re.ASCII)
+_WRITTEN = r"(?a)(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z"
 
 
 class DateError(ValueError):
@@ -40,7 +40,7 @@ class DateError(ValueError):
 def parse_moment(text: str, *, end_of_day: bool = False) -> str:
     """Read a date in any accepted spelling. Without a zone it is UTC."""
     try:
-        if written := _WRITTEN.fullmatch(text):
+        if written := re.fullmatch(_WRITTEN, text):
             datetime.fromisoformat(written[1])
             return f"{written[1]}.{written[2] or '':0<9}Z"
         spelled = " ".join(text[:100].lower().split())
@@ -149,6 +149,11 @@ def to_datetime(moment: str) -> datetime:
 def to_timestamp(moment: str) -> str:
     """A moment as it is written down: six fractional digits, or nine where it has them."""
     return moment[:26] + "Z" if moment.endswith("000Z") else moment
+
+
+def to_second(when: datetime) -> str:
+    """Write a UTC date as JSON and plain output give it."""
+    return when.isoformat()[:19] + "Z"
 
 
 def days_before(when: datetime, days: float) -> str:

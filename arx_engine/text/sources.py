@@ -19,11 +19,8 @@ _DECISION = "(?:entscheidung|d[ée]cisi[oó]n|decisão|決定|决策|決策|决�
 _ANY_RECORD = frozenset("adr adrs madr decision decisions record records no number".split())
 # In "DEC-2024-007" and "D-20240311-02" the number follows a year or a day.
 _YEAR = r"(?:(?<=[a-z][-_])20\d\d(?:\d{4})?-(?=\d{2,4}(?!-?\d)))?"
-_NUMBER = re.compile(
-    rf"[\W_]*((?:[a-z]+[-_ .#]*){{0,4}}?){_YEAR}(?!{DAY})(\d{{1,6}})([a-z](?![a-z]))?(?!\d|\.\d)",
-    re.IGNORECASE,
-)
-CITATION = re.compile(r"(?<![\w-])(?:[A-Z]+-)?(?i:adr)[-_ #]{0,2}(?:[A-Z]+-)?\d{1,6}(?![^\W_]|\.\d)", re.ASCII)
+_NUMBER = rf"(?i)[\W_]*((?:[a-z]+[-_ .#]*){{0,4}}?){_YEAR}(?!{DAY})(\d{{1,6}})([a-z](?![a-z]))?(?!\d|\.\d)"
+CITATION = r"(?a)(?<![\w-])(?:[A-Z]+-)?(?i:adr)[-_ #]{0,2}(?:[A-Z]+-)?\d{1,6}(?![^\W_]|\.\d)"
 """Finds "ADR-12" in running text or in code."""
 
 
@@ -39,7 +36,7 @@ class Number(NamedTuple):
 
 def leading_number(text: str) -> tuple[Number | None, str]:
     """The number that a name, a title or a label begins with, and the rest."""
-    found = _NUMBER.match(text[:300])
+    found = re.match(_NUMBER, text[:300])
     if not found:
         return None, text
     words = frozenset(re.findall("[a-z]+", found[1].lower()))
@@ -124,7 +121,7 @@ def is_citation(text: str) -> bool:
 
 
 def _cited(text: str) -> Number | None:
-    found = _NUMBER.fullmatch(text.strip()[:100])
+    found = re.fullmatch(_NUMBER, text.strip()[:100])
     if not found or not found[1]:
         return None
     words = frozenset(re.findall("[a-z]+", found[1].lower()))

@@ -14,8 +14,6 @@ from itertools import pairwise
 from threading import get_ident
 from typing import Any, Literal, NamedTuple
 
-import snowballstemmer
-
 LONGEST_WORD = 80
 _MOST_ENDINGS = 4
 
@@ -86,6 +84,8 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=16)
 def _stemmer(thread: int) -> Any:
     """A stemmer holds state, so each thread has its own."""
+    import snowballstemmer
+
     stemmer = snowballstemmer.stemmer("english")
     stemmer.maxCacheSize = 0
     return stemmer

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from arx_engine import limits
 from arx_engine.arguments import choice
 from arx_engine.errors import InvalidInputError
-from arx_engine.fields import LINK_KEYS, TEXT_LISTS
-from arx_engine.model.summary import TYPES
+from arx_engine.fields import FIELDS, LINK_KEYS, TYPES, Field
 from arx_engine.record import Record
-from arx_engine.storage import disk
+from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.folder import Folder
 from arx_engine.storage.root import project_path
 from arx_engine.text import ids
@@ -19,61 +19,68 @@ from arx_engine.text.clean import clip, tidy_body
 
 
 def checked(root: Path, draft: Record) -> Record:
-    """`draft` as it will be stored. Raises if it cannot be."""
-    from arx_engine.storage import entry_file
-
-    for name in ("title", "scope", "body", "actor", *(field.key for field in TEXT_LISTS)):
-        try:
-            "".join(getattr(draft, name) or "").encode()
-        except UnicodeEncodeError:
-            raise InvalidInputError(f"the {name} is not valid Unicode text") from None
-    if not draft.title.strip():
+    """Return `draft` as it will be stored, with an id. Raise if it cannot be stored."""
+    record = draft.having(**{field.key: _checked_value(field, getattr(draft, field.key)) for field in FIELDS})
+    if not record.title:
         raise InvalidInputError("the title is blank")
-    if len(draft.title) > limits.TITLE_CHARS:
+    if len(record.title) > limits.TITLE_CHARS:
         raise InvalidInputError(f"the title is over the limit of {limits.TITLE_CHARS:,} characters; use the body")
-    if not draft.actor.strip():
+    if not record.actor:
         raise InvalidInputError("the actor is blank")
-    for text in draft.forbids:
+    for text in record.forbids:
         if not text.strip() or len(text.splitlines()) > 1:
             raise InvalidInputError(f"a rule is text on one line, which '{clip(text, 60)}' is not")
-    type = choice("type", draft.type, TYPES)
-    record = draft._replace(
-        id=draft.id or ids.new_id(type, draft.moment),
+    type = choice("type", record.type, TYPES)
+    record = record.having(
+        id=record.id or ids.new_id(type, record.moment),
         type=type,
-        actor=draft.actor.strip().lower(),
-        scope=draft.scope if draft.scope and draft.scope.strip() else None,
+        actor=record.actor.strip().lower(),
         body=tidy_body(draft.body),
-        paths=tuple(dict.fromkeys(project_path(root, path) for path in draft.paths)),
-        forbids=tuple(dict.fromkeys(text.strip() for text in draft.forbids)),
+        paths=tuple(dict.fromkeys(project_path(root, path) for path in record.paths)),
+        forbids=tuple(dict.fromkeys(text.strip() for text in record.forbids)),
     )
-    if len(entry_file.render(record._replace(body="")).encode()) > limits.FRONT_MATTER_BYTES:
+    if len(entry_file.render(record.having(body="")).encode()) > limits.FRONT_MATTER_BYTES:
         raise InvalidInputError(limits.FRONT_MATTER_TOO_LARGE)
     if len(entry_file.render(record).encode()) > limits.ENTRY_BYTES:
         raise InvalidInputError(limits.ENTRY_TOO_LARGE)
     for id in (id for key in LINK_KEYS for id in getattr(record, key)):
-        if ids.hex_part(id):
-            continue
-        # A hand-made id can look like something else: `a.md`, `none`, or two ids.
-        link = entry_file.render(Record(record.id, type, "", record.moment, "link", supersedes=[id]))
-        if entry_file.parse(link, "")[0].supersedes != (id,):
+        if not (ids.hex_part(id) or _reads_back(id, record)):
             raise InvalidInputError(f"a link to '{id}' would not read back as that id; give that entry a plainer `id:`")
     return record
 
 
+def _checked_value(field: Field[Any], value: Any) -> Any:
+    """Return a value as it would read from a file, where a blank text is none."""
+    if not isinstance(value, str | tuple):
+        return value
+    try:
+        "".join(value).encode()
+    except UnicodeEncodeError:
+        raise InvalidInputError(f"the {field.name} is not valid Unicode text") from None
+    if isinstance(value, tuple):
+        return value
+    try:
+        return field.parse(value) if value.strip() else None
+    except ValueError as error:
+        raise InvalidInputError(f"the {field.name} '{clip(value, 60)}' {error}; {field.advice}") from None
+
+
+def _reads_back(id: str, record: Record) -> bool:
+    """Try a link to a hand-made id, which can look like something else: `a.md`, `none`, or two ids."""
+    linking = Record(id=record.id, type=record.type, moment=record.moment, title="link", supersedes=[id])
+    return entry_file.parse(entry_file.render(linking), "")[0].supersedes == (id,)
+
+
 def create_file(folder: Folder, record: Record) -> None:
     """Write a checked record under its own id. The caller holds the lock."""
-    from arx_engine.storage import entry_file
-
     disk.create(folder.journal / f"{record.id}.md", entry_file.render(record).encode(), folder.path)
 
 
 def create_with_free_id(folder: Folder, record: Record) -> Record:
-    from arx_engine.storage import archive
-
     with disk.failing_as(f"write the entry in {folder.journal}"):
         while True:
             if not archive.recently_holds(folder, record.id):
                 with suppress(FileExistsError):
                     create_file(folder, record)
                     return record
-            record = record._replace(id=ids.new_id(record.type, record.moment))
+            record = record.having(id=ids.new_id(record.type, record.moment))

@@ -16,7 +16,7 @@ from tests.support import SAMPLE, answers, copy_journal, fresh_answers, needs_ct
 
 def in_sql(path):
     with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE entries SET title = 'tampered'")
+        db.execute("UPDATE copies SET head = json_set(head, '$.title', 'tampered')")
 
 
 def in_the_middle(path):

@@ -17,7 +17,7 @@ from arx_engine import (
     StaleEntryError,
     UnknownEntryError,
 )
-from arx_engine.cache.rules import rules
+from arx_engine.rules import rules
 from tests.support import answers, fresh_answers, stored_bytes, write_archive, write_entry
 
 A, B, C = (f"decision-2026-01-0{day}-{letter * 6}" for day, letter in enumerate("abc", 1))
@@ -231,7 +231,7 @@ def test_a_proposal_changes_nothing_until_it_is_accepted(journal):
     proposal = journal.add("proposal", "Use a queue", body="Why", challenges=old.id, forbids="cron", actor="system")
     old = journal.revise(old.id, "Use cron jobs")
     assert (old.challenged_by, proposal.in_force, "decided" in proposal.to_json()) == ((proposal.id,), False, False)
-    assert [rule.texts for rule in journal._workspace.read(rules)] == [["celery"]]
+    assert [list(rule.texts) for rule in journal._workspace.read(rules)] == [["celery"]]
     holding, _, proposed = journal.resume().partition("### Open proposals")
     assert ("Use a queue" in holding, "Use a queue" in proposed) == (False, True)
     decision = journal.accept(proposal.id)

@@ -41,7 +41,7 @@ def front_matter(data):
     record, problems, *_ = entry_file.read_bytes(data, NAME)
     assert record or problems
     if record:
-        json_text(record).encode()
+        json_text([record.head(), record.body]).encode()
     if record and not problems:
         line = archive.line_for(record, "active", archive.raw_text(record, decode(data)))
         (read,) = archive.lines(io.BytesIO(line))

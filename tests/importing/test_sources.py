@@ -1,5 +1,7 @@
 """A record's number, and the links that lead to its source."""
 
+import re
+
 import pytest
 
 from arx_engine.text.sources import CITATION, link_targets, linked_source, numbered, record_label, source_file
@@ -35,7 +37,7 @@ def test_a_citation_names_the_records_with_its_number():
     assert numbered("API-ADR-24", labels) == ["api"]
     assert numbered("ADR 7", labels) == numbered("d-007", labels) == ["log"]
     assert not any(numbered(text, labels) for text in ("24", "http 24", "ADR 24 queue", "ADR 4"))
-    assert CITATION.findall("# see ADR-12, adr_0003_queue and MADR 3.0; quadr 4") == ["ADR-12", "adr_0003"]
+    assert re.findall(CITATION, "# see ADR-12, adr_0003_queue and MADR 3.0; quadr 4") == ["ADR-12", "adr_0003"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from arx_engine.errors import InvalidInputError
 from arx_engine.export.published import Published, publish
@@ -17,13 +18,28 @@ from arx_engine.export.site.item import MOST_NAMED, Item, day
 from arx_engine.export.site.lists import needing_a_person, write_lists
 from arx_engine.export.site.names import entry_name, page_path
 from arx_engine.export.site.writer import Writer
-from arx_engine.export.site_report import SiteReport
 from arx_engine.git.provenance import provenances
-from arx_engine.model.results import Filters
-from arx_engine.search.filters import given_filters
+from arx_engine.search.filters import Filters, given_filters
 from arx_engine.text.clean import clip, counted, json_text
 from arx_engine.text.words import STOP_WORDS
 from arx_engine.workspace import Workspace
+
+
+class SiteReport(NamedTuple):
+    directory: Path
+    entries: int
+    """Each counts once, whatever its revisions."""
+    pages: int
+    images: int
+    left_out: Mapping[str, str]
+    """The images that bodies show but that were not copied, each with the cause."""
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        left_out = [{"path": path, "cause": cause} for path, cause in self.left_out.items()]
+        counts = {"entries": self.entries, "pages": self.pages, "images": self.images}
+        return {"directory": str(self.directory), **counts, "left_out": left_out}
+
 
 _ASSETS = ("site.css", "search.js", "icon.svg")
 _SEARCHED_FACTS = ("Paths", "Forbids", "Id", "Other ids")
@@ -39,9 +55,9 @@ def build_site(
     check_destination(directory, workspace.root)
 
     def read(published: Published) -> tuple[Published, Contents]:
-        if published.is_partial and not published.numbers:
+        if published.is_partial and not published.shown:
             raise InvalidInputError(f"no entry passes the filters, so {directory} was left as it is")
-        return published, Contents(published, provenances(workspace, published.view, published.named))
+        return published, Contents(published, provenances(workspace, published.named))
 
     published, contents = publish(workspace, filters, read, every_version=False)
     review = needing_a_person(contents)
@@ -63,7 +79,7 @@ def build_site(
         for item in counted_off(contents.items, 0):
             bodies[item] = renderer.render(item)
             item.gist = bodies[item].gist
-        notes = _changed_since(len(published.changed.numbers.intersection(published.numbers)), images.changed)
+        notes = _changed_since(len(published.changed.entries.intersection(published.shown)), images.changed)
         writer = Writer(
             folder,
             site_title=clip(title or "", 100) or "Decision journal",

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from arx_engine.cache.view import View
 from arx_engine.entry import Entry
 from arx_engine.export.published import STAND_IN, Published
 from arx_engine.export.site.item import MOST_NAMED, Item
@@ -21,50 +20,51 @@ _ENDING_KEYS = {key for kind in ENDING for key in (kind.key, kind.inverse)}
 
 
 class Contents:
-    def __init__(self, published: Published, provenances: Mapping[int, Provenance]) -> None:
-        view, chosen = published.view, set(published.numbers)
+    def __init__(self, published: Published, provenances: Mapping[str, Provenance]) -> None:
+        chosen = set(published.shown)
         entries = published.entries()
         order = list(entries)
-        labels, versions = view.column("label"), view.versions
-        stands_for = _standing_for(view, order)
+        stands_for = _standing_for(order)
         items = {
-            number: Item(entries[number], place, labels.get(number))
-            for place, number in enumerate(order)
-            if stands_for[number] == number
+            stored: Item(entries[stored], place, stored.record.label)
+            for place, stored in enumerate(order)
+            if stands_for[stored] == stored
         }
-        self.as_of = view.as_of
+        self.as_of = published.snapshot.until
         self._stand_in = stand_in = Item(STAND_IN, -1, None)
-        self._by_id = {entries[number].id: items.get(stands_for[number], stand_in) for number in order}
+        self._by_id = {entries[stored].id: items.get(stands_for[stored], stand_in) for stored in order}
         self._by_id[STAND_IN.id] = stand_in
         self._latest: dict[str, list[Item]] = {}
-        families: defaultdict[int, list[Entry]] = defaultdict(list)
-        written: defaultdict[int, dict[str, Provenance]] = defaultdict(dict)
-        for number, entry in entries.items():
-            family = versions.all_of(number)[0]
+        families: defaultdict[str, list[Entry]] = defaultdict(list)
+        written: defaultdict[str, dict[str, Provenance]] = defaultdict(dict)
+        for stored, entry in entries.items():
+            family = stored.first_id
             families[family].append(entry)
-            if number in provenances:
-                written[family][entry.id] = provenances[number]
-            self._latest[entry.id] = sorted((items.get(end, stand_in) for end in versions.latest(number)), key=_place)
+            if entry.id in provenances:
+                written[family][entry.id] = provenances[entry.id]
+            self._latest[entry.id] = sorted((items.get(end, stand_in) for end in stored.latest), key=_place)
             self._link(entry)
-        for number, item in items.items():
-            family = versions.all_of(number)[0]
+        for stored, item in items.items():
+            family = stored.first_id
             item.versions, item.provenances = families[family], written[family]
-            item.is_earlier = number in versions.hidden
+            item.is_earlier = stored.hidden
             item.current = [self._by_id[end.id] for end in item.entry.current[:MOST_NAMED]]
-            if number in chosen:
+            if stored in chosen:
                 item.path = page_path(item.name)
         self.items = [item for item in reversed(items.values()) if item.path]
         """Those that have a page, the last written first."""
         self.revised = {
             entry.id: pages
-            for number, entry in entries.items()
-            if number in versions.hidden and (pages := [one for one in self._latest[entry.id] if one.path])
+            for stored, entry in entries.items()
+            if stored.hidden and (pages := [one for one in self._latest[entry.id] if one.path])
         }
         """For each earlier version, the latest ones that have a page."""
         for item in items.values():
             if item.entry.id in self.revised:
                 item.path = page_path(item.name)
-        sides = ({items.get(stands_for.get(end, end), stand_in) for end in ends} for ends in view.graph.forks.values())
+        sides = (
+            {items.get(stands_for.get(end, end), stand_in) for end in ends} for _, ends in published.snapshot.forks
+        )
         self.forks = [self._fork(list(ends)) for ends in sides]
         # A record keeps its file when its title changes, which makes a new entry of it.
         sourced = [item for item in reversed(self.items) if item.entry.source]
@@ -101,26 +101,25 @@ def _place(item: Item) -> int:
     return item.place
 
 
-def _standing_for(view: View, order: Sequence[int]) -> dict[int, int]:
+def _standing_for(order: Sequence[Entry]) -> dict[Entry, Entry]:
     """Each entry's latest revision, but never past a version at which lines part: that one stands for itself."""
-    versions = view.versions
 
-    def next_version(number: int) -> int | None:
-        if number in versions.twins:
-            return versions.twins[number]
-        if number not in versions.hidden:
+    def next_version(stored: Entry) -> Entry | None:
+        if stored.twin_of:
+            return stored.twin_of
+        if not stored.hidden:
             return None
-        successors = view.graph.after(number)
-        if len(versions.latest(number)) > 1 or not all(versions.are_one(number, one) for one in successors):
+        successors = stored.after
+        if len(stored.latest) > 1 or not all(stored.is_version_of(one) for one in successors):
             return None
-        return successors[0] if len(successors) == 1 else next(iter(versions.latest(number)))
+        return successors[0] if len(successors) == 1 else next(iter(stored.latest))
 
-    stands_for: dict[int, int] = {}
-    for number in reversed(order):
-        passed: dict[int, None] = {}
-        while number not in stands_for and number not in passed:
-            passed[number] = None
-            following = next_version(number)
-            number = number if following is None else following
-        stands_for |= dict.fromkeys(passed, stands_for.get(number, number))
+    stands_for: dict[Entry, Entry] = {}
+    for stored in reversed(order):
+        passed: dict[Entry, None] = {}
+        while stored not in stands_for and stored not in passed:
+            passed[stored] = None
+            following = next_version(stored)
+            stored = stored if following is None else following
+        stands_for |= dict.fromkeys(passed, stands_for.get(stored, stored))
     return stands_for

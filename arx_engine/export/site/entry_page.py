@@ -13,8 +13,7 @@ from arx_engine.export.site.item import Item, day
 from arx_engine.export.site.names import page_path
 from arx_engine.export.site.picture import WIDTH, picture
 from arx_engine.export.site.writer import Pages, Section, Writer
-from arx_engine.fields import CARRIED, LINKS
-from arx_engine.model.summary import NEVER_IN_FORCE, PERSON
+from arx_engine.fields import CARRIED, LINKS, PERSON
 from arx_engine.text.clean import clip
 
 _MOST_VALUES = 25
@@ -98,7 +97,7 @@ def _banners(item: Item) -> Iterator[Banner]:
         causes = ("It relied on:", fallen), ("In place of that now:", now), ("Why that fell:", reasons)
         yield banner("doubt", "This is in doubt: something that it relied on no longer holds.", *causes)
     if item.entry.amended:
-        amending = [one for one in item.first("amended_by") if one.entry.type not in NEVER_IN_FORCE]
+        amending = [one for one in item.first("amended_by") if one.entry.in_force]
         yield banner("amended", "This holds, with changes or exceptions.", ("See:", amending))
     if "challenged_by" in item.links:
         yield banner("proposed", "A proposal would replace this.", ("See:", item.first("challenged_by")))

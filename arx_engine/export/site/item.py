@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
@@ -11,8 +10,8 @@ from itertools import islice
 from arx_engine.entry import Entry
 from arx_engine.export.published import STAND_IN
 from arx_engine.export.site.names import entry_name, page_path, safe_name
+from arx_engine.fields import PERSON, RESOLVABLE
 from arx_engine.git.provenance import Provenance
-from arx_engine.model.summary import PERSON, RESOLVABLE
 from arx_engine.record import scope_key
 from arx_engine.text.clean import clip
 
@@ -141,7 +140,7 @@ class Item:
         """If that version is not published, only its date is known."""
         entry = self.entry
         found = next((one for one in self.versions if one.date == entry.decided), None)
-        return found or replace(entry, id="", date=entry.decided, actor=entry.actor if entry.by_assistant else PERSON)
+        return found or entry.having(id="", date=entry.decided, actor=entry.actor if entry.by_assistant else PERSON)
 
     @property
     def last_change(self) -> str:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from arx_engine.export.site.contents import ENDING, LASTING
 from arx_engine.export.site.item import Item
-from arx_engine.graph import breadth_first
+from arx_engine.graph import reachable
 
 WIDTH = 340
 
@@ -101,7 +101,7 @@ def _in_lineage(item: Item) -> Iterator[Item]:
 
 def _nearest(item: Item, neighbours: Callable[[Item], Iterable[Item]], most: int) -> tuple[list[Item], bool]:
     """Up to `most` other entries, and whether there are more."""
-    reached = breadth_first(item, lambda one: dict.fromkeys(islice(_drawn(neighbours(one)), most + 2)))
+    reached = reachable([item], lambda one: dict.fromkeys(islice(_drawn(neighbours(one)), most + 2)))
     found = list(islice(reached, 1, most + 2))
     return found[:most], len(found) > most
 

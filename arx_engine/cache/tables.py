@@ -1,0 +1,103 @@
+"""The tables of the index, and what is kept beside them.
+
+`copies` has a row for each file and each archived record, whose `head` is JSON: its place, its number, and all its
+fields but the body. `texts` has each distinct record once, so compaction changes nothing that is searched.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import zlib
+from functools import cache
+from importlib.machinery import PathFinder
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from arx_engine.cache import stamps
+
+SCHEMA = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value);
+CREATE TABLE copies (name BLOB, line INT, number INT, head TEXT);
+CREATE INDEX copies_by_place ON copies (name, line);
+CREATE INDEX copies_by_number ON copies (number);
+CREATE TABLE problems (name BLOB, line INT, problem TEXT);
+CREATE INDEX problems_by_place ON problems (name, line);
+CREATE TABLE texts (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, text_key INT, checksum BLOB, title TEXT, scope TEXT, body TEXT,
+    UNIQUE (text_key, checksum)
+);
+CREATE TABLE postings (term TEXT, block INT, data BLOB, UNIQUE (term, block));
+CREATE TABLE words (word TEXT PRIMARY KEY, term TEXT, uses INT) WITHOUT ROWID;
+CREATE TABLE sequences (number INTEGER PRIMARY KEY, terms TEXT);
+CREATE TABLE totals (entries INT, title_terms INT, bodies INT, body_terms INT);
+INSERT INTO totals VALUES (0, 0, 0, 0)
+"""
+
+_ENGINE = os.path.dirname(os.path.dirname(__file__))
+
+
+def get_meta(db: Connection, key: str) -> Any:
+    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else None
+
+
+def set_meta(db: Connection, key: str, value: str | bytes) -> None:
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+
+class Token(NamedTuple):
+    """Names one state of the index."""
+
+    build: str
+    """Differs for each index that was built from nothing."""
+    last_number: int
+    """Whatever was stored later has a higher number."""
+    salt: str
+
+    def __str__(self) -> str:
+        return f"{self.build}.{self.last_number}.{self.salt}"
+
+    @classmethod
+    def parse(cls, text: str) -> Token:
+        build, last_number, salt = text.split(".")
+        return cls(build, int(last_number), salt)
+
+
+class ArchiveMark(NamedTuple):
+    """How much of the archive has been read: whole lines only, so that a torn last line is read again."""
+
+    stamp: int = stamps.ABSENT
+    size: int = 0
+    lines: int = 0
+    digest: str = ""
+
+
+def archive_mark(db: Connection) -> ArchiveMark:
+    return ArchiveMark(*json.loads(get_meta(db, "archive") or "[]"))
+
+
+def stored_stamps(db: Connection) -> dict[str, int]:
+    return stamps.unpack(get_meta(db, "names"), get_meta(db, "stamps"))
+
+
+@cache
+def code_version(*more_folders: str) -> tuple[object, ...]:
+    """Return a value that differs whenever the same files could be cached differently, with no number to remember."""
+    names = ["fields.py", "limits.py", "problem.py", "record.py"]
+    for folder in ("cache", "storage", "text", *more_folders):
+        names += (f"{folder}/{name}" for name in sorted(os.listdir(f"{_ENGINE}/{folder}")) if name.endswith(".py"))
+    checksum = 0
+    for name in names:
+        with open(f"{_ENGINE}/{name}", "rb", buffering=0) as source:
+            checksum = zlib.crc32(source.read(), checksum)
+    return checksum, sys.version_info[:2], sys.byteorder, _stemmer_size()
+
+
+def _stemmer_size() -> int:
+    """Tell one stemmer from another without loading it. It may be compiled or plain Python."""
+    found = PathFinder.find_spec("Stemmer") or PathFinder.find_spec("snowballstemmer")
+    if found is None or found.origin is None:
+        return 0
+    return os.path.getsize(found.origin.replace("__init__.py", "english_stemmer.py"))

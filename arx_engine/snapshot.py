@@ -1,0 +1,324 @@
+"""The journal at one moment, in memory: entries that point at each other, and all that follows from their links.
+
+The files as they are, an earlier date, a git commit and the outcome of a write are each a `Snapshot` of other copies.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from arx_engine.entry import Entry, briefs, by_age, newest_first, oldest_first
+from arx_engine.errors import UnknownEntryError
+from arx_engine.fields import LINK_KEYS, RELATIONS
+from arx_engine.graph import LineEnds, circles, predecessors_first
+from arx_engine.problem import CYCLE, DANGLING, DUPLICATE, NOT_UNICODE, Problem, by_place
+from arx_engine.record import Copy, Record, as_revision, lazy, merged, prevailing
+from arx_engine.text import ids, sources
+from arx_engine.text.clean import clip
+from arx_engine.versions import link_versions
+
+T = TypeVar("T")
+
+_MOST_REMEMBERED = 24
+_LINK_KEYS = frozenset(LINK_KEYS)
+_after = attrgetter("after")
+_is_active = attrgetter("active")
+
+
+class Fork(NamedTuple):
+    """An entry whose successors lead to different current entries, the `ends`."""
+
+    entry: Entry
+    ends: tuple[Entry, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.entry.brief() | {"ends": briefs(self.ends)}
+
+
+class Snapshot:
+    def __init__(
+        self, root: Path, copies: Sequence[Copy], unread: Sequence[Problem] = (), until: str | None = None
+    ) -> None:
+        """Link these copies. `unread` are the problems met in reading them; entries after `until` are left out."""
+        self.root = root
+        self.copies = copies
+        self.unread = unread
+        self.until = until
+        self.by_id = {copy.id: Entry(copy) for copy in copies}
+        self._duplicated = self._merge_copies()
+        self._later = {id for id, entry in self.by_id.items() if entry.moment > until} if until else set()
+        for id in self._later:
+            del self.by_id[id]
+        self.entries = sorted(self.by_id.values(), key=attrgetter("moment", "id"))
+        """Oldest first, and among those of one moment none before its predecessors."""
+        self.linking = [entry for entry in self.entries if not _LINK_KEYS.isdisjoint(vars(entry.record))]
+        """Those that state a link."""
+        self._broken: list[tuple[Entry, str]] = []
+        self._backward: list[Entry] = []
+        """The entries that are dated no earlier than a successor. Every circle has one."""
+        self._remembered: dict[Hashable, Any] = {}
+        self._past: Snapshot | None = None
+
+        parting = self._link_lineages()
+        self._put_in_order()
+        link_versions(self._find_revisions(), parting, self._backward, self.by_id)
+        self._link_relations()
+        self.forks = _find_forks(parting)
+        """The open forks, newest first."""
+
+    def as_of(self, moment: str | None) -> Snapshot:
+        if moment is None:
+            return self
+        if self._past is None or self._past.until != moment:
+            self._past = Snapshot(self.root, self.copies, self.unread, moment)
+        return self._past
+
+    def adding(self, records: Iterable[Record]) -> Snapshot:
+        """Return the journal as it would be with a file for each of these."""
+        added = [Copy.of(record, f"{record.id}.md") for record in records]
+        return Snapshot(self.root, [*self.copies, *added], self.unread)
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return `compute()`, which is kept for as long as it is among the last few that were asked for."""
+        value: T = self._remembered.pop(key) if key in self._remembered else compute()
+        self._remembered[key] = value
+        if len(self._remembered) > _MOST_REMEMBERED:
+            del self._remembered[next(iter(self._remembered))]
+        return value
+
+    # Finding entries
+
+    def present(self, ids: Iterable[str]) -> list[Entry]:
+        """Return the entries that these whole ids name, of which some may name none."""
+        return [self.by_id[id] for id in ids if id in self.by_id]
+
+    def find(self, reference: str) -> Entry:
+        """Find the entry that a person means by an id, four or more digits of its hex part, or "ADR 24"."""
+        reference = reference.encode(errors="replace").decode()
+        id = ids.referenced_id(reference)
+        found = self.present([reference, id])[:1]
+        if not found and ids.is_short_id(id):
+            found = self.with_digits(id, at_start=True) or self.with_digits(id, at_start=False)
+        found = found or self.with_number(reference)
+        if len(found) == 1:
+            return found[0]
+        if not found:
+            raise UnknownEntryError(f"no entry has the id '{clip(reference, 80)}'")
+        listed = "".join(f"\n  {entry.id} - {clip(entry.title, 60)}" for entry in newest_first(found)[:20])
+        raise UnknownEntryError(f"'{id}' is ambiguous; it could be any of {len(found)} entries:{listed}")
+
+    def find_all(self, references: Iterable[str]) -> list[Entry]:
+        return list(dict.fromkeys(map(self.find, references)))
+
+    def with_digits(self, digits: str, *, at_start: bool) -> list[Entry]:
+        """Return the entries whose hex part holds these digits."""
+        digits = digits.lower()
+        places = {id: (ids.hex_part(id) or "").find(digits) for id in self.by_id if digits in id}
+        return self.present(id for id, place in places.items() if place == 0 or (place > 0 and not at_start))
+
+    def with_number(self, citation: str) -> list[Entry]:
+        """Return the latest entry of each imported record that "ADR 24" may mean. Other text means none."""
+        if not (self.imported and sources.is_citation(citation)):
+            return []
+        labels = {entry.id: label for entry in self.imported if (label := entry.record.label)}
+        named = self.present(sources.numbered(citation, labels))
+        # A record that was renumbered leaves its number to another, and one that was moved has had two sources.
+        found = {entry for entry in named if not entry.hidden} or set(named)
+        latest = [entry for entry in oldest_first(found) if found.isdisjoint(entry.after)]
+        return list({entry.source: entry for entry in sorted(latest, key=_is_active)}.values())
+
+    @lazy
+    def imported(self) -> list[Entry]:
+        """The entries that have a source, oldest first."""
+        return [entry for entry in self.entries if entry.record.extra and entry.source]
+
+    @lazy
+    def by_number(self) -> dict[int, Entry]:
+        """By the numbers under which the cache has their texts."""
+        return {entry.copy.number: entry for entry in self.entries}
+
+    # What is wrong
+
+    @lazy
+    def all_problems(self) -> list[Problem]:
+        return sorted({*self.unread, *self._differing_copies(), *self._broken_links(), *self._circles()}, key=by_place)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What every reader is warned of. A file that is not Unicode mostly reads well, and is left to the doctor."""
+        return [problem for problem in self.all_problems if problem.kind != NOT_UNICODE]
+
+    @property
+    def missing_links(self) -> list[tuple[Entry, str]]:
+        """Each entry that links to an id that is not in the journal, with that id."""
+        return [(entry, id) for entry, id in self._broken if id != entry.id]
+
+    def _differing_copies(self) -> Iterator[Problem]:
+        for entry in self._duplicated:
+            shown = entry.copy.path + (f":{entry.copy.line}" if entry.copy.line else "")
+            message = f"this copy of {entry.id} differs from the one that is shown, in {shown}"
+            fix = "remove the copy that is wrong, or give one a new id"
+            for copy in entry.copies:
+                if copy.substance() != entry.copy.substance():
+                    yield copy.problem("warning", DUPLICATE, message, fix)
+
+    def _broken_links(self) -> Iterator[Problem]:
+        for entry, id in self._broken:
+            if id == entry.id:
+                message = f"{id} links to itself, which is ignored"
+                yield entry.copy.problem("warning", "self-link", message, "remove the link")
+            else:
+                yield dangling_link(entry, id, "restore that entry or correct the id; `arx doctor` looks in git")
+
+    def _circles(self) -> Iterator[Problem]:
+        for group in map(oldest_first, circles(self._backward, _after)):
+            named = ", ".join(entry.id for entry in group[:5]) + (" and more" if group[5:] else "")
+            fix = "remove the link that points to a newer entry"
+            yield group[0].copy.problem("error", CYCLE, f"the links of {named} form a cycle", fix)
+
+    # Linking, in the order in which it is done
+
+    def _merge_copies(self) -> list[Entry]:
+        """Make one entry of each id that has several copies, and return those entries."""
+        others: defaultdict[str, list[Copy]] = defaultdict(list)
+        for copy in self.copies if len(self.copies) > len(self.by_id) else ():
+            if copy is not self.by_id[copy.id].copy:
+                others[copy.id].append(copy)
+        for id, copies in others.items():
+            copies.append(self.by_id[id].copy)
+            self.by_id[id] = entry = Entry(prevailing(copies))
+            entry.copies = copies
+            entry.record = merged(copies)
+        return self.present(others)
+
+    def _targets(self, entry: Entry, ids: Iterable[str]) -> list[Entry]:
+        """Return the entries that `entry` links to by these ids, and note the ids that lead nowhere."""
+        found = []
+        for id in ids:
+            target = self.by_id.get(id)
+            if target is not None and target is not entry:
+                found.append(target)
+            elif id not in self._later:
+                self._broken.append((entry, id))
+                entry.missing |= {id} - {entry.id}
+        return found
+
+    def _link_lineages(self) -> list[Entry]:
+        """Point each entry at those that it ends, and give them their state. Return those with several successors."""
+        line_ends: LineEnds[Entry] = LineEnds(_after, _is_active, by_age)
+        parting = []
+
+        def end(old: Entry, state: str) -> None:
+            old.line_ends = line_ends
+            if old.state != "reversed":
+                old.state = state
+
+        def link(old: Entry, new: Entry) -> None:
+            new.before.append(old)
+            old.after.append(new)
+            if len(old.after) == 2:
+                parting.append(old)
+            if old.moment >= new.moment:
+                self._backward.append(old)
+
+        for new in self.linking:
+            record = new.record
+            stated = dict.fromkeys(record.supersedes + record.reverses) if record.reverses else record.supersedes
+            for old in self._targets(new, stated):
+                end(old, "reversed" if old.id in record.reverses else "superseded")
+                link(old, new)
+        for old in self.linking:
+            if old.record.reversed_by:
+                for new in self._targets(old, old.record.reversed_by):
+                    end(old, "reversed")
+                    if new not in old.after:
+                        link(old, new)
+                # It counts even when the entry that it names is absent.
+                if old.missing.intersection(old.record.reversed_by):
+                    end(old, "reversed")
+                old.after.sort(key=attrgetter("moment", "id"))
+        return parting
+
+    def _put_in_order(self) -> None:
+        """Put predecessors first among entries of one moment, and give each entry its place."""
+        if tied := {entry.moment for entry in self._backward}:
+            groups = (list(group) for _, group in groupby(self.entries, attrgetter("moment")))
+            ordered = (predecessors_first(group, _after) if group[0].moment in tied else group for group in groups)
+            self.entries = [entry for group in ordered for entry in group]
+        for place, entry in enumerate(self.entries):
+            entry.place = place
+
+    def _find_revisions(self) -> list[tuple[Entry, Entry]]:
+        """Return the old and the new entry of each revision, which may only repeat the old without saying so."""
+        repeating = [new for new in self.linking for old in new.before if old.record.title == new.record.title]
+        for new in predecessors_first(repeating, _after) if self._backward else repeating:
+            if len(new.record.revises) < len(new.record.supersedes):
+                olds = self.present(sorted(new.record.supersedes))
+                new.record = as_revision(new.record, [old.record for old in olds])
+        revising = (new for new in self.linking if new.record.revises)
+        return [(old, new) for new in revising for old in new.before if old.id in new.record.revises]
+
+    def _link_relations(self) -> None:
+        for entry in self.linking:
+            fallen: list[Entry] = []
+            for link in RELATIONS:
+                if stated := getattr(entry.record, link.key):
+                    targets = self._targets(entry, stated)
+                    _relate(entry, targets, link.key, link.inverse)
+                    fallen += (target for target in targets if link.depends and target.has_fallen)
+            if fallen:
+                _relate(entry, fallen, "fallen")
+        mentioning = [entry for entry in self.entries if entry.copy.references]
+        by_source: defaultdict[str | None, list[Entry]] = defaultdict(list)
+        for entry in self.imported if mentioning else ():
+            by_source[entry.source].append(entry)
+        for entry in mentioning:
+            references = entry.record.references
+            named = self.present(references) + [found for source in references for found in by_source.get(source, ())]
+            _relate(entry, oldest_first(named), "mentions", "mentioned_by")
+
+
+def _relate(entry: Entry, targets: Iterable[Entry], name: str, inverse: str | None = None) -> None:
+    """Link an entry to the latest revisions of its targets. They point back at it for as long as it is active."""
+    ends = {end.id: end for target in targets if not target.is_version_of(entry) for end in target.latest}
+    for end in ends.values():
+        _point(entry, name, end)
+        if inverse and entry.is_open:
+            _point(end, inverse, entry)
+
+
+def _point(entry: Entry, name: str, other: Entry) -> None:
+    # Until its first link, an entry shares the empty mapping of its class.
+    vars(entry).setdefault("related", {}).setdefault(name, []).append(other)
+
+
+def _find_forks(parting: Iterable[Entry]) -> list[Fork]:
+    def unsplit(old: Entry) -> list[Entry]:
+        return [new for new in old.after if not new.split]
+
+    line_ends: LineEnds[Entry] = LineEnds(unsplit, _is_active, by_age)
+    forks = []
+    for entry in newest_first(parting):
+        outcomes: set[frozenset[Entry]] = set()
+        ends: set[Entry] = set()
+        for successor in unsplit(entry):
+            line = {end.twin_of or end for end in line_ends.of(successor)}
+            live = frozenset(end for end in line if end.type != "tombstone")
+            # A tombstone on the entry itself counts as the outcome "nothing"; one further on withdraws the line.
+            if live or (line and successor.type == "tombstone"):
+                outcomes.add(live)
+                ends.update(live or line)
+        if len(outcomes) > 1:
+            forks.append(Fork(entry, tuple(oldest_first(ends))))
+            for member in (entry, *ends):
+                member.fork = True
+    return forks
+
+
+def dangling_link(entry: Entry, id: str, fix: str) -> Problem:
+    return entry.copy.problem("error", DANGLING, f"it links to {clip(id, 120)}, which is not in the journal", fix)

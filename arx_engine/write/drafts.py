@@ -1,0 +1,378 @@
+"""The records that each kind of write makes, given the journal as it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from arx_engine import limits
+from arx_engine.arguments import choice
+from arx_engine.entry import Entry
+from arx_engine.errors import ArxError, InvalidInputError
+from arx_engine.fields import (
+    CARRIED,
+    DEPENDING_KEYS,
+    FIELDS,
+    LIST_KEYS,
+    PERSON,
+    RELATION_KEYS,
+    RESOLVABLE,
+    TYPES,
+    WAITING,
+)
+from arx_engine.graph import reachable
+from arx_engine.lineage import holding_instead, is_rolled_back, restorable
+from arx_engine.record import Record, as_revision, repeated, revised
+from arx_engine.snapshot import Snapshot
+from arx_engine.storage.root import project_path
+from arx_engine.text.clean import clip
+from arx_engine.text.secrets import without_secrets
+from arx_engine.write.files import checked
+from arx_engine.write.request import Defaults, Values
+from arx_engine.write.secrets import refuse_secrets, with_allowance
+
+
+class StaleEntryError(ArxError):
+    """The entry to link to no longer holds; `entry.current` is what holds now."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        now = ", ".join(f'{now.id} ("{clip(now.title, 80)}")' for now in entry.current[:5])
+        if len(entry.current) > 5:
+            now += f" and {len(entry.current) - 5} more"
+        outcome = f"current: {now}" if now else "nothing is current"
+        super().__init__(f"{entry.id} is already {entry.state}; {outcome}")
+
+
+class Drafter:
+    """Each public method drafts one kind of write. The first of `records` is the one that the caller gets back."""
+
+    def __init__(self, snapshot: Snapshot, actor: str, moment: str, *, allow_stale: bool, allow_secret: bool) -> None:
+        self.records: list[Record] = []
+        self.notes: list[str] = []
+        self._snapshot = snapshot
+        self._actor = actor
+        self._moment = moment
+        self._allow_stale = allow_stale
+        self._allow_secret = allow_secret
+
+    def add(self, values: Values, supersedes: Sequence[str], reverses: Sequence[str]) -> None:
+        find_all, split = self._snapshot.find_all, values["split"]
+        draft = self._blank(
+            supersedes=self._ids_to_end(find_all(supersedes), split),
+            reverses=self._ids_to_end(find_all(reverses), split),
+        )
+        self._finish(draft, values)
+
+    def supersede(self, ids: Sequence[str], values: Values) -> None:
+        olds, split = self._snapshot.find_all(ids), values["split"]
+        inherited = defaults(olds)
+        are_sides = any(set(fork.ends).issuperset(olds) for fork in self._snapshot.forks)
+        chooses_a_side = are_sides and any(old.type != "tombstone" for old in olds)
+        if "title" in values:
+            draft = self._blank(type=inherited.type, supersedes=self._ids_to_end(olds, split), **_inherited(olds))
+            draft = _with_other_sides(draft, olds)
+        elif olds[0].type == "tombstone" and not chooses_a_side:
+            draft = repeated(_undone_by(olds[0]).record, self._actor, self._moment)
+            draft = draft.having(type=inherited.type, paths=inherited.paths, supersedes=self._ids_to_end(olds, split))
+        else:
+            draft = self._revision(olds, split)
+            if len(olds) == 1 and not split:
+                draft = self._without_doubt(draft)
+            elif not are_sides:
+                draft = draft.having(paths=inherited.paths)
+            if "type" in values and choice("type", values["type"], TYPES) == "tombstone":
+                draft = draft.having(revises=())
+        if "paths" in values:
+            draft = draft.having(paths=())
+        record = self._finish(draft, values)
+        if "title" in values:
+            self._note_left_behind(record)
+        self._restore_after_choice(record, olds)
+
+    def revise(self, id: str, values: Values, drop: Sequence[str]) -> None:
+        old = self._snapshot.find(id)
+        draft = self._revision([old])
+        for value in drop:
+            draft = self._dropping(draft, value)
+        record = self._finish(draft, values)
+        adopts = record.actor == PERSON != old.actor
+        if record.wording() == old.record.wording() and record.extra == old.extra and not adopts:
+            raise InvalidInputError(f"nothing would change in {old.id}; to say that it still holds, confirm it")
+
+    def confirm(self, id: str) -> None:
+        self._finish(self._without_doubt(self._revision([self._snapshot.find(id)])))
+
+    def resolve(self, id: str, title: str | None, body: str) -> None:
+        old = self._snapshot.find(id)
+        title = _title_about("Resolved", old) if title is None else title
+        draft = self._blank(supersedes=self._ids_to_end([old]), **_inherited([old]))
+        self._finish(draft, {"type": "clarification", "title": title, "body": body})
+        if old.type not in RESOLVABLE:
+            self.notes.append(f"{old.id} is no blocker, risk or deferral, but the clarification now replaces it")
+
+    def reverse(self, id: str, reason: str | None, body: str, *, restore: bool) -> None:
+        old = self._snapshot.find(id)
+        if reason is None:
+            reason = _title_about("Rejected" if old.type == "proposal" else "Reversed", old)
+        draft = self._blank(reverses=self._ids_to_end([old]), scope=old.scope)
+        self._finish(draft, {"type": "tombstone", "title": reason, "body": body})
+        replaced = restorable(old.with_twins())
+        if restore and not replaced:
+            raise InvalidInputError(
+                f"there is nothing to restore: {old.id} replaced no entry, or another still holds in that entry's place"
+            )
+        for entry in replaced:
+            if restore:
+                self._finish(self._next_version(entry))
+            else:
+                self.notes.append(
+                    f'nothing holds now in place of {entry.id} ("{clip(entry.title, 80)}"), which it had replaced;'
+                    f" to restore it, confirm {entry.id}"
+                )
+
+    def reject(self, id: str, reason: str | None, body: str, *, restore: bool) -> None:
+        self._proposal(id, "rejected")
+        self.reverse(id, reason, body, restore=restore)
+
+    def accept(self, id: str, type: str | None) -> None:
+        proposal = self._proposal(id, "accepted")
+        if not proposal.active:
+            raise InvalidInputError(f"it is no open proposal: {StaleEntryError(proposal)}")
+        challenged = self._snapshot.find_all(proposal.challenges)
+        draft = self._revision([proposal])
+        draft = draft.having(
+            scope=draft.scope or next((old.scope for old in challenged if old.scope), None),
+            paths=draft.paths or [path for old in challenged for path in old.paths],
+            challenges=(),
+            extra={key: value for key, value in draft.extra.items() if key not in ("status", WAITING)},
+        )
+        draft = draft.adding(supersedes=self._ids_to_end(challenged))
+        type = choice("type", type or "decision", TYPES)
+        if type in ("proposal", "tombstone"):
+            raise InvalidInputError(f"a proposal cannot be accepted as a {type}")
+        self._finish(draft.having(type=type))
+
+    def close_fork(self, ends: Sequence[str], keep: str | None, reason: str) -> None:
+        if keep is not None:
+            sides = [self._snapshot.find_all([keep, *ends])]
+        else:
+            entries = self._snapshot.find_all(ends)
+            if len(entries) < 2 or any(entry.type == "tombstone" for entry in entries):
+                raise InvalidInputError("a split needs two or more live entries; with a tombstone, choose a side")
+            self._refuse_stale(entries)
+            sides = [[entry] for entry in reversed(entries[1:])]
+        for olds in sides:
+            draft = self._revision(olds)
+            body = f"{draft.body}\n\n{reason}" if reason.strip() else draft.body
+            self._restore_after_choice(self._finish(draft, {"body": body, "split": keep is None}), olds)
+
+    # Where a draft starts from
+
+    def _blank(self, **values: object) -> Record:
+        return Record(actor=self._actor, moment=self._moment, **values)
+
+    def _next_version(self, old: Entry) -> Record:
+        draft = revised(old.record, self._actor, self._moment)
+        if draft.type in TYPES:
+            return draft
+        self.notes.append(f"arx does not write the type '{clip(old.type, 40)}'; unless one is given, it is a decision")
+        return draft.having(type="decision")
+
+    def _revision(self, olds: Sequence[Entry], split: bool = False) -> Record:
+        """Draft the next version of the first of `olds`, which supersedes them all."""
+        restores = len(olds) == 1 and is_rolled_back(olds[0])
+        draft = self._next_version(olds[0]).having(supersedes=self._ids_to_end(olds, split or restores))
+        return _with_other_sides(draft, olds)
+
+    def _proposal(self, id: str, verb: str) -> Entry:
+        entry = self._snapshot.find(id)
+        if entry.type != "proposal":
+            raise InvalidInputError(f"{entry.id} is of the type {entry.type}; only a proposal can be {verb}")
+        return entry
+
+    def _restore_after_choice(self, chosen: Record, olds: Sequence[Entry]) -> None:
+        """If a tombstone wins a fork, bring back what only the other sides had replaced."""
+        winner, *losers = olds
+        if chosen.type == winner.type == "tombstone":
+            for old in restorable([twin for loser in losers for twin in loser.with_twins()]):
+                if winner not in old.current:
+                    self._finish(self._next_version(old))
+
+    # What it links to
+
+    def _refuse_stale(self, olds: Iterable[Entry]) -> None:
+        for old in olds:
+            if not (old.active or self._allow_stale):
+                raise StaleEntryError(old)
+
+    def _ids_to_end(self, olds: Sequence[Entry], even_stale: bool = False) -> list[str]:
+        """Return the ids for a link that ends these entries, and so also their twins from other branches."""
+        if not even_stale:
+            self._refuse_stale(olds)
+        twins = (twin for old in olds for twin in old.with_twins())
+        return list(dict.fromkeys(entry.id for entry in (*olds, *twins)))
+
+    def _is_among(self, entry: Entry, ids: Iterable[str]) -> bool:
+        """Tell whether one of these ids names a version of `entry`."""
+        return any(map(entry.is_version_of, self._snapshot.present(ids)))
+
+    def _with_relation(self, draft: Record, key: str, target: Entry) -> Record:
+        if self._is_among(target, draft.revises):
+            raise InvalidInputError(f"{key}: {target.id} is this entry itself")
+        if self._is_among(target, draft.supersedes + draft.reverses):
+            raise InvalidInputError(f"{key}: {target.id} is the entry that this one ends; choose one of the two")
+        if self._is_among(target, getattr(draft, key)):
+            return draft
+        if target.has_fallen and not self._allow_stale:
+            raise StaleEntryError(target)
+        return draft.adding(**{key: [target.id]})
+
+    def _without_own_ends(self, draft: Record) -> Record:
+        """Drop the carried links to entries that the draft ends, which would put it in doubt at once."""
+        ended = {version.id for old in self._snapshot.present(draft.supersedes) for version in old.versions}
+        return draft.having(**{key: [id for id in getattr(draft, key) if id not in ended] for key in RELATION_KEYS})
+
+    def _without_doubt(self, draft: Record) -> Record:
+        """Point each fallen ground at what holds in its place, or drop it if nothing does."""
+
+        def standing(id: str) -> list[str]:
+            ground = self._snapshot.by_id.get(id)
+            return [now.id for now in holding_instead(ground)] if ground and ground.has_fallen else [id]
+
+        pointed = {key: [now for id in getattr(draft, key) for now in standing(id)] for key in DEPENDING_KEYS}
+        return draft.having(**dict.fromkeys(pointed)).adding(**pointed)
+
+    def _dropping(self, draft: Record, value: str) -> Record:
+        spellings = {value, value.strip()}
+        with suppress(ArxError):
+            path = project_path(self._snapshot.root, value).rstrip("/")
+            spellings |= {path, f"{path}/"}
+        with suppress(ArxError):
+            spellings.update(version.id for version in self._snapshot.find(value).versions)
+        lists = {field.key: getattr(draft, field.key) for field in CARRIED}
+        if all(map(spellings.isdisjoint, lists.values())):
+            has = ", ".join(clip(item, 60) for items in lists.values() for item in items[:10])
+            raise InvalidInputError(
+                f"cannot drop '{clip(value, 80)}', which is no path, rule or link of {draft.revises[0]}"
+                + (f"; it has: {has}" if has else "")
+            )
+        return draft.having(**{key: [item for item in items if item not in spellings] for key, items in lists.items()})
+
+    # The last step of every write
+
+    def _finish(self, draft: Record, values: Values | None = None) -> Record:
+        """Add what the caller gave to a draft, check it, and make it a record of this write."""
+        values = dict(values or {})
+        refuse_secrets(_texts_in(values), self._actor, allowed=self._allow_secret, old=draft.texts())
+        if "type" in values:
+            values["type"] = choice("type", values["type"], TYPES)
+            _refuse_change_of_kind(draft, values["type"])
+        relations = {key: values.pop(key, ()) for key in RELATION_KEYS}
+        lists = {key: values.pop(key, ()) for key in LIST_KEYS}
+        draft = self._without_own_ends(draft).having(**values).adding(**lists)
+        if relations["challenges"] and draft.type != "proposal":
+            raise InvalidInputError(f"only a proposal challenges an entry; a {draft.type} supersedes or amends it")
+        for key, ids in relations.items():
+            for target in self._snapshot.find_all(ids):
+                draft = self._with_relation(draft, key, target)
+        record = checked(self._snapshot.root, with_allowance(draft, allowed=self._allow_secret))
+        olds = self._snapshot.present(record.supersedes)
+        if not record.revises:
+            # It would read as a revision of an entry that it repeats, and so had better say so.
+            record = as_revision(record, [old.record for old in olds])
+            record = record.having(revises=record.revises[:1])
+        _refuse_unfit_ends(record, olds + self._snapshot.present(record.reverses))
+        self.records.append(record)
+        return record
+
+    def _note_left_behind(self, record: Record) -> None:
+        for superseded in self._snapshot.present(record.supersedes):
+            old = _undone_by(superseded).record
+            is_reinstated = superseded.type == "tombstone"
+            left = ["reasons"] if old.body and not record.body and old.type != "tombstone" else []
+            if rules := [text for text in old.forbids if text not in record.forbids]:
+                # Those that were in force until now are named among the write's effects.
+                left.append(f"rules ({clip(', '.join(rules), 200)})" if is_reinstated else "rules")
+            left += (f"`{key}` links" for key in RELATION_KEYS if getattr(old, key) and not getattr(record, key))
+            if left and old.id not in record.revises:
+                way = "revise an entry instead of superseding it"
+                if is_reinstated:
+                    way = "reinstate an entry without a message, and then revise it"
+                self.notes.append(f"the {' and '.join(left)} of {old.id} were left behind; to keep them, {way}")
+
+
+def defaults(olds: Sequence[Entry]) -> Defaults:
+    if not olds:
+        raise InvalidInputError("name at least one entry to supersede")
+    first = _undone_by(olds[0])
+    type = first.type if first.type in TYPES and first.type != "tombstone" else "decision"
+    return Defaults(type, first.title, first.scope, first.body, _inherited(olds)["paths"])
+
+
+def _inherited(olds: Sequence[Entry]) -> Values:
+    """Return what a new entry takes from those that it supersedes: a value from the first, and lists from all."""
+    models = [_undone_by(old) for old in olds]
+    values = {}
+    for field in (field for field in FIELDS if field.inherited):
+        each = [getattr(model, field.key) for model in models]
+        values[field.key] = tuple(dict.fromkeys(item for items in each for item in items)) if field.many else each[0]
+    return values
+
+
+def _undone_by(entry: Entry) -> Entry:
+    """Return a tombstone's nearest ancestor that is none, which to supersede it reinstates; else the entry itself."""
+    ancestors = reachable([entry], lambda new: [*new.follow("reverses"), *new.follow("supersedes")])
+    return next((old for old in ancestors if old.type != "tombstone"), entry)
+
+
+def _title_about(verb: str, old: Entry) -> str:
+    return clip(f"{verb}: {without_secrets(old.title)}", limits.TITLE_CHARS)
+
+
+def _texts_in(values: Values) -> list[str]:
+    items = (item for value in values.values() for item in (value if isinstance(value, list) else [value]))
+    return [item for item in items if isinstance(item, str)]
+
+
+def _with_other_sides(draft: Record, olds: Sequence[Entry]) -> Record:
+    """Where two branches revised one entry, keep the paths, rules and links that each of them has."""
+    sides = [old for old in olds if old.active and old.is_version_of(olds[0])]
+    if not sides[1:]:
+        return draft
+    kept = [field.key for field in CARRIED if field.key != "challenges" or draft.type == "proposal"]
+    alike = [side.record for side in sides if (side.type == "proposal") == (draft.type == "proposal")]
+    for side in alike:
+        draft = draft.adding(**{key: getattr(side, key) for key in kept})
+    # A side that dropped the paths of its rules made them apply everywhere.
+    had_paths = any(version.paths for version in sides[0].versions if not version.active)
+    return draft.having(paths=()) if had_paths and any(side.forbids and not side.paths for side in alike) else draft
+
+
+def _refuse_change_of_kind(draft: Record, type: str) -> None:
+    if not draft.revises or draft.type == type:
+        return
+    if draft.type == "proposal":
+        way = "a person accepts it"
+    elif draft.type == "tombstone":
+        way = "supersede it to reinstate what it undid"
+    elif type == "proposal":
+        way = "propose a new entry that challenges it"
+    elif type == "tombstone":
+        way = "reverse it"
+    else:
+        return
+    raise InvalidInputError(f"a revision cannot turn the {draft.type} {draft.revises[0]} into a {type}; {way}")
+
+
+def _refuse_unfit_ends(record: Record, olds: Iterable[Entry]) -> None:
+    for old in olds:
+        if old.id in record.reverses and old.type == "tombstone":
+            raise InvalidInputError(
+                f"{old.id} is a tombstone, which cannot be reversed; supersede it to reinstate what it undid"
+            )
+        if old.id in record.reverses and old.id in record.supersedes:
+            raise InvalidInputError(f"one entry cannot both supersede and reverse {old.id}; choose one")
+        if record.type == "proposal" and old.type != "proposal":
+            way = "propose it anew" if old.type == "tombstone" else "let it challenge that entry"
+            raise InvalidInputError(f"a proposal can end only another proposal, which {old.id} is not; {way} instead")
