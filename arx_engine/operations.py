@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from arx_engine.entry import Entry, briefs
-from arx_engine.fields import CARRIED, LINKS, STATES, TYPES
+from arx_engine.fields import FIELDS, STATES, TYPES, Field
 from arx_engine.journal import Journal
 from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
 from arx_engine.search.filters import CONDITIONS
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
+_FIELDS = {field.key: field for field in FIELDS}
 _ASSISTANT_ACCESS = ("read", "propose", "write")
 
 
@@ -206,19 +207,23 @@ _FILTERS = (
 )
 
 
-def _field(key: str, tool_help: str = "", *, superseding: bool = False) -> Parameter:
+def _field(field: Field[Any], tool_help: str = "", *, superseding: bool = False) -> Parameter:
     """Make the parameter for a field of an entry."""
-    field = next(field for field in (*LINKS, *CARRIED) if field.key == key)
-    if not tool_help:
-        tool_help = f"{field.help}. " + ("A whole id, or a list." if field in LINKS else "One, or a list.")
+    help = f"{field.help}."
+    if field.many:
+        tool_help = tool_help or help + (" A whole id, or a list." if field.is_link else " One, or a list.")
+        help += " Repeatable."
+    tool_help = tool_help or help
     if superseding and field.inherited:
-        tool_help += " By default those of the old entries."
-    parameter = Parameter(key, f"{field.help}. Repeatable.", tool_help, many=True, metavar="TEXT")
-    if field in LINKS:
+        tool_help += f" By default {'those' if field.many else 'that'} of the old entries."
+    parameter = Parameter(field.key, help, tool_help, many=field.many, metavar="TEXT")
+    if field.is_link:
         return parameter._replace(kind="id", metavar="ID")
-    if key == "paths":
+    if field.key == "paths":
         return parameter._replace(kind="path", metavar="PATH", flags=["--path"])
-    return parameter._replace(flags=["--forbid"]) if key == "forbids" else parameter
+    if field.key == "forbids":
+        return parameter._replace(flags=["--forbid"])
+    return parameter
 
 
 def _fields(
@@ -226,9 +231,11 @@ def _fields(
     *,
     superseding: bool = False,
 ) -> list[Parameter]:
+    """Make a parameter for each field that a write takes, except the body."""
+    others = (field for field in FIELDS if field.given and field.key not in ("scope", "body"))
     return [
         Parameter("scope", "The part of the project, such as backend/auth.", scope, metavar="SCOPE"),
-        *(_field(field.key, superseding=superseding) for field in CARRIED),
+        *(_field(field, superseding=superseding) for field in others),
     ]
 
 
@@ -259,10 +266,12 @@ OPERATIONS = (
             ),
             _TITLE,
             _field(
-                "supersedes",
+                _FIELDS["supersedes"],
                 "The whole id, or ids, of active entries that this one replaces, if no person decided them.",
             ),
-            _field("reverses", "The whole id, or ids, of active entries that failed, if no person decided them."),
+            _field(
+                _FIELDS["reverses"], "The whole id, or ids, of active entries that failed, if no person decided them."
+            ),
             *_fields(),
             _SPLIT,
             *_body(),
@@ -381,7 +390,7 @@ OPERATIONS = (
         "Decide together",
         "Suggest a decision, which holds only once it is accepted.",
         partial(Journal.add, type="proposal"),
-        [_TITLE, _field("supersedes"), *_fields(), *_body()],
+        [_TITLE, _field(_FIELDS["supersedes"]), *_fields(), *_body()],
         to_text=_created,
         effect="adds",
         access="propose",

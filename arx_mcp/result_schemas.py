@@ -3,7 +3,7 @@
 Clients check results against them, so `type` and `status` are not enums: a file may hold any word.
 """
 
-from arx_engine import CARRIED, LINKS, STATES, Operation
+from arx_engine import FIELDS, LINKS, STATES, Operation
 from arx_mcp.clients import Json
 
 _TEXT = {"type": "string"}
@@ -75,7 +75,7 @@ _SCHEMAS = {
     ),
     "show": _summary(
         {"links": _LINKS, "current": _CURRENT, "timestamp": _TEXT, "archived": _FLAG},
-        **{field.key: _TEXTS for field in CARRIED if field not in LINKS},
+        **{field.name: _TEXTS for field in FIELDS if field.many and not field.is_link},
         content=_TEXT,
         decided=_TEXT,
         supersedes=_TEXT,

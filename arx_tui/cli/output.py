@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from arx_engine import Summary, one_line, printable
+from arx_engine import Entry, one_line, printable
 
 SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 
@@ -83,11 +83,11 @@ def tell(text: str) -> None:
     print(_without_commands(one_line(text)), file=sys.stderr)
 
 
-def state_styled(text: str, entry: Summary) -> str:
+def state_styled(text: str, entry: Entry) -> str:
     return styled(text, fg=_STATE_COLOURS[entry.state])
 
 
-def entry_line(entry: Summary) -> str:
+def entry_line(entry: Entry) -> str:
     """Format `[state] ID (type) - title` for `say_styled`."""
     name, title = one_line(f"{entry.id} ({entry.type}) -"), one_line(entry.title)
     if not on_terminal():
@@ -99,7 +99,7 @@ def entry_line(entry: Summary) -> str:
     return line
 
 
-def tell_marks(entries: Iterable[Summary]) -> None:
+def tell_marks(entries: Iterable[Entry]) -> None:
     """Name forks, doubts and amendments on standard error, since piped lines have no room for them."""
     if on_terminal() or _closed_pipes:
         return

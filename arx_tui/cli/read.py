@@ -24,11 +24,11 @@ from arx_tui.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from arx_engine import Checkpoint, Entry, Hit, Lineage, Page, Provenance, Results, Review, Summary
+    from arx_engine import Checkpoint, Entry, Hit, Lineage, Page, Provenance, Results, Review
 
 
 class ListCommand(Command):
-    def print_text(self, page: Page[Summary]) -> None:
+    def print_text(self, page: Page[Entry]) -> None:
         say_styled(map(entry_line, page))
         tell_marks(page)
         tell_notes(page.notes)
@@ -93,7 +93,7 @@ def _hit_line(hit: Hit) -> str:
     return line + styled(" (by meaning)", fg="cyan") if hit.by_meaning and on_terminal() else line
 
 
-def _route(hit: Hit, via: Summary) -> str:
+def _route(hit: Hit, via: Entry) -> str:
     """Say how a hit was reached from the entry that matched."""
     if hit.undid == via:
         return one_line(f'undid {via.id} ("{via.title}"), which matched')

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from arx_engine import Entry, StaleEntryError, Summary, counted, one_line, same_subject
+from arx_engine import Entry, StaleEntryError, counted, one_line, same_subject
 from arx_tui.cli.command import Command, flag, standard_input
 from arx_tui.cli.output import say, tell, tell_notes
 
@@ -72,7 +72,7 @@ class RecordCommand(Command):
             for other in doubted:
                 tell(f"  {other.id} - {other.title}")
 
-    def _same_subject(self, entry: Entry) -> dict[str, Sequence[Summary]]:
+    def _same_subject(self, entry: Entry) -> dict[str, Sequence[Entry]]:
         if entry.revises or (entry.type == "tombstone" and entry.reverses):
             return {}
         self.session.refresh()
