@@ -37,7 +37,8 @@ class Parameter(NamedTuple):
     positional: bool = False
     required: bool = False
     """On the command line, this applies only if it is positional."""
-    metavar: str | None = None
+    metavar: str = ""
+    """What stands for its value in help, if not its name in capitals."""
     flags: Sequence[str] = ()
     """How the option is typed, if not as its name."""
     alias: str = ""
@@ -68,8 +69,6 @@ class Parameter(NamedTuple):
 class Operation(NamedTuple):
     name: str
     """As the command is typed."""
-    section: str
-    """Its heading in the list of commands."""
     help: str
     call: Callable[..., Any]
     """Takes a `Journal`, then the arguments by name, and returns the result."""
@@ -78,13 +77,14 @@ class Operation(NamedTuple):
     to_text: Callable[[Any], str] = str
     """Gives the result as plain text. A command may style the result itself instead."""
     effect: Literal["reads", "adds", "sets", "ends", "removes"] = "reads"
-    """What sets or removes can be repeated to no further effect. What adds or ends returns the new entry."""
+    """An operation that adds or ends returns the new entry. One that sets or removes is safe to repeat."""
     access: Literal["read", "propose", "write", "person"] = "person"
     """The least that an assistant must be allowed. With "person", no assistant is ever offered it."""
     tool_title: str = ""
     tool_help: str = ""
     """Without this, the MCP server has no tool for it."""
     uses_entries: bool = True
+    """Whether the caller should be warned of entries that could not be read."""
 
     @property
     def writes_entry(self) -> bool:
@@ -154,8 +154,8 @@ _flag = partial(Parameter, kind="flag")
 _count = partial(Parameter, kind="count")
 _filter = partial(Parameter, kind="filter")
 _id = partial(_argument, "id", kind="id")
-_type = partial(Parameter, "type", metavar="TYPE", choices=TYPES)
-_message = partial(Parameter, "title", metavar="TITLE", flags=("-m", "--message"), alias="message")
+_type = partial(Parameter, "type", choices=TYPES)
+_message = partial(Parameter, "title", flags=("-m", "--message"), alias="message")
 
 _ANY_ID = _id(tool_help="The entry's id, or four or more digits of its hex part.")
 _TITLE = _argument(
@@ -174,25 +174,23 @@ _RESTORE = _flag(
     "Bring back what it had replaced.",
     "Also bring back what the entry had replaced. Otherwise nothing holds in its place.",
 )
-_ACTOR = Parameter("actor", "Who records it. [default: ARX_ACTOR, else human]", metavar="ACTOR")
+_ACTOR = Parameter("actor", "Who records it. [default: ARX_ACTOR, else human]")
 _ALLOW_SECRET = _flag("allow_secret", "Record it though it looks like a credential.")
 _LIMIT = _count("limit", "At most this many; 0 is all.", "The most to return; 0 is all.", metavar="N")
 _FILTERS = (
-    _filter("type", f"{', '.join(TYPES)}.", "Only entries of this type.", metavar="TYPE", choices=TYPES),
+    _filter("type", f"{', '.join(TYPES)}.", "Only entries of this type.", choices=TYPES),
     _filter(
         "state",
         f"{', '.join(STATES)}.",
         "Only entries in this state. Those that hold are active.",
-        metavar="STATE",
         choices=STATES,
     ),
     _filter(
         "scope",
         "This scope and those below it. Repeatable, as every filter is.",
         "Only this scope and those below it: backend covers backend/auth.",
-        metavar="SCOPE",
     ),
-    _filter("actor", "Who recorded it.", metavar="ACTOR"),
+    _filter("actor", "Who recorded it."),
     _filter("since", "Dated on or after.", metavar="DATE"),
     _filter("until", "Dated on or before.", metavar="DATE"),
     _filter(
@@ -202,7 +200,7 @@ _FILTERS = (
         metavar="DATE",
     ),
     _filter("author", "Who committed it.", metavar="NAME"),
-    _filter("status", "What an imported record says of itself.", metavar="STATUS"),
+    _filter("status", "What an imported record says of itself."),
     _filter("is_", f"{', '.join(CONDITIONS)}.", metavar="WHAT", choices=CONDITIONS),
 )
 
@@ -234,7 +232,7 @@ def _fields(
     """Make a parameter for each field that a write takes, except the body."""
     others = (field for field in FIELDS if field.given and field.key not in ("scope", "body"))
     return [
-        Parameter("scope", "The part of the project, such as backend/auth.", scope, metavar="SCOPE"),
+        Parameter("scope", "The part of the project, such as backend/auth.", scope),
         *(_field(field, superseding=superseding) for field in others),
     ]
 
@@ -251,7 +249,6 @@ _write = partial(Operation, effect="ends", to_json=_written_json)
 OPERATIONS = (
     _write(
         "add",
-        "Record",
         "Record a decision, an assumption, a risk or the like.",
         Journal.add,
         [
@@ -287,7 +284,6 @@ OPERATIONS = (
     ),
     _write(
         "revise",
-        "Record",
         "Correct or add to an entry, keeping all else and its date.",
         Journal.revise,
         [
@@ -314,7 +310,6 @@ OPERATIONS = (
     ),
     _write(
         "supersede",
-        "Record",
         "Replace one entry or several, keeping type, scope and paths.",
         Journal.supersede,
         [
@@ -346,7 +341,6 @@ OPERATIONS = (
     ),
     _write(
         "reverse",
-        "Record",
         "Undo an entry that failed or was a mistake.",
         Journal.reverse,
         [
@@ -370,7 +364,6 @@ OPERATIONS = (
     ),
     _write(
         "resolve",
-        "Record",
         "Close a blocker, risk or deferral with a clarification.",
         Journal.resolve,
         [_ANY_ID, _message("How it was resolved.", "How it was resolved, in one line."), *_body()],
@@ -379,7 +372,6 @@ OPERATIONS = (
     ),
     _write(
         "confirm",
-        "Record",
         "Say that an entry still holds, which ends a doubt.",
         Journal.confirm,
         [_ANY_ID, _ACTOR],
@@ -387,7 +379,6 @@ OPERATIONS = (
     ),
     _write(
         "propose",
-        "Decide together",
         "Suggest a decision, which holds only once it is accepted.",
         partial(Journal.add, type="proposal"),
         [_TITLE, _field(_FIELDS["supersedes"]), *_fields(), *_body()],
@@ -397,7 +388,6 @@ OPERATIONS = (
     ),
     _write(
         "accept",
-        "Decide together",
         "Make a proposal a decision, in place of what it challenges.",
         Journal.accept,
         [_ANY_ID, _type("[default: decision]"), _ACTOR],
@@ -406,21 +396,14 @@ OPERATIONS = (
     ),
     _write(
         "reject",
-        "Decide together",
         "Turn a proposal down, and keep the reason.",
         Journal.reject,
         [_ANY_ID, Parameter("reason", "Why not: the tombstone's title.", metavar="TEXT"), _RESTORE, *_body()],
         to_text=_reversed,
     ),
-    Operation(
-        "review",
-        "Decide together",
-        "List what needs a person: forks, doubts, proposals and more.",
-        Journal.review,
-    ),
+    Operation("review", "List what needs a person: forks, doubts, proposals and more.", Journal.review),
     Operation(
         "list",
-        "Read",
         "List entries, newest first.",
         Journal.list,
         [*_FILTERS, _LIMIT],
@@ -432,7 +415,6 @@ OPERATIONS = (
     ),
     Operation(
         "search",
-        "Read",
         "Search, and find what holds now in place of old matches.\n\n"
         'QUERY is words, "a phrase", -word, and type: state: scope: actor: author: path: status: is: since:'
         " until: as-of:",
@@ -462,7 +444,6 @@ OPERATIONS = (
     ),
     Operation(
         "show",
-        "Read",
         "Show one entry, with its links and reasons.",
         _show,
         [_ANY_ID],
@@ -475,7 +456,6 @@ OPERATIONS = (
     ),
     Operation(
         "lineage",
-        "Read",
         "Draw an entry's whole family, oldest first.",
         Journal.lineage,
         [_ANY_ID],
@@ -486,7 +466,6 @@ OPERATIONS = (
     ),
     Operation(
         "check",
-        "Guard",
         "Check a change against the journal; exit 1 on an error.\n\n"
         "By default the change is the work tree against HEAD, with untracked files.",
         Journal.check,
@@ -521,23 +500,16 @@ OPERATIONS = (
     ),
     Operation(
         "why",
-        "Guard",
         "List the entries that govern files, most specific first.",
         Journal.why,
         [
             _argument("paths", tool_help="Files or folders.", kind="path", many=True, metavar="PATH..."),
-            Parameter(
-                "state",
-                f"{', '.join(STATES)} or all. [default: active]",
-                metavar="STATE",
-                choices=(*STATES, "all"),
-            ),
+            Parameter("state", f"{', '.join(STATES)} or all. [default: active]", choices=(*STATES, "all")),
         ],
         access="read",
     ),
     Operation(
         "changes",
-        "Guard",
         "Print what changed since a git commit, for a pull request.\n\n"
         "A...B is what B has gained since it parted from A.",
         Journal.changes,
@@ -549,7 +521,6 @@ OPERATIONS = (
     ),
     Operation(
         "checkpoint show",
-        "Pick up work",
         "Show the checkpoint.",
         Journal.checkpoint,
         to_json=lambda checkpoint: checkpoint.to_json() if checkpoint else {"exists": False},
@@ -560,7 +531,6 @@ OPERATIONS = (
     ),
     Operation(
         "checkpoint set",
-        "Pick up work",
         "Say which task is under way, and how it stands.",
         Journal.set_checkpoint,
         [
@@ -569,7 +539,6 @@ OPERATIONS = (
                 "status",
                 f"{', '.join(STATUSES)}. [default: in_progress]",
                 "Where the task stands. By default in_progress.",
-                metavar="STATUS",
                 choices=STATUSES,
             ),
             Parameter(
@@ -590,7 +559,6 @@ OPERATIONS = (
     ),
     Operation(
         "checkpoint clear",
-        "Pick up work",
         "Remove the checkpoint.",
         Journal.clear_checkpoint,
         to_json=lambda _: {"success": True, "message": "Checkpoint cleared successfully"},
@@ -603,7 +571,6 @@ OPERATIONS = (
     ),
     Operation(
         "resume",
-        "Pick up work",
         "Sum up what holds and what was undone, for an assistant.",
         Journal.resume,
         [
@@ -629,7 +596,6 @@ OPERATIONS = (
     ),
     Operation(
         "import",
-        "Import and export",
         "Import a folder of decision records, or a DECISIONS.md.\n\n"
         "The records are never changed. Without PATH, import what has changed in all that was imported before.",
         Journal.import_adrs,
@@ -641,14 +607,12 @@ OPERATIONS = (
     ),
     Operation(
         "export",
-        "Import and export",
         "Print the journal as a decision log, JSON or a Mermaid graph.",
         Journal.export,
         [
             Parameter(
                 "format",
                 "markdown, json, mermaid. [default: markdown]",
-                metavar="FORMAT",
                 choices=("markdown", "json", "mermaid"),
             ),
             *_FILTERS,
@@ -656,7 +620,6 @@ OPERATIONS = (
     ),
     Operation(
         "site",
-        "Import and export",
         "Write the journal as a static website.\n\n"
         "DIR must be new, empty, or a site that this command wrote, which it then replaces.",
         Journal.site,
@@ -666,16 +629,9 @@ OPERATIONS = (
             *_FILTERS,
         ],
     ),
-    Operation(
-        "init",
-        "Upkeep",
-        "Create the journal. Any first write does this too.",
-        Journal.init,
-        effect="sets",
-    ),
+    Operation("init", "Create the journal. Any first write does this too.", Journal.init, effect="sets"),
     Operation(
         "meaning",
-        "Upkeep",
         "Switch search by meaning on or off, or say how it stands.\n\n"
         "`on` fetches a small English model (23 MB), remembers it for you in all projects, and embeds this"
         " journal. MODEL names another: an ONNX model on the Hugging Face hub, or a folder. No journal text"
@@ -684,7 +640,6 @@ OPERATIONS = (
     ),
     Operation(
         "compact",
-        "Upkeep",
         "Move old inactive entries to the archive.",
         Journal.compact,
         [
@@ -705,7 +660,6 @@ OPERATIONS = (
     ),
     Operation(
         "doctor",
-        "Upkeep",
         "Check the journal, and say how to fix each problem.",
         Journal.doctor,
         [_flag("fix", "Fix what can be fixed without losing anything.")],
@@ -713,7 +667,6 @@ OPERATIONS = (
     ),
     Operation(
         "redact",
-        "Upkeep",
         "Replace a text by [redacted] in every title, body and note.\n\n"
         "TEXT needs eight characters or more. Give - to read it from standard input, which keeps it out of"
         " your shell's history.",

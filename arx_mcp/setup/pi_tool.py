@@ -45,7 +45,9 @@ def with_table(plugin: str) -> str:
             "needs": [one.tool_name for one in parameters if one.positional],
             "takes": [one.tool_name for one in parameters if not one.positional],
         }
-        options |= {one.tool_name: one.options[-1] for one in parameters if not one.positional}
+        for one in parameters:
+            if not one.positional and one.options[-1] != f"--{one.tool_name}":
+                options[one.tool_name] = one.options[-1]
         schemas |= {one.tool_name: _schema(one) for one in parameters}
     table = _constant("ACTIONS", actions) + _constant("OPTIONS", options) + _constant("PARAMETERS", schemas)
     return plugin.partition(_START)[0] + _START + table + _END + plugin.partition(_END)[2]

@@ -8,36 +8,21 @@ from typing import Any
 import click
 
 from arx_engine import OPERATIONS, ArxError, Operation
-from arx_tui.cli.command import HELP_OPTION, answer_option, json_option, root_option
+from arx_tui.cli.command import HELP_OPTION, Command, answer_option, json_option, root_option
 from arx_tui.cli.output import is_closed_pipe, say, tell
 from arx_tui.cli.session import Session
 
 _ROOT_HELP = "The project, or its .arx folder. [default: ARX_ROOT, else the nearest]"
-_SECTIONS = ("Record", "Decide together", "Read", "Guard", "Browse", "Pick up work", "Import and export", "Upkeep")
-
-# The subclass of `Command` for each operation that needs one. Only the module of the one that is run is loaded.
-_CLASSES = {
-    "revise": "record.ReviseCommand",
-    "supersede": "record.SupersedeCommand",
-    "checkpoint show": "read.CheckpointCommand",
-    "checkpoint set": "read.CheckpointCommand",
-    "review": "read.ReviewCommand",
-    "list": "read.ListCommand",
-    "search": "read.SearchCommand",
-    "show": "read.ShowCommand",
-    "lineage": "read.LineageCommand",
-    "why": "read.WhyCommand",
-    "resume": "read.ResumeCommand",
-    "check": "repository.CheckCommand",
-    "changes": "repository.ChangesCommand",
-    "import": "repository.ImportCommand",
-    "export": "repository.ExportCommand",
-    "site": "repository.SiteCommand",
-    "init": "upkeep.InitCommand",
-    "meaning": "upkeep.MeaningCommand",
-    "compact": "upkeep.CompactCommand",
-    "doctor": "upkeep.DoctorCommand",
-    "redact": "upkeep.RedactCommand",
+# A command that is not named here is listed under "Record".
+_SECTIONS = {
+    "Record": [],
+    "Decide together": ["propose", "accept", "reject", "review"],
+    "Read": ["list", "search", "show", "lineage"],
+    "Guard": ["check", "why", "changes"],
+    "Browse": ["browse", "demo"],
+    "Pick up work": ["checkpoint", "resume"],
+    "Import and export": ["import", "export", "site"],
+    "Upkeep": ["init", "meaning", "compact", "doctor", "redact", "completion"],
 }
 
 
@@ -78,11 +63,19 @@ class _Commands(UserDict[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         found = self.data[name]
-        if not isinstance(found, Operation):
-            return found
-        default = "record.RecordCommand" if found.writes_entry else "command.Command"
-        module, class_name = _CLASSES.get(found.name, default).split(".")
-        return getattr(import_module(f"arx_tui.cli.{module}"), class_name)(found)
+        return _command_class(found)(found) if isinstance(found, Operation) else found
+
+
+def _command_class(operation: Operation) -> type[Command]:
+    """Find the class that is named for an operation, such as `CheckpointSetCommand`, or else the general one."""
+    name = operation.name.title().replace(" ", "") + "Command"
+    if operation.writes_entry:
+        from arx_tui.cli import record
+
+        return getattr(record, name, record.RecordCommand)
+    # One at a time, so that the commands that read load only their own module.
+    modules = (import_module(f"arx_tui.cli.{module}") for module in ("read", "repository", "upkeep"))
+    return next((getattr(module, name) for module in modules if hasattr(module, name)), Command)
 
 
 class _Arx(click.Group):
@@ -90,10 +83,9 @@ class _Arx(click.Group):
         return HELP_OPTION
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections = {operation.name.split()[0]: operation.section for operation in OPERATIONS}
-        sections |= {"browse": "Browse", "demo": "Browse", "completion": "Upkeep"}
-        for heading in _SECTIONS:
-            names = [name for name, section in sections.items() if section == heading]
+        named = {name for names in _SECTIONS.values() for name in names}
+        others = [name for name in self.commands if name not in named]
+        for heading, names in (_SECTIONS | {"Record": others}).items():
             with formatter.section(heading):
                 formatter.write_dl([(f"{name:10}", self.commands[name].get_short_help_str(64)) for name in names])
 

@@ -29,6 +29,7 @@ class Command(click.Command):
     A subclass adds what only a terminal needs, such as colour or an exit status.
     """
 
+    own_parameters: Sequence[click.Parameter] = ()
     json_help = "Print one JSON object."
     session: Session
     journal: Journal
@@ -61,7 +62,7 @@ class Command(click.Command):
         return HELP_OPTION
 
     def parameters(self) -> list[click.Parameter]:
-        return [click_parameter(one) for one in self.operation.parameters]
+        return [*map(click_parameter, self.operation.parameters), *self.own_parameters]
 
     def run(self) -> Any:
         return self.call()
@@ -76,8 +77,12 @@ class Command(click.Command):
                 arguments[parameter.name] = list(map(self.session.project_path, value)) if is_path else value
         if self.operation.effect == "reads" and self.operation.uses_entries:
             self.session.refresh()
-        with self.session.announcing_creation():
-            return self.operation.call(self.journal, **arguments | overrides)
+        existed = self.journal.exists
+        result = self.operation.call(self.journal, **arguments | overrides)
+        if self.journal.exists and not existed:
+            tell(f"Created a journal in {self.journal.root / '.arx'}")
+            self.session.warn_if_ignored()
+        return result
 
     def print_json(self, result: Any, /) -> None:
         self.session.report(self.operation.to_json(result), *getattr(result, "notes", ()))
@@ -98,7 +103,7 @@ def standard_input() -> str:
 
 
 def click_parameter(parameter: Parameter) -> click.Parameter:
-    settings: dict[str, Any] = {"type": _as_utf8, "metavar": parameter.metavar}
+    settings: dict[str, Any] = {"type": _as_utf8, "metavar": parameter.metavar or parameter.name.upper()}
     match parameter.kind:
         case "flag":
             return flag(*parameter.options, parameter.name, help=parameter.help)

@@ -57,7 +57,7 @@ class WhyCommand(ListCommand):
 class SearchCommand(Command):
     def parameters(self) -> list[click.Parameter]:
         query, *options = self.operation.parameters
-        return [click_parameter(one) for one in (query._replace(many=True), *options)]
+        return [click_parameter(one) for one in (query._replace(many=True, metavar="QUERY..."), *options)]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Let `-word` be part of the query, where click would see short options."""
@@ -233,7 +233,7 @@ def _heading(name: str, items: Sequence[object], advice: str) -> Iterator[str]:
         yield f"{styled(f'{name} ({len(items):,})', bold=True)} {styled(f'- {advice}', dim=True)}"
 
 
-class CheckpointCommand(Command):
+class CheckpointShowCommand(Command):
     def print_text(self, checkpoint: Checkpoint | None) -> None:
         if not checkpoint:
             say("No checkpoint found.")
@@ -245,8 +245,10 @@ class CheckpointCommand(Command):
             warning = "Warning: this checkpoint is stale (no activity for over 72 hours)."
             say_styled(["", styled(warning, fg="yellow")])
 
-    def finish(self, checkpoint: Checkpoint | None) -> None:
-        if checkpoint and checkpoint.replaced:
+
+class CheckpointSetCommand(CheckpointShowCommand):
+    def finish(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.replaced:
             tell_notes([f"this replaces the checkpoint of the task '{checkpoint.replaced}'"])
 
 

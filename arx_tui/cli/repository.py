@@ -18,6 +18,7 @@ from arx_tui.cli.output import SEVERITY_COLOURS, say, say_exactly, say_styled, s
 if TYPE_CHECKING:
     from arx_engine import Check, ImportReport, SiteReport
 
+_CHECK_FORMATS = click.Choice(["text", "markdown", "github"])
 _MOST_IMAGES_NAMED = 5
 _DATE_FROM = {"record": "stated", "name": "from the file's name", "commit": "from git", "file": "file's time"}
 _CHANGES = {
@@ -31,14 +32,11 @@ _LINK_KINDS = {"challenges": " (challenged)", "amends": " (amended)", "rests_on"
 
 
 class CheckCommand(Command):
-    def parameters(self) -> list[click.Parameter]:
-        formats = click.Choice(["text", "markdown", "github"])
-        return [
-            *super().parameters(),
-            flag("--pre-commit", help="Check what the pre-commit framework asks for."),
-            flag("--strict", help="Exit 1 on a warning too."),
-            click.Option(["--format"], type=formats, default="text", help="markdown is a pull request comment."),
-        ]
+    own_parameters = [
+        flag("--pre-commit", help="Check what the pre-commit framework asks for."),
+        flag("--strict", help="Exit 1 on a warning too."),
+        click.Option(["--format"], type=_CHECK_FORMATS, default="text", help="markdown is a pull request comment."),
+    ]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Put `--` before the files that pre-commit names, since one may be called `--help`."""
@@ -82,9 +80,7 @@ class ChangesCommand(Command):
 
 
 class ImportCommand(Command):
-    def parameters(self) -> list[click.Parameter]:
-        help = "Write nothing, and exit with 1 if anything would be imported."
-        return [*super().parameters(), flag("--check", help=help)]
+    own_parameters = [flag("--check", help="Write nothing, and exit with 1 if anything would be imported.")]
 
     def run(self) -> Any:
         report = self.call(dry_run=self.given["dry_run"] or self.given["check"])

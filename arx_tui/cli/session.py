@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,14 +46,6 @@ class Session:
         """Scan the journal, and warn of whatever could not be read."""
         self.journal.refresh()
         self.note_problems()
-
-    @contextmanager
-    def announcing_creation(self) -> Iterator[None]:
-        existed = self.journal.exists
-        yield
-        if not existed and self.journal.exists:
-            tell(f"Created a journal in {self.journal.root / '.arx'}")
-            self.warn_if_ignored()
 
     def warn_if_ignored(self) -> None:
         try:

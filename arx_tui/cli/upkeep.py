@@ -36,11 +36,10 @@ class InitCommand(Command):
 
 
 class MeaningCommand(Command):
-    def parameters(self) -> list[click.Parameter]:
-        return [
-            click.Argument(["switch"], default="status", type=click.Choice(["on", "off", "status"])),
-            click.Argument(["model"], required=False),
-        ]
+    own_parameters = [
+        click.Argument(["switch"], default="status", type=click.Choice(["on", "off", "status"])),
+        click.Argument(["model"], required=False),
+    ]
 
     def run(self) -> Any:
         switch, model = self.given["switch"], self.given["model"]
@@ -94,8 +93,7 @@ class CompactCommand(Command):
 
 
 class DoctorCommand(Command):
-    def parameters(self) -> list[click.Parameter]:
-        return [*super().parameters(), flag("--strict", help="Exit 1 on warnings as well as on errors.")]
+    own_parameters = [flag("--strict", help="Exit 1 on warnings as well as on errors.")]
 
     def print_json(self, diagnosis: Diagnosis) -> None:
         fixed = {"fixed": diagnosis.fixed} if self.given["fix"] else {}

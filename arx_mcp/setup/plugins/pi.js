@@ -29,22 +29,9 @@ const ACTIONS = {
   compact: {"level": "write", "needs": [], "takes": ["older_than"]},
 };
 const OPTIONS = {
-  scope: "--scope",
   rests_on: "--rests-on",
-  amends: "--amends",
   paths: "--path",
   forbids: "--forbid",
-  body: "--body",
-  message: "--message",
-  type: "--type",
-  drop: "--drop",
-  reason: "--reason",
-  challenges: "--challenges",
-  state: "--state",
-  limit: "--limit",
-  status: "--status",
-  note: "--note",
-  about: "--about",
   older_than: "--older-than",
 };
 const PARAMETERS = {
@@ -94,8 +81,9 @@ function run(program, args, input, options) {
 }
 
 function option(key, value) {
-  if (PARAMETERS[key].type === "boolean") return value ? OPTIONS[key] : [];
-  return `${OPTIONS[key]}=${value}`;
+  const flag = OPTIONS[key] ?? `--${key}`;
+  if (PARAMETERS[key].type === "boolean") return value ? flag : [];
+  return `${flag}=${value}`;
 }
 
 /** Return the arguments for `arx`. No value can be read as an option, and the body goes to standard input. */
