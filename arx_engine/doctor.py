@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arx_engine import limits
 from arx_engine.errors import StorageError, UnreadableError
 from arx_engine.git import history, work_tree
-from arx_engine.git.sharing import unshared
+from arx_engine.git.work_tree import unshared
 from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, place_path
 from arx_engine.rules import governed
 from arx_engine.snapshot import Snapshot, dangling_link

@@ -158,7 +158,7 @@ class Journal:
 
     def problems(self) -> Sequence[Problem]:
         """Return what could not be read or was read in doubt, and broken links. `doctor` looks further."""
-        from arx_engine.git.sharing import left_out_of_checkout
+        from arx_engine.git.work_tree import left_out_of_checkout
 
         return self._workspace.read(lambda snapshot: snapshot.problems) or left_out_of_checkout(self._workspace.folder)
 
@@ -391,7 +391,7 @@ class Journal:
 
     def ignored_by_git(self) -> Sequence[Problem]:
         """Return the doctor's warning if git would leave entries out of a commit. It reads no entry."""
-        from arx_engine.git.sharing import ignored_by_git
+        from arx_engine.git.work_tree import ignored_by_git
 
         return ignored_by_git(self._workspace.folder)
 

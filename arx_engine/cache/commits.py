@@ -44,7 +44,7 @@ def known_commits(db: Connection, repository: str) -> dict[str, KnownCommit]:
 
 
 def stored_origins(db: Connection, repository: str, head: str, keys: Iterable[str]) -> dict[str, Origin] | None:
-    """Those that `keys` have, or None if what is stored is for another state of the repository."""
+    """Return the origins of `keys`, or None if what is stored is for another state of the repository."""
     if not db.execute("SELECT 1 FROM state WHERE repository = ? AND head = ?", (repository, head)).fetchone():
         return None
     sql = "SELECT key, origin FROM origins WHERE key IN (SELECT value FROM json_each(?))"
@@ -54,7 +54,7 @@ def stored_origins(db: Connection, repository: str, head: str, keys: Iterable[st
 def store(
     db: Connection, repository: str, head: str, commits: Mapping[str, KnownCommit], origins: Mapping[str, Origin]
 ) -> None:
-    """`commits` must hold every ancestor of each of them."""
+    """Add the new commits and replace the origins. `commits` must hold every ancestor of each of them."""
     if not db.execute("SELECT 1 FROM state WHERE repository = ?", (repository,)).fetchone():
         db.execute("DELETE FROM commits")
     stored = {id for (id,) in db.execute("SELECT id FROM commits")}

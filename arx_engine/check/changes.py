@@ -11,9 +11,8 @@ from arx_engine.check.comparison import Comparison
 from arx_engine.entry import Entry, oldest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS, Field
-from arx_engine.git.diffs import WORK_TREE
-from arx_engine.git.objects import commit_id, parting_commit, range_ends
-from arx_engine.git.past_journal import files_at
+from arx_engine.git.diffs import WORK_TREE, journal_at
+from arx_engine.git.objects import commit_id, merge_base, range_ends
 from arx_engine.record import Record
 from arx_engine.rules import ended_rules
 from arx_engine.snapshot import Fork, Snapshot
@@ -28,12 +27,12 @@ def changes(workspace: Workspace, revision: str | None, base: str | None) -> Cha
         raise InvalidInputError("name either a revision or a base")
     folder = workspace.folder
     if base is not None:
-        old, new = parting_commit(folder.root, base), WORK_TREE
+        old, new = merge_base(folder.root, base), WORK_TREE
     elif ends := range_ends(folder.root, revision or ""):
         old, new = ends
     else:
         old, new = commit_id(folder.root, revision or ""), WORK_TREE
-    old_files, new_files = files_at(folder, old, new), files_at(folder, new)
+    old_files, new_files = journal_at(folder, old, new), journal_at(folder, new)
 
     return workspace.read(lambda now: described(Comparison(now, old_files, new_files), base or revision or ""))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from arx_engine.check.report import Check, Finding
 from arx_engine.check.subject import Subject, a_change, the_whole_project
 from arx_engine.errors import InvalidInputError
-from arx_engine.git.objects import merging, parting_commit
+from arx_engine.git.objects import merge_base, merging
 from arx_engine.storage.folder import work_trees
 from arx_engine.storage.root import project_path, superprojects
 from arx_engine.workspace import Workspace
@@ -47,7 +47,7 @@ def check(
     # But it can lose an entry that only one parent had. What a parent itself dropped is gone since they parted too.
     lost = [one for one in set(found.findings).union(*others) if one.kind == "history-edited" and not within]
     if lost:
-        known = {one.id for one in (*kept, *since(parting_commit(repository, merged[0])))}
+        known = {one.id for one in (*kept, *since(merge_base(repository, merged[0])))}
         kept += sorted((one for one in lost if one.id not in known), key=str)
     return found._replace(findings=tuple(kept))
 

@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterator
 
 from arx_engine.entry import oldest_first
-from arx_engine.git.past_journal import JournalFiles
+from arx_engine.git.diffs import JournalFiles
 from arx_engine.problem import Problem, place_path
 from arx_engine.record import Copy, Record, merged
 from arx_engine.snapshot import Snapshot

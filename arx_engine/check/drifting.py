@@ -13,7 +13,8 @@ from arx_engine.check.added_lines import lines_of, moves
 from arx_engine.check.comparison import Comparison
 from arx_engine.check.governing import is_in_a_journal
 from arx_engine.check.report import Finding
-from arx_engine.git.diffs import Blob, ChangedFile, contents
+from arx_engine.git.diffs import ChangedFile
+from arx_engine.git.objects import Blob, contents
 from arx_engine.git.work_tree import ignored_test
 from arx_engine.problem import Problem
 from arx_engine.snapshot import Snapshot

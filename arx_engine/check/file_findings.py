@@ -9,7 +9,8 @@ from arx_engine.check.governing import is_in_a_journal
 from arx_engine.check.line_findings import FORBIDDEN, LineChecker, on_added_lines
 from arx_engine.check.report import Finding
 from arx_engine.check.texts import as_written, is_binary, text_bytes
-from arx_engine.git.diffs import Blob, ChangedFile, contents
+from arx_engine.git.diffs import ChangedFile
+from arx_engine.git.objects import Blob, contents
 from arx_engine.problem import UNREADABLE
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk

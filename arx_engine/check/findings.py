@@ -14,8 +14,7 @@ from arx_engine.check.report import Check, Finding
 from arx_engine.check.subject import Subject
 from arx_engine.errors import InvalidInputError
 from arx_engine.git.diffs import ChangedFile
-from arx_engine.git.sharing import left_out_of_checkout
-from arx_engine.git.work_tree import absent_submodules
+from arx_engine.git.work_tree import absent_submodules, left_out_of_checkout
 from arx_engine.problem import NO_EFFECT, UNREADABLE
 from arx_engine.rules import patterns, rules
 from arx_engine.snapshot import Snapshot

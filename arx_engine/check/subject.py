@@ -8,9 +8,18 @@ from typing import NamedTuple
 
 from arx_engine.errors import GitError
 from arx_engine.git import work_tree
-from arx_engine.git.diffs import NOTHING, STAGED, WORK_TREE, ChangedFile, changed_files
-from arx_engine.git.objects import merging, parting_commit, position, range_ends
-from arx_engine.git.past_journal import JournalFiles, files_at, journal_paths, old_files
+from arx_engine.git.diffs import (
+    NOTHING,
+    STAGED,
+    WORK_TREE,
+    ChangedFile,
+    JournalFiles,
+    changed_files,
+    journal_at,
+    journal_before,
+    journal_paths,
+)
+from arx_engine.git.objects import merge_base, merging, position, range_ends
 from arx_engine.storage.folder import Folder
 
 
@@ -38,14 +47,14 @@ def a_change(folder: Folder, root: Path, *, staged: bool, base: str | None, pare
     if base is None:
         old, new = parent or head or NOTHING, STAGED if staged else WORK_TREE
     else:
-        old, new = range_ends(root, base) or (parting_commit(root, base, "HEAD", merging(root)), WORK_TREE)
+        old, new = range_ends(root, base) or (merge_base(root, base, "HEAD", merging(root)), WORK_TREE)
     files = changed_files(root, old, new)
     if root != folder.root:
         place = root.relative_to(folder.root).as_posix()
         return Subject([file._replace(path=f"{place}/{file.path}") for file in files], {}, {}, base or "HEAD", "")
     if prefix and not files and work_tree.is_ignored(root, ".") and not work_tree.is_tracked(root, "."):
         raise GitError(f"the repository around {root} ignores it; `arx check --all` needs no git")
-    old_journal, new_journal = old_files(folder, files), files_at(folder, new)
+    old_journal, new_journal = journal_before(folder, files), journal_at(folder, new)
     # A journal that git knows nothing of is not being committed, but its rules still hold.
     if new_journal and not old_journal and not any(work_tree.is_tracked(root, path) for path in journal_paths(folder)):
         new_journal = {}
@@ -60,4 +69,4 @@ def the_whole_project(folder: Folder) -> Subject:
         prefix, head = "", None
     root = f"{folder.root}{os.sep}"
     files = [ChangedFile(path, None, root + path) for path in work_tree.project_files(folder.root)]
-    return Subject(files, files_at(folder, head) if head else {}, {}, None, prefix)
+    return Subject(files, journal_at(folder, head) if head else {}, {}, None, prefix)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from arx_engine.entry import Entry
 from arx_engine.fields import WAITING
-from arx_engine.git.past_files import PastFiles
+from arx_engine.git.history import PastFiles
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import tidy_body
 from arx_engine.text.encoding import decode

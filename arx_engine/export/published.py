@@ -15,7 +15,7 @@ from arx_engine.errors import InvalidInputError
 from arx_engine.export.past_records import ChangedRecords
 from arx_engine.export.references import with_references_replaced
 from arx_engine.fields import TYPES
-from arx_engine.git.past_files import PastFiles
+from arx_engine.git.history import PastFiles
 from arx_engine.record import Copy
 from arx_engine.search.filters import Filters, filter_notes, given_filters, passing, prepared
 from arx_engine.search.query import Filter, choices_in

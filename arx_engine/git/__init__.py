@@ -1,1 +1,1 @@
-"""Asking git. `commands.py` alone runs it, and nothing outside this package reads its output."""
+"""Everything that arx asks of git. Only `commands.py` runs it, and only this package parses its output."""

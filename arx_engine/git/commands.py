@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -51,7 +50,7 @@ _SETTINGS = (
 def git(
     where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
 ) -> bytes:
-    """The output of a git command run in `where`.
+    """Run a git command in `where`, and return its output.
 
     `may_fetch` is for a command that asks for all the objects that it lacks in one request, as a diff does.
     """
@@ -70,22 +69,24 @@ def lines(where: Path, *arguments: str, feed: bytes = b"") -> list[str]:
 def fields(
     where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
 ) -> list[str]:
-    """The output of a command that was given `-z`."""
+    """Run a command that was given `-z`, and split its output."""
     return os.fsdecode(git(where, *arguments, feed=feed, environment=environment, may_fetch=may_fetch)).split("\0")[:-1]
 
 
 def one_a_line(names: Iterable[str]) -> bytes:
-    """The feed of a command that reads revisions or ids."""
+    """Make the standard input of a command that reads refs or ids."""
     return "".join(f"{name}\n" for name in names).encode()
 
 
 def literal(path: str) -> str:
-    """A pathspec in which no character is special."""
+    """Return a pathspec in which no character is special."""
     return f":(literal){path}"
 
 
 def _run(command: list[str], feed: bytes, environment: Mapping[str, str]) -> bytes:
-    """Git never shares our standard input, which may be a protocol."""
+    """Run git with a standard input of its own, since ours may carry a protocol."""
+    import subprocess  # Slow to load, and most commands and hooks never run git.
+
     inherited = {name: value for name, value in os.environ.items() if name not in _DROPPED}
     try:
         done = subprocess.run(
@@ -124,7 +125,8 @@ def _program() -> str:
     raise GitError("cannot run git: it is not installed, or not on the PATH")
 
 
-def _cause(complaint: str) -> str:
-    said = complaint.strip().split("\n")
+def _cause(stderr: str) -> str:
+    """Pick the line that says why git failed."""
+    said = stderr.strip().split("\n")
     fatal = [line for line in said if line.startswith("fatal: ")]
     return (fatal or said)[0].removeprefix("fatal: ")

@@ -1,38 +1,35 @@
-"""Which files differ between two states of a project, and their contents on either side.
+"""Which files differ between two states of a project: commits, what is staged, or the work tree.
 
 Git is asked only for names and blobs, never for a patch: attributes, drivers and settings all change a patch.
 """
 
-from __future__ import annotations
-
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, lines, literal
-from arx_engine.git.objects import SUBMODULE_MODE, blobs
+from arx_engine.git.objects import Blob, contents
+from arx_engine.git.work_tree import SUBMODULE_MODE
+from arx_engine.storage.folder import Folder
 
 WORK_TREE = "work tree"
 STAGED = "staged"
 NOTHING = "nothing"
 """What a first commit is compared with. Any other state is the id of a commit."""
 
+JournalFiles = dict[str | None, bytes]
+"""The content of files in `journal/` by name, and of the archive under None. An absent file has no bytes."""
+
 _DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=none")
-# Held to literal paths alone, a diff of a commit with a work tree of 20,000 files takes git twenty times as long.
+# Matches nothing. With only literal paths, git takes twenty times as long to diff a work tree of 20,000 files.
 _NO_FILE = ":(glob)**/.git"
 
 
-class Blob(NamedTuple):
-    repository: Path
-    id: str
-
-
 class ChangedFile(NamedTuple):
-    """A move is one file that went and one that came. A side that is no plain file has no content."""
+    """A move appears as a deleted file and an added one. A side that is not a plain file is None."""
 
     path: str
     old: Blob | None
@@ -44,7 +41,10 @@ class ChangedFile(NamedTuple):
 def changed_files(
     root: Path, old: str, new: str, within: Sequence[str] = (), *, ignored: bool = False
 ) -> list[ChangedFile]:
-    """By path, in submodules too. The work tree includes untracked files, and with `ignored` those that git ignores."""
+    """List the files that differ, in submodules too, sorted by path.
+
+    The work tree includes untracked files, and with `ignored` those that git ignores.
+    """
     pathspecs = list(map(literal, within))
     environment = _index_of_this_commit(root) if STAGED in (old, new) else {}
     limits = [*pathspecs, _NO_FILE] if within and new == WORK_TREE else pathspecs
@@ -52,10 +52,9 @@ def changed_files(
     files: dict[str, ChangedFile] = {}
     for facts, path in zip(output[::2], output[1::2], strict=True):
         old_mode, mode, old_id, id, _ = facts.lstrip(":").split()
-        now = f"{root}{os.sep}{path}" if new == WORK_TREE else Blob(root, id)
-        files[path] = ChangedFile(
-            path, Blob(root, old_id) if _is_file(old_mode) else None, now if _is_file(mode) else None
-        )
+        before = Blob(root, old_id) if _is_file(old_mode) else None
+        after = f"{root}{os.sep}{path}" if new == WORK_TREE else Blob(root, id)
+        files[path] = ChangedFile(path, before, after if _is_file(mode) else None)
         if mode == SUBMODULE_MODE:
             was = old_id if old_mode == SUBMODULE_MODE else NOTHING
             files.update(_in_submodule(root, path, was, WORK_TREE if new == WORK_TREE else id))
@@ -73,6 +72,7 @@ def _is_file(mode: str) -> bool:
 
 
 def _sides(root: Path, old: str, new: str) -> list[str]:
+    """Return the arguments that make `git diff` compare two states."""
     if old == STAGED:
         return []
     if old == NOTHING:
@@ -81,7 +81,7 @@ def _sides(root: Path, old: str, new: str) -> list[str]:
 
 
 def _in_submodule(root: Path, folder: str, old: str, new: str) -> dict[str, ChangedFile]:
-    """Nothing if it is not checked out, or lacks one of the commits."""
+    """List the changed files of a submodule; none if it is not checked out, or lacks one of the commits."""
     if os.path.lexists(root / folder / ".git"):
         with suppress(GitError):
             inner = [file._replace(path=f"{folder}/{file.path}") for file in changed_files(root / folder, old, new)]
@@ -90,7 +90,10 @@ def _in_submodule(root: Path, folder: str, old: str, new: str) -> dict[str, Chan
 
 
 def _index_of_this_commit(root: Path) -> dict[str, str]:
-    """`git commit -a` and `git commit FILE` stage into another index, which they name to their hooks."""
+    """Return the environment that selects the index being committed.
+
+    `git commit -a` and `git commit FILE` stage into another index, which they name to their hooks.
+    """
     named = os.environ.get("GIT_INDEX_FILE", "")
     if os.path.isabs(named):
         git_folder = lines(root, "rev-parse", "--absolute-git-dir")[0]
@@ -99,13 +102,26 @@ def _index_of_this_commit(root: Path) -> dict[str, str]:
     return {}
 
 
-def contents(wanted: Iterable[Blob]) -> Mapping[Blob, bytes]:
-    """With one request to each repository."""
-    ids: defaultdict[Path, list[str]] = defaultdict(list)
-    for blob in dict.fromkeys(wanted):
-        ids[blob.repository].append(blob.id)
-    return {
-        Blob(repository, id): data
-        for repository, listed in ids.items()
-        for id, data in zip(listed, blobs(repository, listed), strict=True)
-    }
+def journal_paths(folder: Folder) -> tuple[str, str]:
+    """Return git's paths of the entries and the archive. `.arx` may link to another folder of the project."""
+    place = os.path.relpath(folder.path.resolve(), folder.root.resolve()).replace(os.sep, "/")
+    return f"{place}/{folder.journal.name}", f"{place}/{folder.archive.name}"
+
+
+def journal_at(folder: Folder, state: str, other: str = WORK_TREE) -> JournalFiles:
+    """Read the journal's files as they are in `state`, where they differ from `other`."""
+    if state == other:
+        return {}
+    return journal_before(folder, changed_files(folder.root, state, other, journal_paths(folder), ignored=True))
+
+
+def journal_before(folder: Folder, change: Iterable[ChangedFile]) -> JournalFiles:
+    """Read the journal's files among `change`, as they were before it."""
+    journal, archive = journal_paths(folder)
+    blobs = {}
+    for file in change:
+        parent, _, name = file.path.rpartition("/")
+        if parent == journal or file.path == archive:
+            blobs[name if parent == journal else None] = file.old
+    data = contents(filter(None, blobs.values()))
+    return {name: data[blob] if blob else b"" for name, blob in blobs.items()}

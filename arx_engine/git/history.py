@@ -1,18 +1,20 @@
-"""Reading the commits of a repository."""
-
-from __future__ import annotations
+"""Reading a repository's history: its commits, the past of its files, and entries that were lost."""
 
 import json
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, git, lines, literal, one_a_line
+from arx_engine.git.diffs import WORK_TREE, changed_files
+from arx_engine.git.objects import blobs, position
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 
 ANY_ARCHIVE = f":(top,glob)**/{ARCHIVE_PATH}"
@@ -60,16 +62,16 @@ class FileDates(NamedTuple):
         return self.versions[-1].date
 
 
-def file_commits(where: Path, revisions: Sequence[str], pathspecs: Sequence[str], *options: str) -> list[Commit]:
-    """The commits that touch those paths, parents first. Paths go from the top of the repository."""
+def file_commits(where: Path, refs: Sequence[str], pathspecs: Sequence[str], *options: str) -> list[Commit]:
+    """List the commits that touch those paths, parents first. Paths go from the top of the repository."""
     log = ("log", "-z", f"--format={_FORMAT}", "--raw", "--no-abbrev", "--topo-order", "--reverse", *options)
-    wanted = one_a_line(revisions)
+    wanted = one_a_line(refs)
     try:
         return _parsed(fields(where, *log, "-M", "-l5000", "--stdin", "--", *pathspecs, feed=wanted))
     except GitError:
         # A partial clone lacks the old texts, so it can follow only a file that moved unchanged.
         commits = _parsed(fields(where, *log, "-M100%", "--stdin", "--", *pathspecs, feed=wanted))
-    return [_with_moves_in_doubt(commit) for commit in commits]
+    return [_with_possible_moves(commit) for commit in commits]
 
 
 def _parsed(output: list[str]) -> list[Commit]:
@@ -94,7 +96,8 @@ def _parsed(output: list[str]) -> list[Commit]:
     return commits
 
 
-def _with_moves_in_doubt(commit: Commit) -> Commit:
+def _with_possible_moves(commit: Commit) -> Commit:
+    """Mark the added files of a commit that also deletes some, since they may have been moved."""
     if all(change.status != "D" for change in commit.changes):
         return commit
     changes = [change._replace(status="?") if change.status == "A" else change for change in commit.changes]
@@ -102,7 +105,7 @@ def _with_moves_in_doubt(commit: Commit) -> Commit:
 
 
 def archived_ids(where: Path, commits: Sequence[str]) -> dict[str, list[str]]:
-    """The ids on the lines that each of these commits added to an archive."""
+    """Return the ids on the lines that each of these commits added to an archive."""
     patch = ("--stdin", "--root", "-p", "-U0", "--text", "--no-renames", "--no-ext-diff", "--no-textconv")
     wanted = one_a_line(commits)
     output = git(where, "diff-tree", *patch, "--", ANY_ARCHIVE, feed=wanted).decode(errors="replace")
@@ -117,7 +120,7 @@ def archived_ids(where: Path, commits: Sequence[str]) -> dict[str, list[str]]:
 
 
 def file_dates(directory: Path, extensions: Iterable[str]) -> dict[Path, FileDates]:
-    """When each such file of the repository around `directory` was committed, through renames.
+    """Find when each file with such an extension in the repository was committed, following renames.
 
     The keys are resolved paths. Outside git there are none.
     """
@@ -147,8 +150,46 @@ def is_shallow(directory: Path) -> bool:
     return lines(directory, "rev-parse", "--is-shallow-repository") == ["true"]
 
 
+class PastFiles:
+    """A project's files as they were at a past moment.
+
+    Paths go from the project's root. Outside git, and before a first commit, nothing has changed.
+    """
+
+    def __init__(self, root: Path, moment: datetime) -> None:
+        self._root = root.resolve()
+        self._moment = moment
+        self._by_extension: dict[str, dict[Path, FileDates]] = {}
+
+    def has_changed(self, path: str) -> bool:
+        """Tell whether a file was edited or added after the moment."""
+        with suppress(OSError):
+            if path in self._uncommitted and (self._root / path).lstat().st_mtime > self._moment.timestamp():
+                return True
+        return any(version.date > self._moment for version in self._versions(path))
+
+    def contents(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Return what each file held at the moment, for those that existed."""
+        ids = {path: one.blob for path in paths for one in self._versions(path) if one.date <= self._moment}
+        return dict(zip(ids, blobs(self._root, list(ids.values())), strict=True))
+
+    def _versions(self, path: str) -> tuple[FileVersion, ...]:
+        extension = posixpath.splitext(path)[1][1:].lower()
+        if extension not in self._by_extension:
+            self._by_extension[extension] = file_dates(self._root, [extension]) if extension.isalnum() else {}
+        dates = self._by_extension[extension].get(self._root / path)
+        return dates.versions if dates else ()
+
+    @cached_property
+    def _uncommitted(self) -> set[str]:
+        with suppress(GitError):
+            if head := position(self._root)[1]:
+                return {file.path for file in changed_files(self._root, head, WORK_TREE)}
+        return set()
+
+
 def lost_entry_advice(root: Path, id: str) -> str | None:
-    """How to get back an entry that some commit still holds."""
+    """Say how to get back an entry that some commit still holds."""
     file = f"{JOURNAL_PATH}/{id}.md"
     key = json.dumps({"id": id}, separators=(",", ":"), ensure_ascii=False)[1:-1]
     log = ("log", "--all", "-n", "8", "--format=%h", "--no-renames", "--no-textconv")
@@ -164,7 +205,7 @@ def lost_entry_advice(root: Path, id: str) -> str | None:
 
 
 def overwritten_entry_advice(root: Path, id: str) -> str | None:
-    """How to get back an entry whose file now holds another, if some commit has that file with its own id."""
+    """Say how to get back an entry whose file now holds another, if a commit has that file with its own id."""
     file = f"{JOURNAL_PATH}/{id}.md"
     log = ("log", "--all", "--full-history", "--format=%h", "--no-renames", "--no-textconv", "--diff-filter=A")
     with suppress(GitError):

@@ -1,12 +1,12 @@
-"""Revisions, and the files that they hold."""
-
-from __future__ import annotations
+"""Resolving refs to commits, and reading blobs."""
 
 import io
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from arx_engine.errors import GitError
 from arx_engine.git.commands import git, lines, one_a_line
@@ -14,50 +14,53 @@ from arx_engine.storage.disk import small_file
 from arx_engine.storage.folder import in_git_folder
 from arx_engine.text.clean import clip
 
-SUBMODULE_MODE = "160000"
+
+class Blob(NamedTuple):
+    repository: Path
+    id: str
 
 
-def commit_id(root: Path, revision: str) -> str:
-    name = revision.strip()
-    # In two steps, because a revision such as `:/text` runs to the end of its line.
+def commit_id(root: Path, ref: str) -> str:
+    name = ref.strip()
+    # In two steps, because a ref such as `:/text` runs to the end of its line.
     for peeled in ("", "^{commit}"):
         name = _object_id(root, name + peeled) if name and name.isprintable() else ""
     if not name:
         position(root)  # Outside git, that is the cause to name.
-        raise GitError(f"unknown revision '{clip(revision, 80)}'; name a branch, a tag or a commit")
+        raise GitError(f"unknown commit '{clip(ref, 80)}'; name a branch, a tag or a commit")
     return name
 
 
 def _object_id(root: Path, name: str) -> str:
     with suppress(GitError):
-        # On standard input a revision can never be taken for an option.
+        # On standard input a ref can never be taken for an option.
         answer = lines(root, "cat-file", "--batch-check", feed=os.fsencode(f"{name}\n"))[0].split()
         if answer[-1].isdigit():
             return answer[0]
     return ""
 
 
-def parting_commit(root: Path, revision: str, other: str = "HEAD", merged: Sequence[str] = ()) -> str:
-    """The commit at which two revisions parted, with which a pull request is compared.
+def merge_base(root: Path, ref: str, other: str = "HEAD", merged: Sequence[str] = ()) -> str:
+    """Return the commit at which two refs diverged, with which a pull request is compared.
 
     `merged` are commits that are about to be merged into `other`.
     """
-    commits = commit_id(root, revision), commit_id(root, other), *merged
+    commits = commit_id(root, ref), commit_id(root, other), *merged
     try:
         return lines(root, "merge-base", *commits)[0]
     except GitError:
         raise GitError(
-            f"'{clip(revision, 80)}' and '{clip(other, 80)}' have no commit in common;"
+            f"'{clip(ref, 80)}' and '{clip(other, 80)}' have no commit in common;"
             " in a shallow clone, run `git fetch --unshallow` first"
         ) from None
 
 
 def range_ends(root: Path, text: str) -> tuple[str, str] | None:
-    """Return the commit where the sides of `A...B` parted, and B. An empty side is HEAD. None for any other text."""
+    """Return the merge base of `A...B`, and B. An empty side is HEAD. For any other text, return None."""
     start, dots, end = text.partition("...")
     if not dots or start.startswith(":/"):
         return None
-    return parting_commit(root, start or "HEAD", end or "HEAD"), commit_id(root, end or "HEAD")
+    return merge_base(root, start or "HEAD", end or "HEAD"), commit_id(root, end or "HEAD")
 
 
 def merging(root: Path) -> list[str]:
@@ -70,18 +73,28 @@ def merging(root: Path) -> list[str]:
 
 
 def position(root: Path) -> tuple[str, str | None]:
-    """The project's folder from the top of its repository, and the commit at HEAD unless there is none yet."""
+    """Return the project's folder from the top of its repository, and the commit at HEAD if there is one."""
     try:
         prefix, *head = lines(root, "rev-parse", "--show-prefix", "--revs-only", "HEAD^{commit}")
     except GitError as error:
-        raise GitError(f"cannot compare {root} with a revision: {error}") from None
+        raise GitError(f"cannot compare {root} with a commit: {error}") from None
     return prefix, head[0] if head else None
 
 
+def contents(wanted: Iterable[Blob]) -> Mapping[Blob, bytes]:
+    """Read blobs, with one request to each repository."""
+    ids: defaultdict[Path, list[str]] = defaultdict(list)
+    for blob in dict.fromkeys(wanted):
+        ids[blob.repository].append(blob.id)
+    return {
+        Blob(repository, id): data
+        for repository, listed in ids.items()
+        for id, data in zip(listed, blobs(repository, listed), strict=True)
+    }
+
+
 def blobs(root: Path, ids: Sequence[str]) -> list[bytes]:
-    """The content of each. A partial clone fetches those that it lacks in one request."""
-    if not ids:
-        return []
+    """Read blobs. A partial clone fetches those that it lacks in one request."""
     try:
         return local_blobs(root, ids)
     except GitError:
@@ -96,20 +109,22 @@ def blobs(root: Path, ids: Sequence[str]) -> list[bytes]:
 
 
 def local_blobs(root: Path, ids: Sequence[str]) -> list[bytes]:
-    """The content of each, and never a request to the network."""
+    """Read blobs without ever going to the network."""
+    if not ids:
+        return []
     output = io.BytesIO(git(root, "cat-file", "--batch", "--buffer", feed=one_a_line(ids)))
-    contents = []
+    found = []
     for id in ids:
         size = output.readline().split()[-1]
         if not size.isdigit():
             raise GitError(f"the repository lacks the object {id}; fetch it, or run `git fsck`")
-        contents.append(output.read(int(size)))
+        found.append(output.read(int(size)))
         output.read(1)
-    return contents
+    return found
 
 
 def _promisor_remote(root: Path) -> str | None:
-    """Where a partial clone gets the objects that it left out."""
+    """Return the remote from which a partial clone gets the objects that it left out."""
     with suppress(GitError):
         for row in lines(root, "config", "--bool", "--get-regexp", r"^remote\..*\.promisor$"):
             if row.endswith(" true"):

@@ -4,8 +4,6 @@ An entry is known by its id and never by git's renames, which take a compacted f
 A source file is known by its path, through renames. Both are *keys*.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import zlib
@@ -33,6 +31,7 @@ from arx_engine.text.clean import one_line, present
 from arx_engine.text.dates import to_second
 from arx_engine.text.encoding import readable_name, skimmed
 from arx_engine.text.globs import comparable
+from arx_engine.text.secrets import without_secrets
 from arx_engine.text.sources import EXTENSIONS
 from arx_engine.workspace import Workspace
 
@@ -63,10 +62,12 @@ _PULL_REQUEST = (
 )
 
 
-class _Text(NamedTuple):
+class _SourceText(NamedTuple):
+    """Which text of its source file an imported entry holds."""
+
     source: str
     later: str | None
-    """Its words, unless they are the first that were imported from there."""
+    """The text, if it came from a later edit of the file. None for the text that was first imported."""
 
 
 class _Checkout(NamedTuple):
@@ -76,49 +77,49 @@ class _Checkout(NamedTuple):
     cut_off: list[str]
     """The commits whose parents a shallow clone lacks."""
     state: str
-    """Differs whenever one commit could read differently."""
+    """A checksum of the shallow list and the mailmap, which both change how a commit reads."""
 
 
 def provenances(workspace: Workspace, entries: Iterable[Entry]) -> dict[str, Provenance]:
-    """Return, by id, the provenance of those entries that git can tell of."""
-    return _provenances(workspace, {entry.id: _text_of(entry) for entry in entries})
+    """Return the provenance of these entries by id, where git knows it."""
+    return _provenances(workspace, {entry.id: _source_text(entry) for entry in entries})
 
 
 def provenances_by_id(workspace: Workspace, id: str | None) -> dict[str, Provenance]:
-    """Do that for one entry or for all, and let other threads use the index while git runs."""
+    """Return the provenance of one entry, or of all. Other threads may use the index while git runs."""
 
-    def wanted(snapshot: Snapshot) -> dict[str, _Text | None]:
-        return {entry.id: _text_of(entry) for entry in (snapshot.entries if id is None else [snapshot.find(id)])}
+    def wanted(snapshot: Snapshot) -> dict[str, _SourceText | None]:
+        return {entry.id: _source_text(entry) for entry in (snapshot.entries if id is None else [snapshot.find(id)])}
 
     texts = workspace.read(wanted)
     try:
         return _provenances(workspace, texts)
-    except TooOldError:  # An entry is shown with no git at all, too.
+    except TooOldError:  # An entry can be shown without git, so an old git must not prevent that.
         return {}
 
 
-def _text_of(entry: Entry) -> _Text | None:
-    """Say which text of its source an entry has. One that only repeats its earlier version is its own writer's."""
+def _source_text(entry: Entry) -> _SourceText | None:
+    """Say which text of its source an entry holds. A revision that only repeats it is its own writer's."""
     if not entry.source:
         return None
     new, seen = entry, {entry}
     while olds := [old for old in new.before if old not in seen and _is_same_record(old, new)]:
         old = min(olds, key=lambda one: one.id)
         if old.body != new.body:
-            return _Text(entry.source, " ".join(new.body.split()))
+            return _SourceText(entry.source, " ".join(new.body.split()))
         # An import repeats a record that has moved, which changes nothing in who wrote it.
         if new is entry and old.source == new.source:
             return None
         new = old
         seen.add(old)
-    return _Text(entry.source, None)
+    return _SourceText(entry.source, None)
 
 
 def _is_same_record(old: Entry, new: Entry) -> bool:
     return old.source is not None and (old.is_version_of(new) or old.source == new.source)
 
 
-def _provenances(workspace: Workspace, texts: Mapping[str, _Text | None]) -> dict[str, Provenance]:
+def _provenances(workspace: Workspace, texts: Mapping[str, _SourceText | None]) -> dict[str, Provenance]:
     if not texts:
         return {}
     try:
@@ -129,19 +130,17 @@ def _provenances(workspace: Workspace, texts: Mapping[str, _Text | None]) -> dic
         return {}
     found = {id: origins.get(files.get(id) or _id_key(id)) for id in texts}
     later = {id: text.later for id, text in texts.items() if text and text.later is not None}
-    edits = _edits(workspace.root, later, {id: origin for id in later if (origin := found[id])})
+    edits = _editing_commits(workspace.root, later, {id: origin for id in later if (origin := found[id])})
     # A later text that is no edit of the file was written into the journal.
     found |= {id: edits.get(id) or origins.get(_id_key(id)) for id in later}
     return {id: _provenance(origin) for id, origin in found.items() if origin}
 
 
-def _edits(root: Path, texts: Mapping[str, str], files: Mapping[str, Origin]) -> dict[str, Origin]:
+def _editing_commits(root: Path, texts: Mapping[str, str], files: Mapping[str, Origin]) -> dict[str, Origin]:
     """Find the last commit that gave its file each of these texts."""
-    from arx_engine.text.secrets import without_secrets
-
     ids = list({blob for file in files.values() for blob, _ in file.edits})
     try:
-        blobs = zip(ids, local_blobs(root, ids) if ids else [], strict=True)
+        blobs = zip(ids, local_blobs(root, ids), strict=True)
     except GitError:  # A partial clone lacks the texts.
         return {}
     held = {blob: " ".join(without_secrets(skimmed(data)).split()) for blob, data in blobs}
@@ -165,11 +164,11 @@ def _checkout(root: Path) -> _Checkout:
     if len(answer) != 4:
         raise GitError("not in a work tree")
     up, prefix, shallow_file, head = answer
-    cut_off, mailmap = _content(root / shallow_file), _content(root / up / ".mailmap")
+    cut_off, mailmap = _read_if_present(root / shallow_file), _read_if_present(root / up / ".mailmap")
     return _Checkout(head, prefix, cut_off.decode().split(), f"{zlib.crc32(cut_off)} {zlib.crc32(mailmap)}")
 
 
-def _content(path: Path) -> bytes:
+def _read_if_present(path: Path) -> bytes:
     try:
         return disk.read_file(path, limits.ENTRY_BYTES)[0]
     except OSError:
@@ -184,7 +183,7 @@ def _origins(workspace: Workspace, checkout: _Checkout, keys: Collection[str]) -
     commits = cache.read(lambda db: cached.known_commits(db, checkout.state))
     if checkout.head not in commits:
         commits |= _new_commits(workspace.root, checkout, commits)
-    origins = _traced(commits, checkout.head)
+    origins = _trace_origins(commits, checkout.head)
     cache.write(lambda db: cached.store(db, checkout.state, checkout.head, commits, origins))
     return origins
 
@@ -196,12 +195,12 @@ def _new_commits(root: Path, checkout: _Checkout, known: Mapping[str, KnownCommi
     everything = ("--full-history", "--sparse", "-c", "--ignore-missing")
     commits = history.file_commits(root, [checkout.head, *(f"^{tip}" for tip in tips)], pathspecs, *everything)
     stated = _stated_ids(root, commits)
-    return {commit.id: _known(commit, stated.get(commit.id, []), checkout) for commit in commits}
+    return {commit.id: _known_commit(commit, stated.get(commit.id, []), checkout) for commit in commits}
 
 
 def _stated_ids(root: Path, commits: list[history.Commit]) -> dict[str, list[str]]:
-    """The ids that each commit brought without a file name to show it: in the archive, or in a file named otherwise."""
-    from arx_engine.storage import entry_file
+    """Find the ids that each commit added in the archive, or in a file that is not named after its id."""
+    from arx_engine.storage import entry_file  # Needed only for commits that are not cached yet.
 
     changes = [(commit.id, change) for commit in commits for change in commit.changes if change.status != "D"]
     archiving = [commit for commit, change in changes if change.path.endswith(ARCHIVE_PATH)]
@@ -210,7 +209,7 @@ def _stated_ids(root: Path, commits: list[history.Commit]) -> dict[str, list[str
     with suppress(GitError):  # A partial clone lacks the texts.
         if archiving:
             stated = history.archived_ids(root, archiving)
-        contents = local_blobs(root, [change.blob for _, change in odd]) if odd else []
+        contents = local_blobs(root, [change.blob for _, change in odd])
         for (commit, change), data in zip(odd, contents, strict=True):
             record = entry_file.read_bytes(data[: limits.ENTRY_BYTES], change.path.rpartition("/")[2]).record
             if record:
@@ -219,7 +218,7 @@ def _stated_ids(root: Path, commits: list[history.Commit]) -> dict[str, list[str
 
 
 def _entry_name(path: str) -> str | None:
-    """The name of a file in a journal, without its ending."""
+    """Return the name of a file in a journal without its extension, or None for any other file."""
     folder, _, name = path.rpartition("/")
     return readable_name(name).rpartition(".")[0] if f"/{folder}".endswith(f"/{JOURNAL_PATH}") else None
 
@@ -229,7 +228,7 @@ def _is_oddly_named_entry(path: str) -> bool:
     return name is not None and not ids.hex_part(name)
 
 
-def _known(commit: history.Commit, stated_ids: list[str], checkout: _Checkout) -> KnownCommit:
+def _known_commit(commit: history.Commit, stated_ids: list[str], checkout: _Checkout) -> KnownCommit:
     added = list(map(_id_key, stated_ids))
     moved, appeared = [], []
     changed = (one for one in commit.changes if one.status in "MR" and one.blob != one.old_blob)
@@ -253,7 +252,8 @@ def _known(commit: history.Commit, stated_ids: list[str], checkout: _Checkout) -
     return KnownCommit(commit.parents, author, commit.seconds, number, added, moved, appeared, edited)
 
 
-def _traced(commits: Mapping[str, KnownCommit], head: str) -> dict[str, Origin]:
+def _trace_origins(commits: Mapping[str, KnownCommit], head: str) -> dict[str, Origin]:
+    """Replay the history up to `head`, and return the commit in which each key began."""
     origins: dict[str, Origin | None] = {}
     edits: defaultdict[str, list[tuple[str, Origin]]] = defaultdict(list)
     for id, pull_request in _parents_first(commits, head):
@@ -271,7 +271,7 @@ def _traced(commits: Mapping[str, KnownCommit], head: str) -> dict[str, Origin]:
 
 
 def _parents_first(commits: Mapping[str, KnownCommit], head: str) -> Iterator[tuple[str, int | None]]:
-    """Each commit, with the innermost pull request whose merge brought it in.
+    """Yield each commit, with the innermost pull request whose merge brought it in.
 
     A first parent's history is walked first, so what is left for the other parents is what their merge brought.
     """

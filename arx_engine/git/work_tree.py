@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 from arx_engine.errors import GitError
+from arx_engine.fields import TYPES
 from arx_engine.git.commands import fields, lines, literal
-from arx_engine.git.objects import SUBMODULE_MODE
+from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
+from arx_engine.storage.folder import FOLDER_NAME, Folder, in_git_folder
 from arx_engine.text.globs import comparable
+
+SUBMODULE_MODE = "160000"
 
 
 def project_files(root: Path) -> list[str]:
-    """Every file that git does not ignore, in submodules too. Without git, every file."""
+    """List every file that git does not ignore, in submodules too. Without git, list every file."""
     try:
         # Git lists nothing where some repository above ignores the whole project.
         return _listed_files(root) or _walked_files(root)
@@ -26,7 +31,7 @@ def project_files(root: Path) -> list[str]:
 def ignored_test(root: Path) -> Callable[[str], bool]:
     """Return a function that tells whether a file or folder is there, but git leaves all of it out of a commit.
 
-    What a clone names must not be read if so: that is where people keep what is private.
+    Such a path must not be read just because a cloned journal names it: people keep private files there.
     """
 
     @cache
@@ -68,7 +73,7 @@ def _walked_files(root: Path) -> list[str]:
 
 
 def absent_submodules(root: Path) -> list[str]:
-    """Submodules that are not checked out, so that nothing can be said of the paths in them."""
+    """List the submodules that are not checked out."""
     rows = _index_rows(root, "--stage")
     folders = [row.partition("\t")[2] for row in rows if row.startswith(SUBMODULE_MODE)]
     return [folder for folder in folders if not os.path.lexists(root / folder / ".git")]
@@ -79,16 +84,17 @@ def is_tracked(root: Path, path: str) -> bool:
 
 
 def may_overwrite(root: Path, path: str) -> bool:
-    """Whether a reset or a stash could put another version at `path`. Raises GitError if git cannot say."""
+    """Tell whether a reset or a stash could put another version at `path`. Raise GitError if git cannot say."""
     marks = [folder / ".git" for folder in (root.resolve(), *root.resolve().parents)]
     if not any(os.path.isfile(mark) or os.path.isfile(mark / "HEAD") for mark in marks):
         return False
     if fields(root, "ls-files", "-z", "--", literal(path)):
         return True
     # Halfway through a rebase, or after `git rm --cached`, a tracked file is not in the index.
-    if any(map(os.path.lexists, _git_paths(root, "rebase-merge", "rebase-apply"))):
+    if _is_rebasing(root):
         return True
-    return not lines(root, "cat-file", "--batch-check", feed=os.fsencode(f"HEAD:./{path}\n"))[0].endswith(" missing")
+    at_head = lines(root, "cat-file", "--batch-check", feed=os.fsencode(f"HEAD:./{path}\n"))[0]
+    return not at_head.endswith(" missing")
 
 
 def is_ignored(root: Path, path: str) -> bool:
@@ -96,24 +102,23 @@ def is_ignored(root: Path, path: str) -> bool:
 
 
 def ignored(root: Path, paths: Iterable[str]) -> list[str]:
-    """Those of `paths` where git would ignore a new file. They need not exist."""
+    """Return those of `paths` where git would ignore a new file. They need not exist."""
     feed = os.fsencode("".join(f"./{path}\0" for path in paths))
     try:
-        return [
-            path.removeprefix("./") for path in fields(root, "check-ignore", "--no-index", "--stdin", "-z", feed=feed)
-        ]
+        found = fields(root, "check-ignore", "--no-index", "--stdin", "-z", feed=feed)
     except GitError:
         return []
+    return [path.removeprefix("./") for path in found]
 
 
 def is_sparse_without(root: Path, path: str) -> bool:
-    """Whether a sparse checkout leaves out a tracked file at or under `path`."""
+    """Tell whether a sparse checkout leaves out a tracked file at or under `path`."""
     rows = _index_rows(root, "-t", "--", literal(path))
     return any(row.startswith("S ") and not os.path.lexists(root / row[2:]) for row in rows)
 
 
 def uncommitted(root: Path, folder: str) -> set[str]:
-    """The files under `folder` that HEAD does not hold as they stand. Raises GitError outside git."""
+    """Return the files under `folder` that differ from HEAD. Raise GitError outside git."""
     prefix = lines(root, "rev-parse", "--show-prefix")[0]
     everything = ("--untracked-files=all", "--ignored=traditional", "--no-renames")
     rows = fields(root, "status", "--porcelain", "-z", *everything, "--", literal(folder))
@@ -123,13 +128,12 @@ def uncommitted(root: Path, folder: str) -> set[str]:
     return changed | {row[2:] for row in marked if not row.startswith("H ")}
 
 
-def _git_paths(root: Path, *names: str) -> list[Path]:
+def _is_rebasing(root: Path) -> bool:
     try:
-        return [
-            root / path for path in lines(root, "rev-parse", *(word for name in names for word in ("--git-path", name)))
-        ]
+        folders = lines(root, "rev-parse", "--git-path", "rebase-merge", "--git-path", "rebase-apply")
     except GitError:
-        return []
+        return False
+    return any(os.path.lexists(root / folder) for folder in folders)
 
 
 def _index_rows(root: Path, *arguments: str) -> list[str]:
@@ -137,3 +141,28 @@ def _index_rows(root: Path, *arguments: str) -> list[str]:
         return fields(root, "ls-files", "-z", *arguments)
     except GitError:
         return []
+
+
+def unshared(folder: Folder) -> list[Problem]:
+    """Report the git settings under which a team would silently not share its journal."""
+    return [*left_out_of_checkout(folder), *ignored_by_git(folder)]
+
+
+def left_out_of_checkout(folder: Folder) -> list[Problem]:
+    # Every reader asks this, so git is run only in a repository that has had a sparse checkout.
+    if not (in_git_folder(folder.root, "info/sparse-checkout") and is_sparse_without(folder.root, FOLDER_NAME)):
+        return []
+    message = "a sparse checkout leaves the journal's entries out"
+    return [Problem("error", NOT_CHECKED_OUT, FOLDER_NAME, message, fix=f"git sparse-checkout add {FOLDER_NAME}")]
+
+
+def ignored_by_git(folder: Folder) -> list[Problem]:
+    today = time.strftime("%Y-%m-%d", time.gmtime())
+    samples = [*(f"{JOURNAL_PATH}/{type}-{today}-000000.md" for type in TYPES), ARCHIVE_PATH]
+    hidden = ignored(folder.root, samples) if folder.path.is_dir() else []
+    if not hidden:
+        return []
+    path = ARCHIVE_PATH if hidden == [ARCHIVE_PATH] else JOURNAL_PATH
+    message = "git ignores it, or part of it, which is then never committed"
+    fix = f"remove the rule that `git check-ignore -v {hidden[0]}` names"
+    return [Problem("warning", "ignored-by-git", path, message, fix=fix)]

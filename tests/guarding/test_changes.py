@@ -1,4 +1,4 @@
-"""The journal against a git revision."""
+"""The journal against a git commit."""
 
 import pytest
 
@@ -82,7 +82,7 @@ def test_the_original_tools_reversal_is_not_an_edit(journal, project):
     assert not changes.edited
 
 
-def test_a_project_below_the_top_and_a_revision_without_a_journal(journal, project):
+def test_a_project_below_the_top_and_a_commit_without_a_journal(journal, project):
     journal.add("decision", "Another project's")
     empty = commit(project)
     (inner := project / "apps/the [shop]").mkdir(parents=True)
@@ -92,17 +92,17 @@ def test_a_project_below_the_top_and_a_revision_without_a_journal(journal, proje
         git(project, "tag", "-a", "v1", "-m", "v1")
         shop.add("decision", "Second")
         assert [entry.title for entry in shop.changes(empty).added] == ["First", "Second"]
-        for revision in ("v1", ":/first decision"):
-            changes = shop.changes(revision)
+        for ref in ("v1", ":/first decision"):
+            changes = shop.changes(ref)
             assert ([entry.title for entry in changes.added], changes.deleted) == (["Second"], ())
 
 
-@pytest.mark.parametrize("revision", ["absent", "", "--output=leak", "-h", "HEAD:.arx", "HEAD\nHEAD", "HEAD..", "@{u}"])
-def test_a_bad_revision(journal, project, revision):
+@pytest.mark.parametrize("ref", ["absent", "", "--output=leak", "-h", "HEAD:.arx", "HEAD\nHEAD", "HEAD..", "@{u}"])
+def test_a_bad_ref(journal, project, ref):
     journal.add("decision", "Poll")
     commit(project)
-    with pytest.raises(ArxError, match="unknown revision"):
-        journal.changes(revision)
+    with pytest.raises(ArxError, match="unknown commit"):
+        journal.changes(ref)
     assert not git(project, "status", "--porcelain").stdout
 
 
@@ -130,8 +130,8 @@ def test_a_base_and_a_range(journal, project):
     commit(project)
     journal.add("decision", "Uncommitted")
 
-    def added(*revision, **base):
-        changes = journal.changes(*revision, **base)
+    def added(*ref, **base):
+        changes = journal.changes(*ref, **base)
         assert not changes.deleted
         return [entry.title for entry in changes.added]
 

@@ -44,7 +44,7 @@ def test_strict_and_bad_arguments(project, journal, rule):
     write(project, {"a.py": rule.id})
     assert "stale-citation" in arx(project, "check").stdout
     arx(project, "check", "--strict", status=1)
-    assert "unknown revision 'absent'" in arx(project, "check", "--base", "absent", status=1).stderr
+    assert "unknown commit 'absent'" in arx(project, "check", "--base", "absent", status=1).stderr
     for arguments in (("check", "--staged", "--all"), ("changes",), ("changes", "HEAD", "--base", "HEAD"), ("why",)):
         arx(project, *arguments, status=2)
 
@@ -91,10 +91,10 @@ def pre_commit(project, tmp_path):
     hooks = tmp_path / "hooks"
     write(hooks, {".pre-commit-hooks.yaml": (REPOSITORY / ".pre-commit-hooks.yaml").read_bytes()})
     git(hooks, "init", "-q")
-    revision = commit(hooks)
+    head = commit(hooks)
 
     def configure(**settings):
-        used = {"repo": str(hooks), "rev": revision, "hooks": [{"id": "arx-check", "language": "system", **settings}]}
+        used = {"repo": str(hooks), "rev": head, "hooks": [{"id": "arx-check", "language": "system", **settings}]}
         write(project, {".pre-commit-config.yaml": json.dumps({"repos": [used]})})
         commit(project)
         return WITH_ARX | {"PRE_COMMIT_HOME": str(tmp_path / "pre-commit")}

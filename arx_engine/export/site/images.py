@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from arx_engine.git.past_files import PastFiles
+from arx_engine.git.history import PastFiles
 from arx_engine.git.work_tree import ignored_test
 from arx_engine.storage import disk
 
