@@ -4,6 +4,9 @@ NEWEST_PYTHON ?= 3.15
 BIN := .venv/bin
 READY := .venv/.ready
 TOOLS := $(CURDIR)/.tools
+# The commit that the benchmark compares with.
+RELEASE ?= 12db836
+RELEASE_BIN := $(TOOLS)/$(RELEASE)/bin
 CONDA := micromamba create --quiet --yes --channel conda-forge
 # Snapshots hold only for the pinned Textual and Rich: older ones pad a table differently.
 UNPINNED := --ignore tests/browser/test_snapshots.py
@@ -56,9 +59,14 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)
-	$(BIN)/python -m tests.bench $(ARGS)
+bench: $(READY) $(RELEASE_BIN)
+	$(BIN)/python -m tests.bench $(RELEASE_BIN) $(ARGS)
 	$(if $(ARGS),,for part in checking hooks site meaning; do $(BIN)/python -m tests.bench.$$part || exit; done)
+
+$(RELEASE_BIN): | $(READY)
+	mkdir -p $(TOOLS)/$(RELEASE)/source && git archive $(RELEASE) | tar -x -C $(TOOLS)/$(RELEASE)/source
+	$(PYTHON) -m venv $(TOOLS)/$(RELEASE)
+	$(RELEASE_BIN)/python -m pip install --quiet --constraint constraints.txt $(TOOLS)/$(RELEASE)/source
 
 screenshots: $(READY)
 	$(BIN)/python -m tests.screenshots

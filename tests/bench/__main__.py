@@ -1,4 +1,4 @@
-"""`make bench`: print each figure as a ratio to a baseline from the same run. Name sizes to run only those."""
+"""`python -m tests.bench RELEASE_BIN [SIZE...]`: time this build and a release in turn, and print the ratios."""
 
 import compileall
 import os
@@ -13,123 +13,111 @@ from tests.bench import journals, processes, terminal
 from tests.bench.processes import in_turn, timed
 from tests.support import BIN, REPOSITORY
 
-SIZES = {"100": 100, "1000": 1000, "10000": 10_000, "100000": 100_000, "archived": 100_000}
-ARX = BIN / "arx"
-RG = ["rg", "-l", journals.WORDS[50], ".arx/journal"]
-TARGETS = {
-    "`arx list`": {"100": 7},
-    "`arx search`": {"100": 7},
-    "`arx add`": {"100": 10, "100000": 1.3},
-    "`arx search --limit 20`": {"10000": 3, "100000": 1.5},
-    "`arx show`": {"10000": 3, "100000": 1.5},
-    "`arx_search` round trip": {"10000": 0.25, "100000": 0.25},
-    "First index build": {"10000": 25, "100000": 40},
-    "Browser, start to first rows": {"10000": 1.5, "100000": 1.5},
-    "Browser, cursor move to painted": {"100000": 1.5},
-    "Browser, keystroke to painted results": {"10000": 1},
-    "Peak memory, `search --limit 20`": {"100000": 100},
-    "Peak memory, browser": {"100000": 200},
-}
+SIZES = {"100": 100, "2000": 2000, "10000": 10_000, "100000": 100_000, "archived": 100_000}
+WARM_LIMIT = 1.5
+MOST_MEGABYTES = 400
 
 
-def report(work, name, value, baseline=None, of=""):
-    target = TARGETS.get(work, {}).get(name)
-    ratio, unit = (value / baseline, "×") if baseline else (value, "MB")
-    measured = f"{ratio:.2f} × {of} | {value * 1000:,.0f} ms" if baseline else f"{value:.0f} MB | "
-    limit = f"{target} {unit}" + " **missed**" * (ratio > target) if target else ""
-    entries = f"{SIZES[name]:,}" + " archived" * (name == "archived")
-    print(f"| {work} | {entries} | {measured} | {limit} |", flush=True)
+class Comparison:
+    """One journal, of which each build has its own copy, so that both caches stay warm."""
+
+    def __init__(self, name, folder, release):
+        self.name = name
+        self.size = SIZES[name]
+        self.builds = {"ours": (BIN, folder / "ours"), "release": (release, folder / "release")}
+        for _, root in self.builds.values():
+            journals.generate(root, self.size, mostly_archived=name == "archived")
+        os.sync()
+        time.sleep(0.1)
+
+    def measure(self, work, measure, rounds, limit=None, *, or_seconds=0):
+        """`measure(bin, root, round)` gives seconds."""
+        measures = {name: lambda round, build=build: measure(*build, round) for name, build in self.builds.items()}
+        self.report(work, *in_turn(measures, rounds).values(), limit, or_seconds)
+
+    def command(self, work, arguments):
+        """`arguments(round)` gives what follows `arx`."""
+        self.start(work, lambda bin, root, round: timed([bin / "arx", *arguments(round)], root))
+
+    def start(self, work, measure):
+        if self.size <= 2000:
+            self.measure(work, measure, 41, 1)
+        elif self.size <= 10_000:
+            self.measure(work, measure, 15, 1.5)
+        else:
+            self.measure(work, measure, 5, 3, or_seconds=1)
+
+    def report(self, work, ours, release, limit=None, or_seconds=0):
+        allowed = f"{limit} ×" + f", or {or_seconds} s" * bool(or_seconds) if limit else ""
+        missed = limit and ours > max(limit * release, or_seconds)
+        self.row(work, f"{ours / release:.2f} × | {ours * 1000:,.0f} ms", allowed, missed)
+
+    def report_memory(self, work, megabytes):
+        if self.size == 100_000:
+            self.row(work, f"| {megabytes:.0f} MB", f"{MOST_MEGABYTES} MB", megabytes > MOST_MEGABYTES)
+
+    def row(self, work, measured, allowed, missed):
+        entries = f"{self.size:,}" + " archived" * (self.name == "archived")
+        print(f"| {work} | {entries} | {measured} | {allowed}{' **missed**' * bool(missed)} |", flush=True)
 
 
-def add(root):
-    """Time one `arx add`, and leave the journal as it was, with its index warm."""
-    took = timed([ARX, "add", "override", "Timed"], root)
-    for path in (root / ".arx/journal").glob("override-*"):
-        path.unlink()
+def first_index(bin, root, _):
+    shutil.rmtree(root / ".arx/.cache", ignore_errors=True)
+    return timed([bin / "arx", "list", "--limit", "1"], root)
+
+
+def write(bin, root, *arguments):
+    """Time one write, and leave the journal as it was, with its index warm."""
+    before = set(os.listdir(root / ".arx/journal"))
+    took = timed([bin / "arx", *arguments], root)
+    for name in set(os.listdir(root / ".arx/journal")) - before:
+        (root / ".arx/journal" / name).unlink()
     time.sleep(0.05)
-    timed([ARX, "list", "--limit", "1"], root)
+    timed([bin / "arx", "list", "--limit", "1"], root)
     return took
 
 
-def small(root):
-    queries = journals.queries(21, 1)
-    medians = in_turn(
-        {
-            "python": lambda _: timed([sys.executable, "-c", "pass"], root),
-            "`arx list`": lambda _: timed([ARX, "list"], root),
-            "`arx search`": lambda round: timed([ARX, "search", queries[round]], root),
-            "`arx add`": lambda _: add(root),
-        },
-        21,
-    )
-    python = medians.pop("python")
-    for work, median in medians.items():
-        report(work, "100", median, python, "`python -c pass`")
+def compare(both):
+    both.measure("First index", first_index, 1 if both.size > 10_000 else 3)
+    with Journal.open(both.builds["ours"][1]) as journal:
+        entries = journal.search("", limit=50, state="active")
+    queries = journals.queries(41, 2)
+    both.command("`arx list --limit 50`", lambda _: ["list", "--limit", "50"])
+    if both.size <= 2000:
+        both.command("`arx list`", lambda _: ["list"])
+    both.command("`arx search`", lambda round: ["search", "--limit", "20", queries[round]])
+    both.command("`arx show`", lambda round: ["show", entries[round].id])
+    both.command("`arx why`", lambda round: ["why", f"lib/area{round}/{journals.WORDS[500 + round]}.py"])
+    both.command("`arx resume`", lambda _: ["resume"])
+    both.start("Browser, start to first rows", lambda bin, root, _: terminal.browser_start(bin, root, entries[0].title))
+    both.measure("`arx add`", lambda bin, root, _: write(bin, root, "add", "risk", "Timed"), 3)
+    both.measure("`arx supersede`", lambda bin, root, at: write(bin, root, "supersede", entries[at].id, "-m", "New"), 3)
 
+    def search(bin, root, _):
+        return processes.search_round_trips(bin, root, journals.queries(60, 3))
 
-def large(name, root, smallest, small_move):
-    def build(_):
-        shutil.rmtree(root / ".arx/.cache", ignore_errors=True)
-        return timed([ARX, "list", "--limit", "1"], root)
-
-    # The first `rg` of each round only brings the files into the system's cache.
-    built = in_turn(
-        {"warming": lambda _: timed(RG, root), "rg": lambda _: timed(RG, root), "build": build},
-        3 if SIZES[name] > 10_000 else 7,
-    )
-    report("First index build", name, built["build"], built["rg"], "`rg`")
-    with Journal.open(root) as journal:
-        entries = journal.list(limit=50)
-    queries = journals.queries(11, 2)
-    medians = in_turn(
-        {
-            "rg": lambda _: timed(RG, root),
-            "`arx search --limit 20`": lambda round: timed([ARX, "search", "--limit", "20", queries[round]], root),
-            "`arx show`": lambda round: timed([ARX, "show", entries[round].id], root),
-        },
-        11,
-    )
-    rg = medians.pop("rg")
-    for work, median in medians.items():
-        report(work, name, median, rg, "`rg`")
-    report("`arx_search` round trip", name, processes.search_round_trips(root, journals.queries(60, 3)), rg, "`rg`")
-    adds = in_turn({"here": lambda _: add(root), "small": lambda _: add(smallest)}, 11)
-    report("`arx add`", name, adds["here"], adds["small"], "at 100")
-    starts = in_turn(
-        {
-            "empty": lambda _: terminal.empty_app_start(root),
-            "ours": lambda _: terminal.browser_start(root, entries[0].title),
-        },
-        21,
-    )
-    report("Browser, start to first rows", name, starts["ours"], starts["empty"], "empty app")
+    both.measure("`arx_search`, warm", search, 1, WARM_LIMIT)
     # Cut within the third word, where one more letter changes what matches.
-    move, keystroke, memory = terminal.browser_in_use(root, [query[:-4] for query in journals.queries(40, 4)])
-    report("Browser, cursor move to painted", name, move, small_move, "at 100")
-    report("Browser, keystroke to painted results", name, keystroke, rg, "`rg`")
-    commonest = [ARX, "search", "--limit", "20", " ".join(journals.WORDS[:3])]
-    report("Peak memory, `search --limit 20`", name, processes.peak_megabytes(commonest, root))
-    report("Peak memory, browser", name, memory)
-    if name != "archived":
-        report("`arx compact`, a quarter moving", name, timed([ARX, "compact"], root), rg, "`rg`")
+    typed = [query[:-4] for query in journals.queries(40, 4)]
+    expected = terminal.expected_on_screen(both.builds["ours"][1], typed)
+    ours, release = (terminal.browser_in_use(bin, root, *expected) for bin, root in both.builds.values())
+    both.report("Browser, cursor move", ours.move, release.move, WARM_LIMIT)
+    both.report("Browser, keystroke to results", ours.keystroke, release.keystroke, WARM_LIMIT)
+    both.report_memory("Peak memory, browser", ours.megabytes)
+    commonest = [BIN / "arx", "search", "--limit", "20", " ".join(journals.WORDS[:3])]
+    both.report_memory("Peak memory, `arx search`", processes.peak_megabytes(commonest, both.builds["ours"][1]))
 
 
-def main(names):
-    if not shutil.which("rg") or not set(names) <= SIZES.keys():
-        sys.exit(f"error: the benchmark needs ripgrep, and takes only these sizes: {', '.join(SIZES)}")
+def main(release=None, *names):
+    if not (release and (Path(release) / "arx").exists() and set(names) <= SIZES.keys()):
+        sys.exit(f"error: name the bin folder of a release, and then any of these sizes: {', '.join(SIZES)}")
     for package in ("arx_engine", "arx_tui", "arx_mcp"):
         compileall.compile_dir(REPOSITORY / package, quiet=1)  # As an installer does.
-    print("| Work | Entries | Measured | Time | At most |\n|---|---|---|---|---|")
-    with TemporaryDirectory(prefix="arx-bench-") as folder:
-        smallest = Path(folder) / "100"
-        journals.generate(smallest, 100)
-        small(smallest)
-        small_move, _, _ = terminal.browser_in_use(smallest, [])
-        for name in [name for name in names if name != "100"]:
-            journals.generate(root := Path(folder) / name, SIZES[name], mostly_archived=name == "archived")
-            os.sync()
-            large(name, root, smallest, small_move)
-            shutil.rmtree(root)
+    print("| Work | Entries | To the release | Measured | At most |\n|---|---|---|---|---|")
+    for name in names or SIZES:
+        with TemporaryDirectory(prefix="arx-bench-") as folder:
+            os.environ["ARX_MEANING_FILE"] = f"{folder}/meaning.json"
+            compare(Comparison(name, Path(folder), Path(release).resolve()))
 
 
-main(sys.argv[1:] or list(SIZES))
+main(*sys.argv[1:])

@@ -1,6 +1,7 @@
 """Seeded synthetic journals: 60-word bodies from a Zipf vocabulary, a quarter of the entries superseding.
 
-One in five of those is a revision, and one in eight of the others rests on an earlier one.
+One in five of those is a revision, and one in eight of the others rests on an earlier one. One entry in ten
+governs one of 50 folders.
 """
 
 import itertools
@@ -39,6 +40,8 @@ def generate(root, size, *, mostly_archived=False):
             "scope": WORDS[1000 + chance.randrange(20)],
             "content": " ".join(words[6:]) + ".",
         }
+        if number % 10 == 3:
+            entry["paths"] = f"lib/area{number // 10 % 50}/"
         if active and chance.random() < (0.9 if mostly_archived else 0.25):
             at = chance.randrange(len(active))
             entry["supersedes"], active[at] = active[at], entry["id"]

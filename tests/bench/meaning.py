@@ -47,7 +47,7 @@ def whole_command(folder, root):
 
 
 def warm_search(folder, root):
-    on, off = on_and_off(folder, lambda _: processes.search_round_trips(root, journals.queries(60, 3)), 3)
+    on, off = on_and_off(folder, lambda _: processes.search_round_trips(BIN, root, journals.queries(60, 3)), 3)
     report("`arx_search` round trip", 10_000, on, off, 2)
     on, off = on_and_off(folder, lambda _: browser_in_use(root)[1], 1)
     report("Browser, keystroke to painted results", 10_000, on, off, 2)
@@ -60,7 +60,8 @@ def browser_memory(folder, root):
 
 
 def browser_in_use(root):
-    return terminal.browser_in_use(root, [query[:-4] for query in journals.queries(40, 4)])
+    typed = [query[:-4] for query in journals.queries(40, 4)]
+    return terminal.browser_in_use(BIN, root, *terminal.expected_on_screen(root, typed))
 
 
 def embed(root, size):

@@ -6,8 +6,6 @@ import subprocess
 import sys
 import time
 
-from tests.support import BIN
-
 
 def timed(command, root):
     began = time.perf_counter()
@@ -30,9 +28,9 @@ def peak_megabytes(command, root):
     return int(subprocess.check_output([sys.executable, "-c", script, *command], cwd=root)) / 1024
 
 
-def search_round_trips(root, queries):
+def search_round_trips(bin, root, queries):
     """The median time from writing a request to having parsed its answer. No query is asked twice."""
-    with subprocess.Popen([BIN / "arx-mcp", "--root", root], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen([bin / "arx-mcp", "--root", root], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
 
         def send(**message):
             server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")

@@ -10,22 +10,15 @@ import signal
 import statistics
 import struct
 import subprocess
-import sys
 import termios
 import time
+from collections import namedtuple
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arx_engine import Journal
-from tests.support import BIN
 
-EMPTY_APP = """
-from textual.app import App
-from textual.widgets import Static
-class Empty(App):
-    def compose(self): yield Static("painted")
-Empty().run()
-"""
+InUse = namedtuple("InUse", "move keystroke megabytes")
 
 
 class Terminal:
@@ -91,21 +84,22 @@ def start_in_tmux(command, root, text):
             os.kill(process, signal.SIGKILL)
 
 
-def empty_app_start(root):
-    return start_in_tmux([sys.executable, "-c", EMPTY_APP], root, "painted")
+def browser_start(bin, root, newest_title):
+    return start_in_tmux([bin / "arx"], root, newest_title[:20])
 
 
-def browser_start(root, newest_title):
-    return start_in_tmux([BIN / "arx"], root, newest_title[:20])
-
-
-def browser_in_use(root, queries):
-    """Medians for a cursor move (until the entry's body is drawn) and a keystroke (until its results are); memory."""
+def expected_on_screen(root, queries):
+    """The bodies of the first entries, and each query's number of results before and after its last letter."""
     with Journal.open(root, auto_refresh=False) as journal:
         bodies = [journal.get(entry.id).body[:30] for entry in journal.search("", limit=31)]
         totals = {query: [journal.search(text, limit=1).total for text in (query[:-1], query)] for query in queries}
-    with Terminal([BIN / "arx"], root) as terminal:
-        terminal.until("active")
+    return bodies, totals
+
+
+def browser_in_use(bin, root, bodies, totals):
+    """Medians for a cursor move (until the entry's body is drawn) and a keystroke (until its results are); memory."""
+    with Terminal([bin / "arx"], root) as terminal:
+        terminal.until(bodies[0])
         terminal.rest(2)
         moves, keystrokes = [], []
         for body in bodies[1:]:
@@ -120,4 +114,4 @@ def browser_in_use(root, queries):
             keystrokes.append(terminal.until(f"Entries · {totals[query][1]:,} "))
             terminal.send("\r")
             terminal.rest(0.2)
-        return statistics.median(moves), statistics.median(keystrokes or [0]), terminal.peak_megabytes()
+        return InUse(statistics.median(moves), statistics.median(keystrokes), terminal.peak_megabytes())
