@@ -70,5 +70,5 @@ from .text.encoding import skimmed as skimmed
 from .text.ids import ID_PATTERN as ID_PATTERN
 from .text.markdown_parser import parse_markdown as parse_markdown
 from .text.sources import linked_source as linked_source
+from .write.drafts import Defaults as Defaults
 from .write.drafts import StaleEntryError as StaleEntryError
-from .write.request import Defaults as Defaults

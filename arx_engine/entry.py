@@ -1,7 +1,5 @@
 """An entry: a record in its journal, pointing at the entries that it is linked with."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
@@ -23,51 +21,6 @@ _ARRIVING = {"mentioned_by", *(link.inverse for link in LINKS)}
 by_age = attrgetter("place")
 
 
-def oldest_first(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(entries, key=by_age)
-
-
-def newest_first(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(entries, key=by_age, reverse=True)
-
-
-def last_decided_first(newest: Iterable[Entry]) -> list[Entry]:
-    """Sort entries that come newest first, so that a revision stands where its entry was decided."""
-    return sorted(newest, key=lambda entry: entry.deciding.place if entry.revision_ends else entry.place, reverse=True)
-
-
-class EndedRule(NamedTuple):
-    """Texts that an entry forbade, and that a change to the journal lets into some file."""
-
-    entry: Entry
-    texts: tuple[str, ...]
-    in_part: bool
-    """Whether they are still forbidden in other files."""
-
-    def __str__(self) -> str:
-        entry = f'{clip(self.entry.id, 80)} ("{clip(self.entry.title, 80)}")'
-        outcome = "no longer apply to some of their files" if self.in_part else "no longer apply"
-        return f"the rules ({clip(', '.join(self.texts), 300)}) of {entry} {outcome}"
-
-    def to_json(self) -> dict[str, Any]:
-        return {"id": self.entry.id, "title": self.entry.title, "forbids": list(self.texts), "in_part": self.in_part}
-
-
-class Effects(NamedTuple):
-    """What a write does to other entries, beside ending those that it links to."""
-
-    put_in_doubt: tuple[Entry, ...] = ()
-    restorable: tuple[Entry, ...] = ()
-    """What a reversed entry had replaced, and in whose place nothing holds."""
-    restored: tuple[Entry, ...] = ()
-    """The revisions that brought those back."""
-    notes: tuple[str, ...] = ()
-    """What else the writer should know, a sentence each. The rules that end are among them."""
-    ended_rules: tuple[EndedRule, ...] = ()
-    overturned: tuple[Entry, ...] = ()
-    """The protected entries that it ends, revises or overrides."""
-
-
 class Fact(NamedTuple):
     key: str
     label: str
@@ -81,7 +34,7 @@ class _LinkedIds:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, entry: Entry, owner: type) -> tuple[str, ...]:
+    def __get__(self, entry: "Entry", owner: type) -> tuple[str, ...]:
         return self if entry is None else entry.linked_ids(self._name)
 
 
@@ -112,18 +65,16 @@ class Entry(Fields):
     """Whether lines part here, or this is one of the current entries that disagree."""
     hidden = False
     """Whether another version stands for it."""
-    twin_of: Entry | None = None
+    twin_of: "Entry | None" = None
     """Where two branches wrote the same latest revision, the one that is shown instead of this."""
-    twins: Sequence[Entry] = ()
+    twins: "Sequence[Entry]" = ()
     """Those that it is shown instead of."""
-    related: Mapping[str, Sequence[Entry]] = {}
+    related: "Mapping[str, Sequence[Entry]]" = {}
     """The entries at the other end of its links that end nothing, in both directions."""
     missing: frozenset[str] = frozenset()
     """The ids that it links to, and that are not in the journal."""
-    line_ends: LineEnds[Entry]
-    revision_ends: LineEnds[Entry] | None = None
-    effects = Effects()
-    """Filled in on the entry that a write returns."""
+    line_ends: "LineEnds[Entry]"
+    revision_ends: "LineEnds[Entry] | None" = None
 
     def __init__(self, copy: Copy) -> None:
         self.id = copy.id
@@ -151,12 +102,12 @@ class Entry(Fields):
         return self.record, self.brief(), self.links, self.archived, [now.id for now in self.current]
 
     @lazy
-    def _original(self) -> Entry:
+    def _original(self) -> "Entry":
         """The one in the snapshot, of which this may be a copy."""
         return self
 
     @classmethod
-    def of(cls, entry: Entry, **changes: Any) -> Self:
+    def of(cls, entry: "Entry", **changes: Any) -> Self:
         """Copy an entry as one of this class."""
         shown = cls.__new__(cls)
         vars(shown).update(vars(entry), _original=entry._original, **changes)
@@ -190,7 +141,7 @@ class Entry(Fields):
 
     @property
     def archived(self) -> bool:
-        return self.copy.name is None
+        return self.copy.line is not None
 
     @lazy
     def status(self) -> str | None:
@@ -210,7 +161,7 @@ class Entry(Fields):
 
     # Its links
 
-    def follow(self, name: str) -> Sequence[Entry]:
+    def follow(self, name: str) -> "Sequence[Entry]":
         """Return the entries at the other end of a kind of link, such as "rests_on" or "supports"."""
         if name in _ENDING:
             return [old for old in self.before if self._ends(old, name)]
@@ -220,7 +171,7 @@ class Entry(Fields):
             return [new for new in self.follow("amended_by") if new.type == "override" and self.record.forbids]
         return (self.twin_of if self.twin_of and name in _ARRIVING else self).related.get(name, ())
 
-    def _ends(self, old: Entry, key: str) -> bool:
+    def _ends(self, old: "Entry", key: str) -> bool:
         return old.id in getattr(self.record, key) or (key == "reverses" and self.id in old.record.reversed_by)
 
     def linked_ids(self, name: str) -> tuple[str, ...]:
@@ -244,19 +195,19 @@ class Entry(Fields):
         return tuple(dict.fromkeys(self.reversed_by + self.superseded_by))
 
     @lazy
-    def current(self) -> tuple[Entry, ...]:
+    def current(self) -> "tuple[Entry, ...]":
         """What holds in its place, oldest first: the entry itself while it is active."""
         return (self._original,) if self.active else self.line_ends.of(self._original)
 
     # Its versions
 
     @lazy
-    def versions(self) -> Sequence[Entry]:
+    def versions(self) -> "Sequence[Entry]":
         """Every version of it, itself among them, oldest first."""
         return (self,)
 
     @lazy
-    def deciding(self) -> Entry:
+    def deciding(self) -> "Entry":
         """The first version that was not a proposal; failing that, the first."""
         return self
 
@@ -275,16 +226,16 @@ class Entry(Fields):
         """The id of its first version, which all its versions share."""
         return self.versions[0].id
 
-    def is_version_of(self, other: Entry) -> bool:
+    def is_version_of(self, other: "Entry") -> bool:
         return self.first_id == other.first_id
 
     @lazy
-    def latest(self) -> Sequence[Entry]:
+    def latest(self) -> "Sequence[Entry]":
         """Its latest revision, which may be itself; several, oldest first, if branches revised it differently."""
         ends = self.revision_ends.of(self._original) if self.revision_ends else ()
         return oldest_first({end.twin_of or end for end in ends}) or (self,)
 
-    def with_twins(self) -> list[Entry]:
+    def with_twins(self) -> "list[Entry]":
         """Return it, and then the entries that are the same revision again."""
         shown = self.twin_of or self
         return list(dict.fromkeys([self, shown, *shown.twins]))
@@ -330,7 +281,7 @@ class Entry(Fields):
         return all(later.type == "tombstone" for later in reachable(tombstones, attrgetter("after")))
 
     @property
-    def undone_by(self) -> Entry | None:
+    def undone_by(self) -> "Entry | None":
         """The entry that last reversed it, if that is present; a tombstone in its latest wording."""
         last = next(reversed(self.follow("reversed_by")), None)
         return (last.current or [last])[-1] if last and last.type == "tombstone" else last
@@ -345,6 +296,11 @@ class Entry(Fields):
     def marks(self) -> tuple[str, ...]:
         marks = {"fork": self.fork, "in doubt": self.in_doubt, "amended": self.amended}
         return tuple(mark for mark, applies in marks.items() if applies)
+
+    @lazy
+    def effects(self) -> "Effects":
+        """What its write brought about. They are filled in only on the entry that a write returns."""
+        return Effects()
 
     # How it is shown
 
@@ -384,6 +340,38 @@ class Entry(Fields):
         return self.brief()
 
 
+class EndedRule(NamedTuple):
+    """Texts that an entry forbade, and that a change to the journal lets into some file."""
+
+    entry: Entry
+    texts: tuple[str, ...]
+    in_part: bool
+    """Whether they are still forbidden in other files."""
+
+    def __str__(self) -> str:
+        entry = f'{clip(self.entry.id, 80)} ("{clip(self.entry.title, 80)}")'
+        outcome = "no longer apply to some of their files" if self.in_part else "no longer apply"
+        return f"the rules ({clip(', '.join(self.texts), 300)}) of {entry} {outcome}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.entry.id, "title": self.entry.title, "forbids": list(self.texts), "in_part": self.in_part}
+
+
+class Effects(NamedTuple):
+    """What a write does to other entries, beside ending those that it links to."""
+
+    put_in_doubt: tuple[Entry, ...] = ()
+    restorable: tuple[Entry, ...] = ()
+    """What a reversed entry had replaced, and in whose place nothing holds."""
+    restored: tuple[Entry, ...] = ()
+    """The revisions that brought those back."""
+    notes: tuple[str, ...] = ()
+    """What else the writer should know, a sentence each. The rules that end are among them."""
+    ended_rules: tuple[EndedRule, ...] = ()
+    overturned: tuple[Entry, ...] = ()
+    """The protected entries that it ends, revises or overrides."""
+
+
 class Whole(Entry):
     """An entry that was asked for in full. It keeps its body though the file changes, and its JSON has everything."""
 
@@ -414,3 +402,16 @@ Summary = Entry
 
 def briefs(entries: Iterable[Entry]) -> list[dict[str, Any]]:
     return [entry.brief() for entry in entries]
+
+
+def oldest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=by_age)
+
+
+def newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=by_age, reverse=True)
+
+
+def last_decided_first(newest: Iterable[Entry]) -> list[Entry]:
+    """Sort entries that come newest first, so that a revision stands where its entry was decided."""
+    return sorted(newest, key=lambda entry: entry.deciding.place if entry.revision_ends else entry.place, reverse=True)

@@ -9,10 +9,10 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 
 from arx_engine import lineage as lineages
-from arx_engine.arguments import OneOrMany, as_list
+from arx_engine.arguments import OneOrMany, as_list, given_values
 from arx_engine.entry import Effects, Entry, Whole
 from arx_engine.fields import LINK_KEYS
 from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
@@ -23,7 +23,6 @@ from arx_engine.storage import checkpoint as checkpoints
 from arx_engine.storage.root import find_root, named_root
 from arx_engine.text.dates import utc_now
 from arx_engine.workspace import Progress, Workspace
-from arx_engine.write.request import Arguments, Defaults, Options, part_arguments
 
 if TYPE_CHECKING:
     from arx_engine.adr.report import ImportReport
@@ -40,7 +39,17 @@ if TYPE_CHECKING:
     from arx_engine.search.filters import Filters
     from arx_engine.search.listing import Listed, Page
     from arx_engine.search.ranking import Results
-    from arx_engine.write.drafts import Drafter
+    from arx_engine.write.drafts import Defaults
+    from arx_engine.write.writer import Writer
+
+    class Given(TypedDict, total=False):
+        """The types of the other fields that are marked as `given`."""
+
+        forbids: OneOrMany | None
+        rests_on: OneOrMany | None
+        amends: OneOrMany | None
+        challenges: OneOrMany | None
+
 
 AsOf = str | date | None
 
@@ -264,23 +273,32 @@ class Journal:
         """Do that in a thread, now and whenever a search finds entries missing, until `close`."""
         self._embedder.start_in_background()
 
-    # Writing. `Options` are the keyword arguments that all of these take, and `Arguments` adds the fields.
+    # Writing. A link to an entry that no longer holds raises StaleEntryError, unless `allow_stale`. New text that is
+    # plainly a credential raises SecretError, unless a person gives `allow_secret`. `dry_run` stores nothing.
 
     def add(
         self,
         type: str,
         title: str,
         *,
+        scope: str | None = None,
+        body: str = "",
         supersedes: OneOrMany = (),
         reverses: OneOrMany = (),
+        paths: OneOrMany = (),
         split: bool = False,
-        **arguments: Unpack[Arguments],
+        actor: str | None = None,
+        allow_stale: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+        **fields: Unpack[Given],
     ) -> Entry:
         """Record an entry."""
+        values = given_values(fields, type=type, title=title, scope=scope, body=body, paths=paths, split=split)
         ends = {"supersedes": as_list(supersedes), "reverses": as_list(reverses)}
-        values, options = part_arguments(arguments, type=type, title=title, split=split)
         has_links = any((ends | values).get(key) for key in LINK_KEYS)
-        return self._write(lambda drafter: drafter.add(values, **ends), options, has_links=has_links)
+        writer = self._writer(actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.add(values, **ends), has_links=has_links)
 
     def supersede(
         self,
@@ -288,16 +306,24 @@ class Journal:
         title: str | None = None,
         *,
         type: str | None = None,
+        scope: str | None = None,
+        body: str | None = None,
+        paths: OneOrMany | None = None,
         split: bool = False,
-        **arguments: Unpack[Arguments],
+        actor: str | None = None,
+        allow_stale: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+        **fields: Unpack[Given],
     ) -> Entry:
         """Replace one entry or several. What is not given comes from `defaults`; `scope=""` gives none.
 
         Without a title it is a revision that confirms the entry, or it reinstates what a tombstone undid.
         """
         olds = as_list(ids)
-        values, options = part_arguments(arguments, type=type or None, title=title, split=split)
-        return self._write(lambda drafter: drafter.supersede(olds, values), options)
+        values = given_values(fields, type=type or None, title=title, scope=scope, body=body, paths=paths, split=split)
+        writer = self._writer(actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.supersede(olds, values))
 
     def revise(
         self,
@@ -305,49 +331,107 @@ class Journal:
         title: str | None = None,
         *,
         type: str | None = None,
+        scope: str | None = None,
+        body: str | None = None,
+        paths: OneOrMany | None = None,
         drop: OneOrMany = (),
-        **arguments: Unpack[Arguments],
+        actor: str | None = None,
+        allow_stale: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+        **fields: Unpack[Given],
     ) -> Entry:
         """Write the next version of an entry. It loses the paths, rules and links in `drop`, then gains those given."""
         dropped = as_list(drop)
-        values, options = part_arguments(arguments, type=type or None, title=title)
-        return self._write(lambda drafter: drafter.revise(id, values, dropped), options)
+        values = given_values(fields, type=type or None, title=title, scope=scope, body=body, paths=paths)
+        writer = self._writer(actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.revise(id, values, dropped))
 
-    def confirm(self, id: str, **options: Unpack[Options]) -> Entry:
+    def confirm(self, id: str, *, actor: str | None = None, allow_stale: bool = False, dry_run: bool = False) -> Entry:
         """Record that an entry still holds. Each fallen ground gives way to what holds in its place, or goes."""
-        return self._write(lambda drafter: drafter.confirm(id), options)
+        return self._writer(actor, allow_stale, dry_run=dry_run).write(lambda drafter: drafter.confirm(id))
 
-    def accept(self, id: str, *, type: str | None = None, **options: Unpack[Options]) -> Entry:
+    def accept(
+        self,
+        id: str,
+        *,
+        type: str | None = None,
+        actor: str | None = None,
+        allow_stale: bool = False,
+        dry_run: bool = False,
+    ) -> Entry:
         """Make a proposal a decision, which supersedes all that it challenges."""
-        return self._write(lambda drafter: drafter.accept(id, type), options)
+        return self._writer(actor, allow_stale, dry_run=dry_run).write(lambda drafter: drafter.accept(id, type))
 
     def reverse(
-        self, id: str, reason: str | None = None, *, body: str = "", restore: bool = False, **options: Unpack[Options]
+        self,
+        id: str,
+        reason: str | None = None,
+        *,
+        body: str = "",
+        restore: bool = False,
+        actor: str | None = None,
+        allow_stale: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
     ) -> Entry:
         """Undo an entry with a tombstone, whose title is the reason. `restore` brings back what it had replaced."""
-        return self._write(lambda drafter: drafter.reverse(id, reason, body, restore=restore), options)
+        writer = self._writer(actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.reverse(id, reason, body, restore=restore))
 
     def reject(
-        self, id: str, reason: str | None = None, *, body: str = "", restore: bool = False, **options: Unpack[Options]
+        self,
+        id: str,
+        reason: str | None = None,
+        *,
+        body: str = "",
+        restore: bool = False,
+        actor: str | None = None,
+        allow_stale: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
     ) -> Entry:
         """As `reverse`, but only for a proposal."""
-        return self._write(lambda drafter: drafter.reject(id, reason, body, restore=restore), options)
+        writer = self._writer(actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.reject(id, reason, body, restore=restore))
 
-    def resolve(self, id: str, title: str | None = None, *, body: str = "", **options: Unpack[Options]) -> Entry:
+    def resolve(
+        self,
+        id: str,
+        title: str | None = None,
+        *,
+        body: str = "",
+        actor: str | None = None,
+        allow_stale: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Entry:
         """Close a blocker, risk or deferral with a clarification."""
-        return self._write(lambda drafter: drafter.resolve(id, title, body), options)
+        writer = self._writer(actor, allow_stale, allow_secret, dry_run)
+        return writer.write(lambda drafter: drafter.resolve(id, title, body))
 
     def close_fork(
-        self, ends: OneOrMany, *, keep: str | None = None, reason: str = "", **options: Unpack[Options]
+        self,
+        ends: OneOrMany,
+        *,
+        keep: str | None = None,
+        reason: str = "",
+        actor: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
     ) -> Entry:
         """Choose the side `keep`, or without it keep all, as a split. To write a merge, `supersede` the ends."""
         sides = as_list(ends)
-        return self._write(lambda drafter: drafter.close_fork(sides, keep, reason), options)
+        writer = self._writer(actor, allow_secret=allow_secret, dry_run=dry_run)
+        return writer.write(lambda drafter: drafter.close_fork(sides, keep, reason))
 
-    def _write(self, draft: Callable[[Drafter], None], options: Options, *, has_links: bool = True) -> Entry:
-        from arx_engine.write.writer import write
+    def _writer(
+        self, actor: str | None, allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False
+    ) -> Writer:
+        from arx_engine.write.writer import Writer
 
-        return write(self._workspace, draft, has_links=has_links, **options)
+        actor = self._workspace.actor if actor is None else actor
+        return Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
 
     def defaults(self, ids: OneOrMany) -> Defaults:
         """Return what superseding these would inherit. A tombstone stands for what it undid."""

@@ -1,7 +1,5 @@
 """Following an entry's links further than one step: its lineage, its grounds, and what holds instead of it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple

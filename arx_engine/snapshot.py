@@ -3,8 +3,6 @@
 The files as they are, an earlier date, a git commit and the outcome of a write are each a `Snapshot` of other copies.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
@@ -71,14 +69,14 @@ class Snapshot:
         self.forks = _find_forks(parting)
         """The open forks, newest first."""
 
-    def as_of(self, moment: str | None) -> Snapshot:
+    def as_of(self, moment: str | None) -> "Snapshot":
         if moment is None:
             return self
         if self._past is None or self._past.until != moment:
             self._past = Snapshot(self.root, self.copies, self.unread, moment)
         return self._past
 
-    def adding(self, records: Iterable[Record]) -> Snapshot:
+    def adding(self, records: Iterable[Record]) -> "Snapshot":
         """Return the journal as it would be with a file for each of these."""
         added = [Copy.of(record, f"{record.id}.md") for record in records]
         return Snapshot(self.root, [*self.copies, *added], self.unread)

@@ -97,6 +97,10 @@ class Index:
             references: Sequence[str] = ()
 
             @lazy
+            def name(self) -> str | None:
+                return None if self.line else f"{self.id}.md"
+
+            @lazy
             def body(self) -> str:
                 return fetch_body(self)
 

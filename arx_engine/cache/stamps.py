@@ -3,8 +3,6 @@
 Every stamp comes from `lstat`: on Windows, `fstat` gives another ctime for the same file.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from array import array
@@ -28,7 +26,7 @@ class Listing(NamedTuple):
     """Every name in `journal/`, in the system's order, and its stamp."""
 
     names: list[str]
-    stamps: array[int]
+    stamps: array  # type: ignore[type-arg]  # It takes no argument before Python 3.12.
     trouble: str | None = None
     """Why the folder could not be listed."""
     folder_stamp: int = UNSURE

@@ -88,7 +88,8 @@ class Sync:
 
     def _replace_file(self, name: str, record: Record | None, problems: list[Problem]) -> None:
         key = os.fsencode(name)
-        heads = [self._head(record, name=name)] if record else []
+        # A file that is named after its id, as nearly all are, is quicker to load without the name.
+        heads = [self._head(record, name=None if name == f"{record.id}.md" else name)] if record else []
         sql = "SELECT head FROM copies WHERE name = ?1 UNION ALL SELECT problem FROM problems WHERE name = ?1"
         stored = {text for (text,) in self._db.execute(sql, (key,))}
         if stored == {*(head for _, head in heads), *map(json.dumps, problems)}:
@@ -97,7 +98,7 @@ class Sync:
             self._forget("name = ?", key)
         self._store(key, None, heads, problems)
 
-    def _head(self, record: Record, **place: str | int) -> tuple[int, str]:
+    def _head(self, record: Record, **place: str | int | None) -> tuple[int, str]:
         """Store a record's text, unless it is there. Return its number, and the JSON for its copy in this place."""
         identity = record.text_key, sha256(record.content().encode()).digest()[:12]
         row = self._db.execute("SELECT number FROM texts WHERE text_key = ? AND checksum = ?", identity).fetchone()
@@ -108,8 +109,8 @@ class Sync:
             inserted = self._db.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", (*identity, *texts))
             number = inserted.lastrowid or 0
             self._postings.add(number, *texts)
-        derived = present(text_key=record.text_key, label=record.label, references=record.references or None)
-        return number, json.dumps(record.head() | derived | place | {"number": number}, separators=(",", ":"))
+        derived = present(text_key=record.text_key, label=record.label, references=record.references or None, **place)
+        return number, json.dumps(record.head() | derived | {"number": number}, separators=(",", ":"))
 
     def _store(
         self, name: bytes | None, line: int | None, heads: Iterable[tuple[int, str]], problems: list[Problem]

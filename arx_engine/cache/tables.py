@@ -4,8 +4,6 @@
 fields but the body. `texts` has each distinct record once, so compaction changes nothing that is searched.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys
@@ -13,7 +11,7 @@ import zlib
 from functools import cache
 from importlib.machinery import PathFinder
 from sqlite3 import Connection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from arx_engine.cache import stamps
 
@@ -60,7 +58,7 @@ class Token(NamedTuple):
         return f"{self.build}.{self.last_number}.{self.salt}"
 
     @classmethod
-    def parse(cls, text: str) -> Token:
+    def parse(cls, text: str) -> Self:
         build, last_number, salt = text.split(".")
         return cls(build, int(last_number), salt)
 

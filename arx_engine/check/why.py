@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from arx_engine.arguments import choice
@@ -23,11 +22,12 @@ from arx_engine.workspace import Workspace
 _MOST_NOTES = 3
 
 
-@dataclass(frozen=True)
 class Why(Page[Listed]):
     """The entries that govern some files, and apart from them those that may."""
 
-    related: tuple[Listed, ...] = ()
+    def __init__(self, governing: Sequence[Entry], related: Sequence[Entry], notes: Sequence[str]) -> None:
+        super().__init__(map(Listed.of, governing), len(governing), 0, notes=notes)
+        self.related = tuple(map(Listed.of, related))
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"related": briefs(self.related)}
@@ -49,7 +49,7 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
         else:
             shown = [entry for entry in entries if state in ("all", entry.state)]
         others = related(snapshot, workspace.index.query(Postings), paths, set(entries))
-        return Why(tuple(map(Listed.of, shown)), len(shown), 0, tuple(map(Listed.of, others)), notes=tuple(notes))
+        return Why(shown, others, notes)
 
     return workspace.read(answer)
 

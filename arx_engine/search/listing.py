@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar, overload
 
 from arx_engine.arguments import choice, not_negative
@@ -32,15 +31,28 @@ class Listed(Entry):
         return self.brief() | present(current=None if self.active else briefs(self.current))
 
 
-@dataclass(frozen=True)
 class Page(Sequence[T]):
     """A sequence of entries that knows its place among `total` matches."""
 
     entries: tuple[T, ...]
     total: int
     offset: int
-    notes: tuple[str, ...] = field(default=(), kw_only=True)
+    notes: tuple[str, ...]
     """What the person should know beside the entries, a sentence each."""
+
+    def __init__(self, entries: Iterable[T], total: int, offset: int, *, notes: Iterable[str] = ()) -> None:
+        self.entries = tuple(entries)
+        self.total = total
+        self.offset = offset
+        self.notes = tuple(notes)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.entries}, total={self.total}, offset={self.offset})"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Page):
+            return NotImplemented
+        return (self.entries, self.notes, self.to_json()) == (other.entries, other.notes, other.to_json())
 
     @property
     def next_offset(self) -> int | None:
@@ -93,8 +105,8 @@ def list_entries(workspace: Workspace, arguments: Filters, limit: int, offset: i
         if paths := values_of(filters, "path"):
             order = list(filter(set(order).__contains__, governing(snapshot, paths)))
         entries, start = window.cut(snapshot, order)
-        notes = () if order else tuple(filter_notes(snapshot, filters))
-        return Page(tuple(map(Listed.of, entries)), len(order), start, notes=notes)
+        notes = () if order else filter_notes(snapshot, filters)
+        return Page(map(Listed.of, entries), len(order), start, notes=notes)
 
     return workspace.read(answer, as_of)
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -58,20 +56,26 @@ class Hit(Listed):
         )
 
 
-@dataclass(frozen=True)
 class Results(Page[Hit]):
     """A page of a search."""
 
-    corrections: Mapping[str, str] = field(default_factory=dict)
+    corrections: dict[str, str]
     """Each word that matched nothing, with the word that was searched for instead."""
-    highlights: Callable[[str], Iterable[tuple[int, int]]] = field(default=lambda text: (), compare=False, repr=False)
-    """Gives the start and end of each match in any text."""
-    unmatched: tuple[str, ...] = ()
+    unmatched: tuple[str, ...]
     """The words and phrases of the query that no entry has, and that were not corrected."""
 
+    def __init__(self, hits: Iterable[Hit], total: int, offset: int, matcher: Matcher, notes: Iterable[str]) -> None:
+        super().__init__(hits, total, offset, notes=notes)
+        self.corrections = matcher.corrections
+        self.unmatched = tuple(matcher.unmatched)
+        self._terms = matcher.terms
+
+    def highlights(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of each match in any text."""
+        return highlights(text, self._terms)
+
     def to_json(self) -> dict[str, Any]:
-        corrections, unmatched = dict(self.corrections), list(self.unmatched)
-        return super().to_json() | present(corrections=corrections or None, unmatched=unmatched or None)
+        return super().to_json() | present(corrections=self.corrections or None, unmatched=list(self.unmatched) or None)
 
 
 def search(
@@ -244,26 +248,18 @@ class Search:
         first, total = self._first(wanted, order)
         entries, offset = window.cut(self._snapshot, first)
         routes = self._heirs.routes(entries) if self._heirs else {}
-        terms = frozenset(self._matcher.terms)
 
         def hit(entry: Entry) -> Hit:
             via, undid = routes.get(entry, (None, None))
             return Hit.of(
                 entry,
                 score=self._scores.get(entry.copy.number, 0.0),
-                snippet=snippet(entry.title, entry.body, terms) if snippets else None,
+                snippet=snippet(entry.title, entry.body, self._matcher.terms) if snippets else None,
                 via=via,
                 undid=undid,
                 by_meaning=entry.copy.number in self._by_meaning,
             )
 
         of_filters = () if total else filter_notes(self._snapshot, self._filters)
-        return Results(
-            tuple(map(hit, entries)),
-            total,
-            offset,
-            corrections=self._matcher.corrections,
-            highlights=partial(highlights, terms=terms),
-            unmatched=tuple(self._matcher.unmatched),
-            notes=(*of_filters, *self._matcher.notes(), *self._meaning_notes),
-        )
+        notes = (*of_filters, *self._matcher.notes(), *self._meaning_notes)
+        return Results(map(hit, entries), total, offset, self._matcher, notes)

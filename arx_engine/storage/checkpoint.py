@@ -1,7 +1,5 @@
 """`checkpoint.json`: where work stands."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Bytes to text, however an editor saved them. The locale plays no part."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import NamedTuple

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from arx_engine import limits
-from arx_engine.arguments import choice
+from arx_engine.arguments import Values, choice
 from arx_engine.entry import Entry
 from arx_engine.errors import ArxError, InvalidInputError
 from arx_engine.fields import (
@@ -28,7 +29,6 @@ from arx_engine.storage.root import project_path
 from arx_engine.text.clean import clip
 from arx_engine.text.secrets import without_secrets
 from arx_engine.write.files import checked
-from arx_engine.write.request import Defaults, Values
 from arx_engine.write.secrets import refuse_secrets, with_allowance
 
 
@@ -42,6 +42,16 @@ class StaleEntryError(ArxError):
             now += f" and {len(entry.current) - 5} more"
         outcome = f"current: {now}" if now else "nothing is current"
         super().__init__(f"{entry.id} is already {entry.state}; {outcome}")
+
+
+class Defaults(NamedTuple):
+    """What an entry takes from those that it supersedes, unless it says otherwise."""
+
+    type: str
+    title: str
+    scope: str | None
+    body: str
+    paths: tuple[str, ...]
 
 
 class Drafter:
