@@ -232,7 +232,7 @@ class Journal:
     def tried(
         self, title: str, *, body: str = "", paths: OneOrMany = (), excluding: Iterable[str] = ()
     ) -> Sequence[Listed]:
-        """As `similar`, but entries that were reversed and not reinstated. The `current` of each says why."""
+        """Find similar entries that were reversed and not reinstated. The `current` of each says why."""
         return self._most_alike(lambda entry: entry.undone, title, body, paths, excluding)
 
     def _most_alike(
@@ -266,11 +266,11 @@ class Journal:
         switch_off()
 
     def embed(self, *, progress: Progress | None = None) -> None:
-        """If meaning is on, embed every entry that is not yet embedded."""
+        """Embed every entry that is not yet embedded, if meaning is on."""
         self._embedder.embed_all(progress)
 
     def embed_in_background(self) -> None:
-        """Do that in a thread, now and whenever a search finds entries missing, until `close`."""
+        """Embed in a thread, now and whenever a search finds entries missing, until `close`."""
         self._embedder.start_in_background()
 
     # Writing. A link to an entry that no longer holds raises StaleEntryError, unless `allow_stale`. New text that is
@@ -391,7 +391,7 @@ class Journal:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> Entry:
-        """As `reverse`, but only for a proposal."""
+        """Reverse a proposal. Any other type of entry is refused."""
         writer = self._writer(actor, allow_stale, allow_secret, dry_run)
         return writer.write(lambda drafter: drafter.reject(id, reason, body, restore=restore))
 

@@ -41,7 +41,7 @@ class Problem(NamedTuple):
 
 
 def place_path(name: str | None) -> str:
-    """The path of a file in `journal/`, or without a name of the archive."""
+    """Return the path of a file in `journal/`, or the archive's if there is no name."""
     return ARCHIVE_PATH if name is None else f"{JOURNAL_PATH}/{name}"
 
 

@@ -141,7 +141,7 @@ class _Redactor:
         return bool(data and self._spelt.search(decode(data)))
 
     def anywhere(self, data: bytes) -> bytes:
-        """For a file whose parts cannot be told apart."""
+        """Replace the text wherever it stands, in a file that cannot be parsed."""
         return _in_own_encoding(data, lambda text: self._spelt.sub(REDACTED, text))
 
     def in_entry(self, name: str, data: bytes) -> bytes:

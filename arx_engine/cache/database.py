@@ -43,7 +43,7 @@ class Database:
     """Threads and processes may share it. Where the disk refuses, it lives in memory."""
 
     def __init__(self, folder: Folder, name: str, schema: str, version: object = "") -> None:
-        """`schema` is statements parted by semicolons. A change to it or to `version` empties the database."""
+        """Name a database and its `schema`, which is SQL. A change to that or to `version` empties it."""
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
             oldest = ".".join(map(str, _OLDEST_SQLITE))
             raise TooOldError(
@@ -63,11 +63,11 @@ class Database:
 
     def read(self, ask: Callable[[Connection], T]) -> T:
         """Ask within one transaction. After damage the database starts empty, and `ask` is called again."""
-        return self._surviving(self._reading, ask)
+        return self._with_retries(self._reading, ask)
 
     def write(self, change: Callable[[Connection], T]) -> T:
-        """As `read`, and committed unless `change` raises."""
-        return self._surviving(self._writing, change)
+        """Run `change` in one transaction, as `read` does, and commit unless it raises."""
+        return self._with_retries(self._writing, change)
 
     def discard(self) -> None:
         with self._using:
@@ -82,7 +82,7 @@ class Database:
                 self._db.close()
             self._db = self._inode = None
 
-    def _surviving(
+    def _with_retries(
         self, transaction: Callable[[], AbstractContextManager[Connection]], work: Callable[[Connection], T]
     ) -> T:
         with self._using:
@@ -129,7 +129,7 @@ class Database:
                 return db
             db.rollback()
         with self._locked():
-            return self._begin(self._trusted())
+            return self._begin(self._sealed_or_new())
 
     def _begin(self, db: Connection) -> Connection:
         db.execute("BEGIN")
@@ -143,7 +143,7 @@ class Database:
                 yield self._begin(db)
             return
         with self._locked():
-            with self._trusted() as db:
+            with self._sealed_or_new() as db:
                 yield self._begin(db)
             self._seal()
 
@@ -170,8 +170,8 @@ class Database:
             self._db.execute(f"PRAGMA {pragma}")
         return self._db
 
-    def _trusted(self) -> Connection:
-        """The sealed file, or else a new one in its place. The caller holds the lock."""
+    def _sealed_or_new(self) -> Connection:
+        """Open the sealed file, or else a new one in its place. The caller holds the lock."""
         if self.is_sealed():
             return self._connected()
         self.close()
@@ -207,16 +207,16 @@ class Database:
         if os.path.islink(self._folder.cache) or any(os.path.lexists(self._path + end) for end in _SIDE_FILES):
             return False
         try:
-            return disk.small_file(self._seal_path) == self._due_seal()
+            return disk.small_file(self._seal_path) == self._expected_seal()
         except OSError:
             return False
 
     def _seal(self) -> None:
         if self._is_in_place():
             os.utime(self._path, ns=(_SEALED_MTIME_NS, _SEALED_MTIME_NS))
-            disk.write_disposable(self._seal_path, self._due_seal())
+            disk.write_disposable(self._seal_path, self._expected_seal())
 
-    def _due_seal(self) -> bytes:
+    def _expected_seal(self) -> bytes:
         status = os.lstat(self._path)
         facts = (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size)
         return f"{facts} {self._identity}".encode()

@@ -127,7 +127,7 @@ class Index:
     def refresh(self, *, thorough: bool = False) -> None:
         """Take in whatever has changed. With a watcher, and unless `thorough`, a quiet journal is not scanned."""
         with self._refreshing:
-            heard = self._watcher.take_news() if self._watcher else None
+            heard = self._watcher.changed_names() if self._watcher else None
             self._must_scan |= heard is None or thorough
             self._suspects.update(heard or ())
             self.catch_up()

@@ -50,8 +50,8 @@ def stamp_of(path: Path | str) -> int:
         return ABSENT
 
 
-def is_at_rest(status: os.stat_result, read_at: int) -> bool:
-    """Whether the stamp of a file that we began to read at the time `read_at` will show its next change.
+def is_settled(status: os.stat_result, read_at: int) -> bool:
+    """Tell whether a file's stamp will show its next change, given the time at which we began to read it.
 
     A file changed within one tick of the file system's clock could change again and keep its stamp.
     """
@@ -65,7 +65,7 @@ def scan(folder: Path) -> Listing:
 
 
 def rescan(folder: Path, known: Mapping[str, int], suspects: Container[str]) -> Listing:
-    """As `scan`, but a file that is `known` and no suspect is taken to be as it was."""
+    """List the folder again, and reuse the `known` stamp of each file that is not among the `suspects`."""
     listing = _names(folder)
     for name in listing.names:
         stored = known.get(name, UNSURE)
@@ -74,12 +74,12 @@ def rescan(folder: Path, known: Mapping[str, int], suspects: Container[str]) -> 
 
 
 def _names(folder: Path) -> Listing:
-    """A listing without its stamps."""
+    """List the folder, without stamps yet."""
     read_at = time.time_ns()
     folder_stamp = ABSENT
     try:
         status = folder.lstat()
-        folder_stamp = stamp(status) if is_at_rest(status, read_at) else UNSURE
+        folder_stamp = stamp(status) if is_settled(status, read_at) else UNSURE
         refuse_link(folder)
         return Listing(os.listdir(folder), array("q"), None, folder_stamp)
     except FileNotFoundError:

@@ -57,14 +57,14 @@ class Sync:
         # the text stored for each name is what a read finds now, and a stamp that is too old only costs another read.
         before = stored_stamps(self._db)
         now = dict(zip(listing.names, listing.stamps, strict=True))
-        doubtful = [name for name, stamp in now.items() if before.get(name) != stamp]
-        doubtful += before.keys() - now.keys()
-        doubtful = [name for name in doubtful if not entry_file.is_ignored(name)]
+        changed = [name for name, stamp in now.items() if before.get(name) != stamp]
+        changed += before.keys() - now.keys()
+        changed = [name for name in changed if not entry_file.is_ignored(name)]
         # By the day in the name, so that a snapshot finds the rows nearly in order.
-        doubtful.sort(key=lambda name: name.partition("-")[2])
-        for done in range(0, len(doubtful), _AT_ONCE):
-            self._progress(done, len(doubtful))
-            self._read_some(doubtful[done : done + _AT_ONCE], now, listable=not listing.trouble)
+        changed.sort(key=lambda name: name.partition("-")[2])
+        for done in range(0, len(changed), _AT_ONCE):
+            self._progress(done, len(changed))
+            self._read_some(changed[done : done + _AT_ONCE], now, listable=not listing.trouble)
         names, packed = stamps.Listing(list(now), array("q", now.values())).packed()
         set_meta(self._db, "names", names)
         set_meta(self._db, "stamps", packed)
@@ -83,7 +83,7 @@ class Sync:
                 now.pop(name, None)
                 continue
             self._replace_file(name, reading.record, reading.problems)
-            if name not in now or not reading.status or not stamps.is_at_rest(reading.status, read_at):
+            if name not in now or not reading.status or not stamps.is_settled(reading.status, read_at):
                 now[name] = stamps.UNSURE
 
     def _replace_file(self, name: str, record: Record | None, problems: list[Problem]) -> None:
@@ -146,7 +146,7 @@ class Sync:
             with disk.open_file(self._folder.archive) as file:
                 status = os.fstat(file.fileno())
                 mark = self._read_lines(archive.by_line(file), mark, status.st_size)
-                mark = mark._replace(stamp=stamp if stamps.is_at_rest(status, read_at) else stamps.UNSURE)
+                mark = mark._replace(stamp=stamp if stamps.is_settled(status, read_at) else stamps.UNSURE)
         except OSError as error:
             self._forget("name IS NULL AND line > ?", -1)
             if isinstance(error, FileNotFoundError | NotADirectoryError):

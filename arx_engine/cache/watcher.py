@@ -29,8 +29,8 @@ class Watcher:
         self._hearing = threading.Lock()
         self._heard: set[str] | None = None
 
-    def take_news(self) -> set[str] | None:
-        """The names of the files that have changed since the last call, or None if any may have."""
+    def changed_names(self) -> set[str] | None:
+        """Return the names of the files that changed since the last call, or None if any may have."""
         if self._thread is None:
             self._thread = threading.Thread(target=self._listen, name="arx-watcher", daemon=True)
             self._thread.start()

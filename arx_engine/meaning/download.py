@@ -12,7 +12,7 @@ from arx_engine.meaning.choice import Choice, ModelError
 from arx_engine.text.clean import clip
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_DEFAULT_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
 _DEFAULT_CHECKSUM = "6ea94d8f890e7e0ec326cd8e75eacdcbed9611a0c3d7cbff4e5eac08969213a8"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _BUSY = (429, 500, 502, 503, 504)
@@ -21,7 +21,7 @@ _LAYOUT = f"{_TOKENIZER} and one of {', '.join(_WEIGHTS)}"
 
 
 def switch_on(name: str | None) -> None:
-    """Without a name, the model that is on already, or else the default. A failure changes nothing."""
+    """Switch on the named model, else the one that is on already, else the default. A failure changes nothing."""
     model.require_libraries()
     before = None
     with suppress(ModelError):
@@ -64,14 +64,14 @@ def _in_folder(folder: Path) -> Choice:
 
 def _default() -> Choice:
     for again in (False, True):
-        fetched = _from_hub(DEFAULT_MODEL, _DEFAULT_REVISION, again=again)
+        fetched = _from_hub(DEFAULT_MODEL, _DEFAULT_COMMIT, again=again)
         if fetched.checksum == _DEFAULT_CHECKSUM:
             return fetched
     raise ModelError(f"what the hub gave for {DEFAULT_MODEL} does not have the known checksum, and is not used")
 
 
-def _from_hub(name: str, revision: str | None, *, again: bool) -> Choice:
-    """`again` passes over the copies in the hub client's own cache."""
+def _from_hub(name: str, commit: str | None, *, again: bool) -> Choice:
+    """Download a model. With `again`, ignore the copies in the hub client's own cache."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with model.needing_the_extra():
         from huggingface_hub import hf_hub_download, hf_hub_url, try_to_load_from_cache
@@ -79,13 +79,13 @@ def _from_hub(name: str, revision: str | None, *, again: bool) -> Choice:
 
     def fetch(file: str) -> str | None:
         try:
-            if again or not isinstance(try_to_load_from_cache(name, file, revision=revision), str):
+            if again or not isinstance(try_to_load_from_cache(name, file, revision=commit), str):
                 # This waits for a busy hub, but fails at once with no network, where the download would keep trying.
-                url, headers = hf_hub_url(name, file, revision=revision), build_hf_headers()
+                url, headers = hf_hub_url(name, file, revision=commit), build_hf_headers()
                 http_backoff(
                     "HEAD", url, retry_on_exceptions=(), retry_on_status_codes=_BUSY, headers=headers, timeout=10
                 )
-            return str(hf_hub_download(name, file, revision=revision, force_download=again))
+            return str(hf_hub_download(name, file, revision=commit, force_download=again))
         except Exception as error:  # The client lets through the errors of whichever HTTP library it uses.
             cause = error.__cause__ or error
             if getattr(getattr(cause, "response", None), "status_code", None) == HTTPStatus.NOT_FOUND:

@@ -75,7 +75,7 @@ class Embedder:
                 return None
 
     def notes(self) -> tuple[str, ...]:
-        """What the last use of meaning fell short in."""
+        """Say why the last search could not use meaning, or not for every entry."""
         if self._problem:
             return (f"searching by keywords alone: {self._problem}",)
         vectors = self._vectors
@@ -107,7 +107,7 @@ class Embedder:
             self._embed_backlog(pool.map, progress)
 
     def start_in_background(self) -> None:
-        """From now on, a thread embeds whatever a search finds missing."""
+        """Let a thread embed whatever a search finds missing, from now on."""
         self._in_background = True
         self._wake()
 
@@ -122,7 +122,7 @@ class Embedder:
         self._vectors = None
 
     def _loaded(self) -> Vectors | None:
-        """With the model that the user has on at this moment, which another process may have switched."""
+        """Return the vectors of the model that is on now. Another process may have switched it."""
         with self._lock:
             self._problem = None
             chosen = choice.read() if self._allowed else None

@@ -65,7 +65,7 @@ def require_libraries() -> None:
 
 
 def checksum(*paths: str) -> str:
-    """The SHA-256 of the files, one after the other."""
+    """Return the SHA-256 of the files, one after the other."""
     digest = hashlib.sha256()
     for path in paths:
         try:
@@ -135,7 +135,7 @@ class Model:
         """The cosine of unrelated texts, where this model does not put it near 0."""
 
     def of_entry(self, title: str, passages: Sequence[str]) -> Vector:
-        """The mean of its passages, each read under the title."""
+        """Embed an entry as the mean of its passages, each with the title before it."""
         first, *others = [self._of_text(f"{title}. {passage}") for passage in passages] or [self._of_text(title)]
         return _unit(sum(others, start=first))
 

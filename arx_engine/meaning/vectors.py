@@ -102,7 +102,7 @@ class Vectors:
             self._place(numbers, rows)
 
     def closeness(self, vector: Vector) -> Vector:
-        """For each entry's number, from 0 for unrelated to 1 for the same; NaN where there is no vector."""
+        """Rate each entry, by number, from 0 for unrelated to 1 for the same. One without a vector gets NaN."""
         rows = np.frombuffer(self._rows, self._row)
         cosines = np.einsum("ij,j->i", rows["values"], vector) * rows["scale"]
         baseline = self.model.baseline

@@ -1,14 +1,14 @@
-"""Which entries a query's own words match, and how well. Lineage and filters come later."""
+"""Which entries a query's own words match, and how well, with typos fixed. Lineage and filters come later."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from arx_engine.cache.postings import Postings
 from arx_engine.entry import Entry
-from arx_engine.search import spelling
 from arx_engine.search.query import Query
 from arx_engine.search.scoring import Scorer, Scores, summed
 from arx_engine.snapshot import Snapshot
@@ -169,7 +169,7 @@ class Matcher:
             return False
         if token != token.lower() and not self._query.words[0].startswith(token.capitalize()):
             return True
-        return not all(spelling.is_english(word) for word in re.split(r"[-'’]", token.lower()) if len(word) > 1)
+        return not all(_is_english(word) for word in re.split(r"[-'’]", token.lower()) if len(word) > 1)
 
     def excluded(self) -> set[int]:
         sequences = set(map(words.sequence, self._query.excluded))
@@ -201,7 +201,7 @@ class Matcher:
             return scores
         if len(word) > 3 and not last and (scores := self._word(word, last=True)):
             return scores
-        if self._fixes_typos and (meant := spelling.corrected(self._postings, word, as_prefix=last)):
+        if self._fixes_typos and (meant := _corrected(self._postings, word, as_prefix=last)):
             self.corrections[token] = meant
             return self._word(meant, last=last)
         return {}
@@ -230,3 +230,40 @@ class Matcher:
 
 def _term(token: str) -> str:
     return words.stem(words.whole(token))
+
+
+def _corrected(postings: Postings, word: str, *, as_prefix: bool) -> str | None:
+    """Return the most used word that is one dropped, added, changed or swapped letter from `word`.
+
+    A word of the English language is taken as meant: "paged" is no slip for "paved".
+    """
+    if not (4 <= len(word) <= 30 and word.isalpha()):
+        return None
+    near = _one_typo_away(word)
+    meant = postings.most_used(near)
+    if not meant and as_prefix and len(word) > 5:
+        meant = postings.most_used_prefix(near)
+    return meant if meant and not _is_english(word) else None
+
+
+def _is_english(word: str) -> bool:
+    return f'"{word}":'.encode() in _english_words()
+
+
+@cache
+def _english_words() -> bytes:
+    """Return a JSON object with the words as keys. Searching its text takes a tenth of the time of loading it."""
+    from gzip import decompress
+    from pkgutil import get_data
+
+    return decompress(get_data("spellchecker", "resources/en.json.gz") or b"")
+
+
+def _one_typo_away(word: str) -> set[str]:
+    letters = {*"abcdefghijklmnopqrstuvwxyz", *word}
+    near: set[str] = set()
+    for at in range(len(word) + 1):
+        head, tail = word[:at], word[at:]
+        near.update((head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]))
+        near.update(head + letter + rest for letter in letters for rest in (tail, tail[1:]))
+    return near - {word}

@@ -205,7 +205,7 @@ class Search:
             self._scores[number] += _CITED_LEAD
 
     def _keep_the_best_by_meaning(self, nearest: set[int], keywords: Scores) -> None:
-        """Of the results that no word of the query led to, keep only a few."""
+        """Keep only the best few of the results that no word of the query led to."""
         by_number = self._snapshot.by_number
 
         def replaced_a_match(entry: Entry) -> bool:

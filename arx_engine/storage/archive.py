@@ -61,7 +61,7 @@ def by_line(file: BinaryIO) -> BinaryIO:
 
 
 def _one_record_a_line(text: str) -> str:
-    """From a JSON array, or from indented objects. Any other text stays as it is."""
+    """Turn a JSON array, or indented objects, into one object a line. Any other text stays as it is."""
     if not re.match(r"\s*(?:\[|\{\s*\n)", text):
         return text
     records, at = [], 0
@@ -151,7 +151,7 @@ def _read_record(value: Any, source: str, line: Line) -> Archived:
 
 
 def _with_keys_of(raw: Record, record: Record) -> Record:
-    """A line's record, with the keys that its writer did not know and so kept only in `raw`."""
+    """Add to a line's record the keys that an older arx did not know, and so kept only in `raw`."""
     newer = (field.key for field in FRONT_MATTER.values() if field.name not in _ALWAYS_KNOWN)
     unstated = {key: getattr(raw, key) for key in newer if not getattr(record, key)}
     record = record.having(**unstated, extra={**raw.extra, **record.extra})
@@ -194,7 +194,7 @@ def file_texts(folder: Folder, entries: Iterable[Sequence[Copy]]) -> list[str]:
 
 
 def raw_text(record: Record, text: str) -> str | None:
-    """A file's `text`, if its record could not give it back. The style of quoting does not count."""
+    """Return a file's `text` if its record could not give it back. The style of quoting does not count."""
     unquoted = str.maketrans("", "", "'\"")
     same = not record.extra and entry_file.render(record).translate(unquoted) == text.translate(unquoted)
     return None if same else text
@@ -211,7 +211,7 @@ def as_json(value: dict[str, Any]) -> str:
 
 
 def recently_holds(folder: Folder, id: str) -> bool:
-    """Whether the end of the archive, where today's entries would be, mentions `id`."""
+    """Tell whether the end of the archive, where today's entries would be, mentions `id`."""
     try:
         with disk.open_file(folder.archive) as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _CHUNK))

@@ -89,7 +89,7 @@ def _dates(given: dict[str, str]) -> Iterator[datetime]:
 
 
 def write(folder: Folder, task_id: str, status: str, note: str | None, now: datetime) -> Checkpoint:
-    """Setting the same task again keeps its start and, without another `note`, its note."""
+    """Store the checkpoint. The same task keeps its start, and its note unless a new one is given."""
     task_id, status = task_id.strip(), choice("status", status, STATUSES)
     if not task_id:
         raise InvalidInputError("the task id is blank")

@@ -34,7 +34,7 @@ class FileReading(NamedTuple):
 
 
 def is_ignored(name: str) -> bool:
-    """Dot files, editor backups and a README are not entries, and not problems either."""
+    """Tell whether a name is that of a dot file, a backup or a README, which is neither an entry nor a problem."""
     name = name.lower()
     return name.startswith((".", "~$")) or name.endswith(_BACKUP_ENDINGS) or name in _NOT_ENTRIES
 
@@ -93,7 +93,7 @@ def parse(text: str, name: str) -> tuple[Record, list[Problem]]:
 
 
 def _block_beneath(pairs: list[Pair], body: str, id: str) -> tuple[list[Pair], str] | None:
-    """The entry's own front matter and body, where other tools have put blocks or a heading of their own on top.
+    """Find the entry's own front matter and body, where another tool has put a block or a heading above them.
 
     Beneath a block with the entry's id, a second one is part of the body, as in an imported record.
     `id` is the one that the file is named after, which tells its block wherever that stands.
@@ -119,7 +119,7 @@ def _ids(pairs: list[Pair]) -> list[Any]:
 
 
 def render(record: Record) -> str:
-    """The text of a file that reads back as `record`, here and in any YAML parser."""
+    """Write the text of a file that reads back as `record`, here and in any YAML parser."""
     head = "\n".join(["---", *_key_lines(record), "---\n"])
     return f"{head}\n{record.body}\n" if record.body else head
 
@@ -143,7 +143,7 @@ def _any_value(value: Any) -> str:
 
 
 def scalar(text: str) -> str:
-    """Bare where no YAML parser could take it for anything but this text; else quoted."""
+    """Write a YAML value, in quotes unless every parser would read it as this text."""
     if not text.isprintable():
         return '"' + "".join(map(_escaped, text)) + '"'
     if text[:1].isalpha() and text.lower() not in _YAML_WORDS and not re.search(r": | #|[: ]$", text):

@@ -119,7 +119,7 @@ def in_git_folder(root: Path, name: str) -> Path | None:
 
 
 def wait_for_git(root: Path) -> None:
-    """Until git has finished rewriting the work tree, for which it locks its index; but not for ever."""
+    """Wait a short while for git to finish rewriting the work tree, during which it locks its index."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while in_git_folder(root, "index.lock") and time.monotonic() < deadline:
         time.sleep(0.01)

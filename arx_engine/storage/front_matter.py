@@ -63,7 +63,7 @@ def split(text: str) -> tuple[list[Pair], str, list[Doubt]]:
 
 
 def _closing(text: str, start: int) -> re.Match[str] | None:
-    """The first line of dashes. An indented one counts too, unless a `|` or `>` value may have it as text."""
+    """Find the first line of dashes. An indented one counts too, unless it may be part of a `|` or `>` value."""
     in_block = None
     for closing in _CLOSING.finditer(text, start):
         if closing[1] and in_block is None:
@@ -76,7 +76,7 @@ def _closing(text: str, start: int) -> re.Match[str] | None:
 
 
 def _conflict_line(text: str) -> int | None:
-    """The line on which an unresolved git conflict begins, unless a code fence makes it an example."""
+    """Return the line on which an unresolved git conflict begins, unless it is an example in a code fence."""
     if "<<<<<<< " not in text:
         return None
     fenced = False
@@ -88,7 +88,7 @@ def _conflict_line(text: str) -> int | None:
 
 
 def _opening(text: str) -> tuple[str, int]:
-    """What stands above the front matter, and where its first key begins."""
+    """Return the text above the front matter, and where its first key begins."""
     if not text.strip():
         raise UnreadableError("the file is empty", 1, "restore it from git, or delete it")
     if "\0" in text[:8]:
@@ -159,7 +159,7 @@ def _take_line(blocks: list[_Block], line: str, number: int, onward: list[str]) 
 
 
 def _has_ended(block: _Block, indent: int, onward: list[str]) -> bool:
-    """Whether one of our keys, indented below `block`, has a stray space before it and is no part of that value."""
+    """Tell whether one of our keys, indented below `block`, only has a stray space and is no part of that value."""
     first = _uncommented(block.first)
     below = next((line for line in block.rest if line.strip()), "")
     outdented = indent < len(below) - len(below.lstrip())
@@ -203,7 +203,7 @@ def _long_value(block: _Block, lines: list[str]) -> Any:
 
 
 def _scalar(text: str, *, keep_null: bool) -> str:
-    """A value on one line: what is between its quotes if it is wholly quoted, else the line as typed."""
+    """Read a value on one line: what is between its quotes if it is wholly quoted, else the line as typed."""
     if text[:1] == "'" and (quoted := re.fullmatch(r"'((?:[^']|'')*+)'(?:\s+#.*)?", text)):
         return quoted[1].replace("''", "'")
     if text[:1] == '"' and (quoted := re.fullmatch(r'"((?:[^"\\]|\\.)*+)"(?:\s+#.*)?', text)):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def named_root(path: str | os.PathLike[str], source: str = "the root") -> Path:
-    """The project that `path` names, either as itself or as its `.arx`."""
+    """Return the project's folder, given either that or its `.arx`."""
     folder = Path(os.path.abspath(os.path.expanduser(path)))
     if not os.path.isdir(folder):
         raise InvalidInputError(
@@ -29,7 +29,7 @@ def named_root(path: str | os.PathLike[str], source: str = "the root") -> Path:
 
 
 def find_root(start: str | os.PathLike[str] | None = None) -> Path:
-    """`ARX_ROOT`; else, from `start` or the working directory, the nearest journal or the top of the work tree.
+    """Find the project: `ARX_ROOT`, else the nearest journal above `start`, else the top of the work tree.
 
     A submodule without a journal belongs to the project that holds it, if that has one.
     """
@@ -86,7 +86,7 @@ def _real_path(root: Path, path: str) -> str | None:
 
 
 def project_path(root: Path, path: str) -> str:
-    """`path`, which is absolute or relative to the root, as it is stored: relative, and inside the project."""
+    """Spell a path as it is stored: relative to the root. Refuse one that lies outside the project."""
     from arx_engine.text.globs import tidy_path
 
     if not path.strip():

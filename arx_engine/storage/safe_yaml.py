@@ -15,7 +15,7 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def load(text: str) -> Any:
-    """Text, lists and dicts; None if `text` is not YAML."""
+    """Parse YAML into text, lists and dicts. Return None if it is not YAML."""
     open_items: list[list[Any]] = [[]]
     try:
         for event in yaml.parse(text, Loader=_Loader):

@@ -22,14 +22,14 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """`text` as printable text on a single line."""
+    """Join a text's lines into one printable line."""
     if text.isprintable():
         return text
     return printable(" ".join(filter(None, map(str.strip, text.splitlines()))).replace("\t", " "))
 
 
 def clip(text: str, width: int) -> str:
-    """One line of at most `width` characters, cut at a word where there is one near the end."""
+    """Shorten a text to one line of at most `width` characters, at a word where one ends late enough."""
     text = one_line(text[: width * 4]).strip()
     if len(text) <= width:
         return text
@@ -46,7 +46,7 @@ def without_data_uris(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """One spelling for all cases and normal forms, with the same lines."""
+    """Fold case and Unicode forms, so that texts can be compared. Lines stay as they are."""
     if text.isascii():
         return text.lower()
     # In slices, since the cost of normalising grows with the square of a run of combining marks.
@@ -55,7 +55,7 @@ def folded(text: str) -> str:
 
 
 def tidy_body(text: str) -> str:
-    """A body as it is stored: LF line ends, and no blank lines before or after it."""
+    """Return a body as it is stored: with LF line ends, and no blank lines before or after it."""
     if "\r" in text:
         text = "\n".join(line.rstrip("\r") for line in text.split("\n"))
     start, end = len(text) - len(text.lstrip(" \t\n")), len(text.rstrip(" \t\n"))
@@ -71,7 +71,7 @@ def present(**values: Any) -> dict[str, Any]:
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
-    """JSON in which what a terminal or a CI log would act on is an escape, so that it is safe and loses nothing."""
+    """Write JSON, and escape whatever a terminal or a CI log would act on."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)
     return re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)
 

@@ -89,7 +89,7 @@ def _month_and_day(parts: dict[str, str]) -> tuple[int, int]:
 
 
 def moment_argument(name: str, value: str | date, now: datetime, *, end_of_day: bool) -> str:
-    """The moment that a caller gave as text, a `date` or a `datetime`. A day or a period means its start or its end."""
+    """Read a date that a caller gave as text, a `date` or a `datetime`. A day or a period means its start or end."""
     if isinstance(value, datetime):
         # The last three digits take in an entry whose nanoseconds the datetime could not hold.
         return to_moment(value)[:26] + ("999Z" if end_of_day else "000Z")
@@ -101,7 +101,7 @@ def moment_argument(name: str, value: str | date, now: datetime, *, end_of_day: 
 
 
 def _day_of_period(text: str, last: bool) -> str | None:
-    """The first or last day of `2026`, `2026-03` or `2026-q1`."""
+    """Return the first or last day of `2026`, `2026-03` or `2026-q1`."""
     found = re.fullmatch(r"(\d{4})(?:[-/](\d\d?)|-?q([1-4]))?", text, re.ASCII)
     if not found:
         return None
@@ -116,7 +116,7 @@ def _day_of_period(text: str, last: bool) -> str | None:
 
 
 def _day_ago(text: str, now: datetime) -> str | None:
-    """The day of `10d`, `2w`, `3m` or `1y` before `now`."""
+    """Return the day that is `10d`, `2w`, `3m` or `1y` before `now`."""
     found = re.fullmatch(r"(\d{1,4})([dwmy])", text, re.ASCII)
     if not found:
         return None
@@ -147,7 +147,7 @@ def to_datetime(moment: str) -> datetime:
 
 
 def to_timestamp(moment: str) -> str:
-    """A moment as it is written down: six fractional digits, or nine where it has them."""
+    """Write a moment as files hold it: with six fractional digits, or nine where it has them."""
     return moment[:26] + "Z" if moment.endswith("000Z") else moment
 
 

@@ -17,7 +17,7 @@ class Decoded(NamedTuple):
 
 
 def decoded(data: bytes) -> Decoded:
-    """The text, with LF line ends and no byte order mark, and the encoding that it was read in."""
+    """Detect the encoding and decode, to a text with LF line ends and no byte order mark."""
     import chardet
 
     # chardet takes control characters for binary data.
@@ -40,7 +40,7 @@ def skimmed(data: bytes) -> str:
 
 
 def decode(data: bytes, warn: Callable[[str], None] | None = None) -> str:
-    """The text of a file, of standard input or of an editor, with LF line ends and no byte order mark.
+    """Return only the text that `decoded` gives.
 
     `warn` is given the end of a sentence if the bytes had to be guessed at.
     """
@@ -58,7 +58,7 @@ def _with_line_feeds(text: str) -> str:
 
 
 def readable_name(name: str) -> str:
-    """A file name as text, even if its bytes are not in the locale's encoding."""
+    """Return a file name as text, even if its bytes are not in the locale's encoding."""
     return name if name.isprintable() else decoded(os.fsencode(name)).text
 
 

@@ -17,12 +17,12 @@ def new_id(type: str, moment: str) -> str:
 
 
 def canonical_id(text: str) -> str:
-    """A standard id in lower case; an id of another shape as it is."""
+    """Put a standard id in lower case. An id of another shape stays as it is."""
     return text.lower() if _STANDARD.fullmatch(text) else text
 
 
 def referenced_id(text: str) -> str:
-    """The id meant by `id`, `id.md`, `[[id]]`, `[[id|label]]`, `[label](id.md)` or `journal/id.md`."""
+    """Return the id meant by `id`, `id.md`, `[[id]]`, `[[id|label]]`, `[label](id.md)` or `journal/id.md`."""
     text = text.strip()
     if _STANDARD.fullmatch(text):
         return text.lower()

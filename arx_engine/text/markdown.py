@@ -12,12 +12,12 @@ _REFERENCE = r"(?<![\w./@#!:-])((?=[\w./@#!:-]*?(?:@\w|[#!]\d|\b(?i:gh)-\d|://|\
 
 
 def escaped(text: str) -> str:
-    """One line in which nothing is markup."""
+    """Escape a text to one line in which nothing is markup."""
     return escaped_start(escaped_inline(one_line(text).strip()))
 
 
 def in_comment(text: str) -> str:
-    """As `escaped`, for a code host. What would notify a user or link an issue there is set as code."""
+    """Escape a text for a code host's comment. What would notify a user or link an issue is set as code."""
     parts = re.split(_REFERENCE, one_line(text).strip())
     return escaped_start("".join(code(part) if at % 2 else escaped_inline(part) for at, part in enumerate(parts)))
 
@@ -28,7 +28,7 @@ def escaped_inline(text: str) -> str:
 
 
 def escaped_start(line: str) -> str:
-    """A line that starts no list or heading."""
+    """Escape the start of a line, so that it opens no list or heading."""
     return re.sub(r"^(\d+(?=[.)])|(?=[-+#=]))", r"\1\\", line)
 
 
@@ -39,5 +39,5 @@ def code(text: str) -> str:
 
 
 def backticks(text: str, at_least: int) -> str:
-    """A run of backticks that nothing in `text` can close."""
+    """Return a run of backticks that nothing in `text` can close."""
     return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -40,7 +40,7 @@ class _TooCostlyError(Exception):
 
 
 def parse_markdown(text: str) -> list[Token] | None:
-    """The tokens of markdown-it, or None for a text that is too long, deep or wide to show but as plain text.
+    """Parse a text into markdown-it's tokens. Return None if it is too long, deep or wide to show as Markdown.
 
     Every link and image in them is relative, or to an `http`, `https` or `mailto` address.
     """
@@ -66,7 +66,7 @@ def parse_markdown(text: str) -> list[Token] | None:
 
 
 def plain_text(tokens: list[Token] | None) -> str:
-    """What inline tokens say, without their markup."""
+    """Return the text of inline tokens, without their markup."""
     return "".join(" " if token.type.endswith("break") else token.content for token in tokens or ())
 
 
@@ -111,7 +111,7 @@ def _keep_short_lines(source: str, tokens: list[Token]) -> None:
 
 
 def _with_safe_links(tokens: list[Token]) -> Iterator[Token]:
-    """An unsafe link or image becomes its label, and a bare web address a link."""
+    """Replace an unsafe link or image by its label, and make a link of a bare web address."""
     from markdown_it.token import Token
 
     open_links: list[bool] = []

@@ -34,7 +34,7 @@ _MOST_PASSAGES = 4
 
 
 def prose(body: str) -> str:
-    """`body` from where its front matter, headings, status and dates end."""
+    """Return a body without the front matter, headings, status and dates that it opens with."""
     body = without_data_uris(body)
     first_line = body[:200].partition("\n")[0]
     if first_line[:1].isalpha() and ":" not in first_line and "\n" not in body[:200]:
@@ -45,7 +45,7 @@ def prose(body: str) -> str:
 
 
 def passages(body: str) -> list[str]:
-    """How the prose begins, without code, addresses and markup, in pieces that a model can take in whole."""
+    """Cut the start of a body's prose into pieces that fit a model. Code, addresses and markup are left out."""
     text = re.sub(_NOT_SENTENCES, " ", prose(body)[:_READ_CHARS])
     # Chinese and Japanese have no spaces to count, so there a few characters are taken for a word.
     words = re.findall(r"[^\s\u3000-\u9fff]{1,40}\s*|\S{1,3}\s*", text)[: PASSAGE_WORDS * _MOST_PASSAGES]

@@ -83,7 +83,7 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=16)
 def _stemmer(thread: int) -> Any:
-    """A stemmer holds state, so each thread has its own."""
+    """Make a stemmer for one thread, since it holds state."""
     import snowballstemmer
 
     stemmer = snowballstemmer.stemmer("english")
@@ -99,7 +99,7 @@ def stem(word: str) -> str:
 
 
 def pieces(token: str) -> list[str]:
-    """A token split at its punctuation, in its own letter case. Apostrophes do not split."""
+    """Split a token at its punctuation, but not at an apostrophe. Letter case stays."""
     if is_unspaced(token):
         return list(token)
     if token.isalnum():
@@ -108,7 +108,7 @@ def pieces(token: str) -> list[str]:
 
 
 def humps(piece: str) -> list[str]:
-    """`getHTTPUser2` as get, HTTP, User, 2."""
+    """Split camel case: `getHTTPUser2` gives get, HTTP, User and 2."""
     if piece.isalpha() and (piece.islower() or piece.istitle() or piece.isupper()):
         return [piece]
     return re.split(
@@ -118,7 +118,7 @@ def humps(piece: str) -> list[str]:
 
 
 def whole(token: str) -> str:
-    """One word for a token, the same for `user_id`, `userId` and `user-id`. Numbers keep a mark between them."""
+    """Make one word of a token, the same for `user_id`, `userId` and `user-id`. Numbers keep a mark between them."""
     return fold("".join(pieces(re.sub(r"(?<=\d)[-./_](?=\d)", "·", token))))
 
 
@@ -127,7 +127,7 @@ def pairs(token: str) -> list[str]:
 
 
 def plain_word(chunk: str) -> str | None:
-    """The word that a chunk is, if it is one ordinary word, as nearly all are."""
+    """Return a chunk in lower case if it is one ordinary word, as nearly all are."""
     bare = chunk.strip(".,;:!?()")
     if bare.isascii() and bare.isalpha() and (bare.islower() or bare.istitle()) and len(bare) <= LONGEST_WORD:
         return bare.lower()
@@ -169,7 +169,7 @@ def _other_words(token: str, split: list[str]) -> Iterator[str]:
 
 
 def _endings(name: str) -> list[str]:
-    """`userbyid` and `byid` for `getUserById` or `get_user_by_id`. With prefixes, they find any run of its parts."""
+    """Return `userbyid` and `byid` for `getUserById`, so that a prefix search finds any run of its parts."""
     if len(name) > LONGEST_WORD:
         return []
     parts = [fold(hump) for piece in name.split("_") for hump in humps(piece)]

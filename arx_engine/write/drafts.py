@@ -83,7 +83,7 @@ class Drafter:
             draft = self._blank(type=inherited.type, supersedes=self._ids_to_end(olds, split), **_inherited(olds))
             draft = _with_other_sides(draft, olds)
         elif olds[0].type == "tombstone" and not chooses_a_side:
-            draft = repeated(_undone_by(olds[0]).record, self._actor, self._moment)
+            draft = repeated(_behind_tombstone(olds[0]).record, self._actor, self._moment)
             draft = draft.having(type=inherited.type, paths=inherited.paths, supersedes=self._ids_to_end(olds, split))
         else:
             draft = self._revision(olds, split)
@@ -202,7 +202,7 @@ class Drafter:
         return entry
 
     def _restore_after_choice(self, chosen: Record, olds: Sequence[Entry]) -> None:
-        """If a tombstone wins a fork, bring back what only the other sides had replaced."""
+        """Bring back what only the losing sides of a fork had replaced, if a tombstone wins."""
         winner, *losers = olds
         if chosen.type == winner.type == "tombstone":
             for old in restorable([twin for loser in losers for twin in loser.with_twins()]):
@@ -298,7 +298,7 @@ class Drafter:
 
     def _note_left_behind(self, record: Record) -> None:
         for superseded in self._snapshot.present(record.supersedes):
-            old = _undone_by(superseded).record
+            old = _behind_tombstone(superseded).record
             is_reinstated = superseded.type == "tombstone"
             left = ["reasons"] if old.body and not record.body and old.type != "tombstone" else []
             if rules := [text for text in old.forbids if text not in record.forbids]:
@@ -315,14 +315,14 @@ class Drafter:
 def defaults(olds: Sequence[Entry]) -> Defaults:
     if not olds:
         raise InvalidInputError("name at least one entry to supersede")
-    first = _undone_by(olds[0])
+    first = _behind_tombstone(olds[0])
     type = first.type if first.type in TYPES and first.type != "tombstone" else "decision"
     return Defaults(type, first.title, first.scope, first.body, _inherited(olds)["paths"])
 
 
 def _inherited(olds: Sequence[Entry]) -> Values:
     """Return what a new entry takes from those that it supersedes: a value from the first, and lists from all."""
-    models = [_undone_by(old) for old in olds]
+    models = [_behind_tombstone(old) for old in olds]
     values = {}
     for field in (field for field in FIELDS if field.inherited):
         each = [getattr(model, field.key) for model in models]
@@ -330,8 +330,8 @@ def _inherited(olds: Sequence[Entry]) -> Values:
     return values
 
 
-def _undone_by(entry: Entry) -> Entry:
-    """Return a tombstone's nearest ancestor that is none, which to supersede it reinstates; else the entry itself."""
+def _behind_tombstone(entry: Entry) -> Entry:
+    """Return the entry that a tombstone undid, which superseding the tombstone reinstates; else the entry itself."""
     ancestors = reachable([entry], lambda new: [*new.follow("reverses"), *new.follow("supersedes")])
     return next((old for old in ancestors if old.type != "tombstone"), entry)
 
@@ -346,7 +346,7 @@ def _texts_in(values: Values) -> list[str]:
 
 
 def _with_other_sides(draft: Record, olds: Sequence[Entry]) -> Record:
-    """Where two branches revised one entry, keep the paths, rules and links that each of them has."""
+    """Keep the paths, rules and links of each side, where two branches revised one entry."""
     sides = [old for old in olds if old.active and old.is_version_of(olds[0])]
     if not sides[1:]:
         return draft

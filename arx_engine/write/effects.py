@@ -24,7 +24,7 @@ def effects_of(before: Snapshot, after: Snapshot, records: Sequence[Record]) -> 
         restorable=tuple(restorable({old for old in ended if old.first_id not in revised})),
         notes=tuple(map(str, lost)),
         ended_rules=lost,
-        overturned=tuple(entry for entry in _gone_against(before, records, ended) if entry.protected),
+        overturned=tuple(entry for entry in _overturned(before, records, ended) if entry.protected),
     )
 
 
@@ -46,7 +46,7 @@ def _put_in_doubt(ended: Iterable[Entry], after: Snapshot) -> list[Entry]:
     return oldest_first(entry for entry in after.present(dependents) if entry.in_doubt)
 
 
-def _gone_against(snapshot: Snapshot, records: Sequence[Record], ended: Collection[Entry]) -> list[Entry]:
+def _overturned(snapshot: Snapshot, records: Sequence[Record], ended: Collection[Entry]) -> list[Entry]:
     """Return what the records end or override, and the tombstones of whatever they bring back."""
     found = set(ended)
     for record in records:
@@ -59,7 +59,7 @@ def _gone_against(snapshot: Snapshot, records: Sequence[Record], ended: Collecti
 
 
 def overreach(before: Snapshot, written: Sequence[Entry], protected: Sequence[Entry], *, refuse: bool) -> list[str]:
-    """Say what an assistant must tell the user of a write that does a person's part; or else `refuse` the write."""
+    """Return what an assistant must tell the user if its write does what is a person's to do, or `refuse` it."""
     first = written[0]
     if first.actor == PERSON:
         return []

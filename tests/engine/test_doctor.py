@@ -32,7 +32,7 @@ def test_each_kind_has_a_place_and_a_mend_and_fix_loses_nothing(original, projec
         archive.write(b'{"id":"torn \xff' + whole + b"\n=======\n")
     for_a_person = ["cycle", "dangling-link", "differing-duplicate", "doubtful-value", "fork", "unknown-type"]
     for_a_person += ["unmatched-path", "unreadable"]
-    mendable = [
+    fixable = [
         "archive-damage",
         "archive-damage",
         "missing-ignore-rule",
@@ -41,7 +41,7 @@ def test_each_kind_has_a_place_and_a_mend_and_fix_loses_nothing(original, projec
     ]
     before, entries = stored_bytes(project), original.list()
     diagnosis = original.doctor()
-    assert kinds(diagnosis) == sorted(for_a_person + mendable)
+    assert kinds(diagnosis) == sorted(for_a_person + fixable)
     assert all(problem.fix and problem.path.startswith(".arx/") for problem in diagnosis.problems)
     assert stored_bytes(project) == before
 
