@@ -26,8 +26,10 @@ from arx_engine.workspace import Progress, Workspace
 
 if TYPE_CHECKING:
     from arx_engine.adr.report import ImportReport
-    from arx_engine.check.change_report import Changes
-    from arx_engine.check.report import Check, Finding, Reminder
+    from arx_engine.check.changes import Changes
+    from arx_engine.check.findings import Finding
+    from arx_engine.check.reminder import Reminder
+    from arx_engine.check.report import Check
     from arx_engine.check.why import Why
     from arx_engine.compact import Compaction
     from arx_engine.doctor import Diagnosis
@@ -538,14 +540,14 @@ class Journal:
 
     def check_for_pre_commit(self, files: OneOrMany, *, start: Path | None = None) -> Check:
         """Check what the pre-commit framework means by naming these files: a commit, a range, or the files whole."""
-        from arx_engine.check.pre_commit import pre_commit_request
+        from arx_engine.check.check import pre_commit_request
 
         paths, staged, base, whole = pre_commit_request(self.root, as_list(files))
         return self.check(paths, staged=staged, base=base, all=whole, start=start)
 
     def check_edit(self, path: str, old: str, new: str) -> Sequence[Finding]:
         """Find the forbidden text on the lines that `new` adds to `old`, which are a file's text or a part of it."""
-        from arx_engine.check.line_findings import check_edit
+        from arx_engine.check.lines import check_edit
 
         return self._workspace.read(lambda snapshot: check_edit(snapshot, path, old, new))
 

@@ -1,6 +1,7 @@
-"""What applies to a file: the entries that govern it, what they forbid, and which rules a change ends."""
+"""What a rule is, which entries and rules apply to a file, and which rules a change ends.
 
-from __future__ import annotations
+Rules are matched against text in `check/lines.py`.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.entry import EndedRule, Entry
+from arx_engine.record import lazy
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import places, spellings
 from arx_engine.text.clean import folded
@@ -72,13 +74,19 @@ class RulesByFile:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.all = rules(snapshot)
-        self._patterns = cache(partial(patterns, snapshot.root))
+        self._root = snapshot.root
+        self._matching: dict[tuple[str, ...], set[str]] = {}
 
-    def applies(self, rule: Rule, *spellings: str) -> bool:
+    @lazy
+    def _patterns(self) -> Patterns:
+        return patterns(self._root, (path for rule in self.all for path in (*rule.paths, *rule.excepted)))
+
+    def applies(self, rule: Rule, *names: str) -> bool:
         """Tell whether a rule applies to the file that has these names."""
-        if rule.overrides and any(map(self._patterns(tuple(rule.excepted)).govern, spellings)):
-            return False
-        return any(map(self._patterns(tuple(rule.paths)).govern, spellings))
+        if names not in self._matching:
+            self._matching[names] = {pattern for name in names for pattern in self._patterns.governing(name)}
+        matching = self._matching[names]
+        return not matching.isdisjoint(rule.paths) and matching.isdisjoint(rule.excepted)
 
 
 def ended_rules(before: Snapshot, after: Snapshot) -> tuple[EndedRule, ...]:
@@ -106,25 +114,25 @@ def _reach(rule: Rule) -> tuple[frozenset[str], ...]:
     return frozenset(rule.texts), frozenset(rule.paths), frozenset(rule.excepted)
 
 
-def _outcome(rule: Rule, heirs: Sequence[Rule]) -> str:
+def _outcome(rule: Rule, successors: Sequence[Rule]) -> str:
     """Say whether a text is "kept", "narrowed" or "ended", given the rules that now forbid it."""
     lifted = Patterns(rule.excepted)
     paths = [path for path in rule.paths if not lifted.cover(path)]
-    keepers = [_keeps(heir, lifted) for heir in heirs]
+    keepers = [_keeps(successor, lifted) for successor in successors]
     if all(any(keeps(path) for keeps in keepers) for path in paths):
         return "kept"
     is_near = overlap_test(paths)
-    for heir in heirs:
-        exceptions = Patterns(heir.excepted)
+    for successor in successors:
+        exceptions = Patterns(successor.excepted)
         if not all(map(exceptions.cover, paths)) and any(
-            is_near(path) and not exceptions.cover(path) for path in heir.paths
+            is_near(path) and not exceptions.cover(path) for path in successor.paths
         ):
             return "narrowed"
     return "ended"
 
 
-def _keeps(heir: Rule, lifted: Patterns) -> Callable[[str], bool]:
-    """Return a function that tells whether `heir` applies throughout a path, but for what was `lifted` already."""
-    paths = Patterns(heir.paths)
-    has_new_exception = overlap_test(path for path in heir.excepted if not lifted.cover(path))
+def _keeps(successor: Rule, lifted: Patterns) -> Callable[[str], bool]:
+    """Return a function that tells whether `successor` applies throughout a path, but for what was `lifted` already."""
+    paths = Patterns(successor.paths)
+    has_new_exception = overlap_test(path for path in successor.excepted if not lifted.cover(path))
     return lambda path: paths.cover(path) and not has_new_exception(path)

@@ -1,71 +1,163 @@
-"""How the journal differs from a git revision."""
+"""`arx changes`: how the journal differs between two states of the repository."""
 
-from __future__ import annotations
-
+import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from arx_engine.check.change_report import Changes, Edited, Linked, Replaced
-from arx_engine.check.comparison import Comparison
-from arx_engine.entry import Entry, oldest_first
+from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS, Field
-from arx_engine.git.diffs import WORK_TREE, journal_at
+from arx_engine.git.diffs import WORK_TREE, JournalFiles, journal_at
 from arx_engine.git.objects import commit_id, merge_base, range_ends
-from arx_engine.record import Record
+from arx_engine.problem import Problem, place_path
+from arx_engine.record import Copy, Record, merged
 from arx_engine.rules import ended_rules
 from arx_engine.snapshot import Fork, Snapshot
+from arx_engine.text.clean import present
+from arx_engine.text.encoding import readable_name
+from arx_engine.text.markdown import code, in_comment
+from arx_engine.text.secrets import without_secrets
 from arx_engine.workspace import Workspace
 
 Link = tuple[str, str, str]
 """A kind of link, the id that is linked to and the id that links."""
 
 
-def changes(workspace: Workspace, revision: str | None, base: str | None) -> Changes:
-    if (revision is None) == (base is None):
-        raise InvalidInputError("name either a revision or a base")
-    folder = workspace.folder
-    if base is not None:
-        old, new = merge_base(folder.root, base), WORK_TREE
-    elif ends := range_ends(folder.root, revision or ""):
-        old, new = ends
+class Replaced(NamedTuple):
+    entry: Entry
+    by: tuple[Entry, ...]
+    """The successors that the change gave it."""
+
+    def to_json(self) -> dict[str, Any]:
+        return self.entry.brief() | {"by": briefs(self.by)}
+
+
+class Edited(NamedTuple):
+    entry: Entry
+    fields: tuple[str, ...]
+    lost_links: tuple[tuple[str, str], ...]
+    """The kind and the id of each link that it no longer states."""
+
+    def to_json(self) -> dict[str, Any]:
+        lost = [{"kind": kind, "id": id} for kind, id in self.lost_links]
+        return self.entry.brief() | present(fields=list(self.fields), lost_links=lost or None)
+
+
+class Doubt(NamedTuple):
+    entry: Entry
+    fallen: tuple[Entry, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.entry.brief() | {"fallen": briefs(self.fallen)}
+
+
+class Changes(NamedTuple):
+    """What a change did to the journal. Each list is oldest first."""
+
+    ref: str
+    """What it was compared with, as that was named."""
+    added: tuple[Entry, ...] = ()
+    superseded: tuple[Replaced, ...] = ()
+    reversed: tuple[Replaced, ...] = ()
+    edited: tuple[Edited, ...] = ()
+    deleted: tuple[Entry, ...] = ()
+    """As they stood before the change."""
+    forks: tuple[Fork, ...] = ()
+    in_doubt: tuple[Doubt, ...] = ()
+    """Like `forks`, only what the change brought."""
+    ended_rules: tuple[EndedRule, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        always = ("added", "superseded", "reversed", "edited", "deleted")
+        if_any = (key for key in ("forks", "in_doubt", "ended_rules") if getattr(self, key))
+        return {key: [item.to_json() for item in getattr(self, key)] for key in (*always, *if_any)}
+
+    def to_markdown(self) -> str:
+        """Write them for a pull request's description. An entry is shown as its latest revision."""
+        parts = [f"### {heading}\n\n" + "\n".join(lines) for heading, lines in _sections(self).items() if lines]
+        span = "in" if "..." in self.ref else "since"
+        return "\n\n".join([f"## Decisions {span} {code(self.ref)}", *(parts or ["No changes."])]) + "\n"
+
+
+def changes(workspace: Workspace, ref: str | None, base: str | None) -> Changes:
+    root = workspace.root
+    if ref is not None and base is None:
+        old, new = range_ends(root, ref) or (commit_id(root, ref), WORK_TREE)
+    elif base is not None and ref is None:
+        old, new = merge_base(root, base), WORK_TREE
     else:
-        old, new = commit_id(folder.root, revision or ""), WORK_TREE
-    old_files, new_files = journal_at(folder, old, new), journal_at(folder, new)
+        raise InvalidInputError("name either a ref or a base")
+    old_files, new_files = journal_at(workspace.folder, old, new), journal_at(workspace.folder, new)
+    return workspace.read(lambda snapshot: Comparison(snapshot, old_files, new_files).changes(ref or base or ""))
 
-    return workspace.read(lambda now: described(Comparison(now, old_files, new_files), base or revision or ""))
+
+class Comparison:
+    """Two states of the journal. It compares records and not files, so compaction and line ends are no change."""
+
+    def __init__(self, snapshot: Snapshot, old_files: JournalFiles, new_files: JournalFiles) -> None:
+        """`new_files` are where the new state differs from `snapshot`, and `old_files` where the old differs again."""
+        self.after = after = _with_files(snapshot, new_files)
+        self.before = before = _with_files(after, old_files)
+        was = {(copy.id, copy.content()) for copy in before.copies if copy.name in old_files}
+        now = {(copy.id, copy.content()) for copy in after.copies if copy.name in old_files}
+        ids = {id for id, _ in was ^ now}
+        self.deleted = oldest_first(entry for entry in before.present(ids) if entry.id not in after.by_id)
+        self.added: list[Entry] = []
+        self.edited: dict[str, tuple[Record, Record]] = {}
+        """By id, what an entry's own copies said and now say, without what it inherits from an earlier version."""
+        for entry in oldest_first(after.present(ids)):
+            if entry.id not in before.by_id:
+                self.added.append(entry)
+            elif (old := merged(before.by_id[entry.id].copies)) != (new := merged(entry.copies)):
+                self.edited[entry.id] = old, new
+        self.ids = {entry.id for entry in self.added + self.deleted}.union(self.edited)
+        """Those of all three."""
+
+    def changes(self, ref: str) -> Changes:
+        if not self.ids:
+            return Changes(ref)
+        before, after = self.before, self.after
+        old_links, links = _links_of(before, self.ids), _links_of(after, self.ids)
+        edits = (_edit(after.by_id[id], was, now, old_links, links) for id, (was, now) in self.edited.items())
+        return Changes(
+            ref,
+            added=tuple(self.added),
+            superseded=_replaced(after, "supersedes", links - old_links),
+            reversed=_replaced(after, "reverses", links - old_links),
+            edited=tuple(edit for edit in edits if edit.fields),
+            deleted=tuple(self.deleted),
+            forks=new_forks(before, after),
+            in_doubt=new_doubts(before, after),
+            ended_rules=ended_rules(before, after),
+        )
 
 
-def described(comparison: Comparison, revision: str) -> Changes:
-    if not comparison.ids:
-        return Changes(revision, (), (), (), (), ())
-    before, after = comparison.before, comparison.after
-    was, now = comparison.records_before, comparison.records_after
-    links_before, links_now = _links_of(before, comparison.ids), _links_of(after, comparison.ids)
-    new_links = links_now - links_before
-    touched = after.present({*now, *(id for _, *ends in new_links for id in ends)})
-    added = after.present(id for id in now if id not in was)
-    shown = [entry for entry in added if not entry.hidden]
-    edits = (_edit(after.by_id[id], was[id], now[id], links_before, links_now) for id in now if id in was)
-    proposals = (entry for entry in shown if entry.active and entry.type == "proposal")
-    pairs = (after.present(ids) for kind, *ids in new_links if kind == "supersedes")
-    successions = (pair for pair in pairs if len(pair) == 2)
-    return Changes(
-        revision,
-        added=tuple(added),
-        superseded=_replaced(after, "supersedes", new_links),
-        reversed=_replaced(after, "reverses", new_links),
-        edited=tuple(edit for edit in edits if edit.fields),
-        deleted=tuple(before.present(id for id in was if id not in now)),
-        forks=new_forks(before, after),
-        in_doubt=new_doubts(before, after),
-        revised=tuple(_revised(shown, set(added))),
-        proposed=tuple(Linked(entry, tuple(entry.follow("challenges"))) for entry in proposals),
-        latest={entry.id: entry.latest[-1] for entry in touched if entry.hidden},
-        ended_rules=ended_rules(before, after),
-        revisions=frozenset((old.id, new.id) for old, new in successions if old.is_version_of(new)),
-    )
+def _with_files(snapshot: Snapshot, files: JournalFiles) -> Snapshot:
+    """Return the journal as it would read with these files in place of its own."""
+    if not files:
+        return snapshot
+    paths = {place_path(name and readable_name(name)) for name in files}
+    copies = [copy for copy in snapshot.copies if copy.name not in files]
+    problems = [problem for problem in snapshot.unread if problem.path not in paths]
+    for name, data in files.items():
+        found = list(_read(name, data)) if data else []
+        copies += (one for one in found if isinstance(one, Copy))
+        problems += (one for one in found if isinstance(one, Problem))
+    return Snapshot(snapshot.root, copies, problems)
+
+
+def _read(name: str | None, data: bytes) -> Iterator[Copy | Problem]:
+    from arx_engine.storage import archive, entry_file  # Most changes touch no entry.
+
+    if name is None:
+        for line in archive.lines(archive.by_line(io.BytesIO(data))):
+            yield from (Copy.of(archived.record, line=line.number) for archived in line.entries)
+            yield from line.problems
+    elif not entry_file.is_ignored(name):
+        reading = entry_file.read_bytes(data, name)
+        yield from [Copy.of(reading.record, name)] if reading.record else ()
+        yield from reading.problems
 
 
 def _stated_links(record: Record) -> dict[Link, tuple[str, str]]:
@@ -78,11 +170,10 @@ def _stated_links(record: Record) -> dict[Link, tuple[str, str]]:
     }
 
 
-def _links_of(snapshot: Snapshot, ids: Iterable[str]) -> set[Link]:
+def _links_of(snapshot: Snapshot, ids: set[str]) -> set[Link]:
     """Return the links that lead from or to these entries, whichever end states them."""
-    wanted = set(ids)
     links = (link for entry in snapshot.linking for link in _stated_links(entry.record))
-    return {link for link in links if not wanted.isdisjoint(link[1:])}
+    return {link for link in links if not ids.isdisjoint(link[1:])}
 
 
 def _replaced(after: Snapshot, wanted: str, links: set[Link]) -> tuple[Replaced, ...]:
@@ -94,14 +185,6 @@ def _replaced(after: Snapshot, wanted: str, links: set[Link]) -> tuple[Replaced,
     return tuple(Replaced(old, tuple(oldest_first(after.present(by[old.id])))) for old in olds)
 
 
-def _differing(before: Record, now: Record, fields: Iterable[Field[Any]]) -> list[str]:
-    def value(record: Record, field: Field[Any]) -> object:
-        return frozenset(getattr(record, field.key)) if field.many else getattr(record, field.key)
-
-    names = [field.name for field in fields if value(before, field) != value(now, field)]
-    return names + [key for key in {**before.extra, **now.extra} if before.extra.get(key) != now.extra.get(key)]
-
-
 def _edit(entry: Entry, before: Record, now: Record, links_before: set[Link], links_now: set[Link]) -> Edited:
     lost = tuple(stated for link, stated in _stated_links(before).items() if link not in links_now)
     # The original tool reverses an entry by adding `reversed_by` to it, which is a reversal and not an edit.
@@ -110,13 +193,12 @@ def _edit(entry: Entry, before: Record, now: Record, links_before: set[Link], li
     return Edited(entry, tuple(dict.fromkeys([*own, *(key for key, _ in lost), *gained])), lost)
 
 
-def _revised(entries: Iterable[Entry], added: set[Entry]) -> Iterator[Edited]:
-    """Yield those that had a version before, with what differs from it. To accept a proposal is to add."""
-    for entry in entries:
-        old = next((version for version in reversed(entry.versions) if version not in added), None)
-        if old and (old.type == "proposal") == (entry.type == "proposal"):
-            carried = (field for field in FIELDS if field.carried)
-            yield Edited(entry, tuple(_differing(old.record, entry.record, carried)), ())
+def _differing(before: Record, now: Record, fields: Iterable[Field[Any]]) -> list[str]:
+    def value(record: Record, field: Field[Any]) -> object:
+        return frozenset(getattr(record, field.key)) if field.many else getattr(record, field.key)
+
+    names = [field.name for field in fields if value(before, field) != value(now, field)]
+    return names + [key for key in {**before.extra, **now.extra} if before.extra.get(key) != now.extra.get(key)]
 
 
 def new_forks(before: Snapshot | None, after: Snapshot) -> tuple[Fork, ...]:
@@ -125,12 +207,93 @@ def new_forks(before: Snapshot | None, after: Snapshot) -> tuple[Fork, ...]:
     return tuple(fork for fork in reversed(after.forks) if len(fork.ends) > known.get(fork.entry.id, 0))
 
 
-def new_doubts(before: Snapshot | None, after: Snapshot) -> tuple[Linked, ...]:
+def new_doubts(before: Snapshot | None, after: Snapshot) -> tuple[Doubt, ...]:
     """Return the entries in doubt, with the grounds that fell. A doubt that a revision carries over is not new."""
     doubted = [entry for entry in before.linking if entry.in_doubt] if before else []
     known = {(entry.first_id, ground.first_id) for entry in doubted for ground in entry.follow("fallen")}
     found = []
     for entry in oldest_first(entry for entry in after.linking if entry.in_doubt and entry.is_open):
         if fallen := [ground for ground in entry.follow("fallen") if (entry.first_id, ground.first_id) not in known]:
-            found.append(Linked(entry, tuple(fallen)))
+            found.append(Doubt(entry, tuple(fallen)))
     return tuple(found)
+
+
+# As Markdown
+
+
+def _sections(changes: Changes) -> dict[str, list[str]]:
+    undone = _as_latest(changes.reversed)
+    new = [entry for entry in changes.added if not entry.hidden]
+    proposals = [entry for entry in new if entry.active and entry.type == "proposal"]
+    revised = list(_revised(new, set(changes.added)))
+    # Each entry is listed once: a tombstone, for one, beside what it undid.
+    elsewhere = {entry for _, successors in undone for entry in successors if entry.type == "tombstone"}
+    elsewhere.update(proposals, (edit.entry for edit in revised))
+    return {
+        "Added": [f"- {as_markdown(entry)}" for entry in new if entry not in elsewhere],
+        "Proposed": _linked_lines(((entry, entry.follow("challenges")) for entry in proposals), "would replace"),
+        "Revised": _edit_lines(edit for edit in revised if edit.entry.active and edit.entry.type != "proposal"),
+        "Superseded": _linked_lines(_as_latest(changes.superseded), "by"),
+        "Reversed": _linked_lines(undone, "by"),
+        "Edited": _edit_lines(changes.edited),
+        "Deleted": [f"- {as_markdown(entry)}" for entry in changes.deleted],
+        "Rules that end": _rule_lines(changes.ended_rules),
+        "Forks": _linked_lines(changes.forks, "now"),
+        "In doubt": _linked_lines(changes.in_doubt, "no longer holds"),
+    }
+
+
+def _revised(entries: Iterable[Entry], added: Collection[Entry]) -> Iterator[Edited]:
+    """Yield those that had a version before, with what differs from it. An accepted proposal counts as added."""
+    carried = [field for field in FIELDS if field.carried]
+    for entry in entries:
+        old = next((version for version in reversed(entry.versions) if version not in added), None)
+        if old and (old.type == "proposal") == (entry.type == "proposal"):
+            yield Edited(entry, tuple(_differing(old.record, entry.record, carried)), ())
+
+
+def _as_latest(items: Iterable[Replaced]) -> list[Replaced]:
+    """Put each entry's latest revision in its place, and drop the links from one version to the next."""
+
+    def latest(entry: Entry) -> Entry:
+        return entry.latest[-1] if entry.hidden else entry
+
+    found: defaultdict[Entry, list[Entry]] = defaultdict(list)
+    for old, successors in items:
+        others = [new for new in successors if not (new.is_version_of(old) and old.id in new.supersedes)]
+        if others or not successors:
+            found[latest(old)] += map(latest, others)
+    return [Replaced(old, tuple(dict.fromkeys(successors))) for old, successors in found.items()]
+
+
+def _linked_lines(items: Iterable[tuple[Entry, Iterable[Entry]]], label: str) -> list[str]:
+    lines = []
+    for entry, others in items:
+        lines.append(f"- {as_markdown(entry)}")
+        lines += (f"  - {label}: {as_markdown(other)}" for other in others)
+    return lines
+
+
+def _edit_lines(edits: Iterable[Edited]) -> list[str]:
+    lines = []
+    for entry, fields, lost_links in edits:
+        lines.append(f"- {as_markdown(entry)}")
+        lines.append(f"  - changed: {', '.join(map(in_comment, fields))}" if fields else "  - still holds")
+        lines += (f"  - lost link: {kind.replace('_', ' ')} {code(id)}" for kind, id in lost_links)
+    return lines
+
+
+def _rule_lines(rules: Iterable[EndedRule]) -> list[str]:
+    lines = []
+    for entry, texts, in_part in rules:
+        lines.append(f"- {', '.join(map(code, texts))}{', in some files' if in_part else ''}")
+        lines.append(f"  - was forbidden by: {as_markdown(entry)}")
+    return lines
+
+
+def as_markdown(entry: Entry) -> str:
+    """Name an entry on one line."""
+    facts = [in_comment(fact) for fact in (entry.type, entry.scope) if fact]
+    if entry.by_assistant:
+        facts.append("by an assistant")
+    return f"{in_comment(without_secrets(entry.title))} ({', '.join(facts)}, {code(entry.id)})"

@@ -1,7 +1,5 @@
 """The entries in force that may bear on a file, though their `paths` do not say so."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 import re
@@ -15,18 +13,17 @@ from arx_engine.cache.postings import Counts, Postings
 from arx_engine.check.texts import text_bytes, written_ids
 from arx_engine.entry import Entry, newest_first
 from arx_engine.snapshot import Snapshot
-from arx_engine.text import words as analysis
+from arx_engine.text import words
 from arx_engine.text.clean import folded
 from arx_engine.text.encoding import skimmed
 from arx_engine.text.globs import comparable
 from arx_engine.text.sources import CITATION, source_file
-from arx_engine.text.words import STOP_WORDS
 
 MOST_RELATED = 5
 
 _MOST_STEPS = 12
 # Nearly any repository has these in its paths, so they say nothing of a file's subject.
-_EVERYWHERE = STOP_WORDS | set(
+_EVERYWHERE = words.STOP_WORDS | set(
     """adr app apps base bin cmd com common core default doc docs file files helper helpers impl index init internal
     java js lib libs main misc mod module modules new org package packages pkg py python readme record records
     shared source spec specs src test tests ts type types util utils""".split()
@@ -34,25 +31,29 @@ _EVERYWHERE = STOP_WORDS | set(
 
 
 def related(snapshot: Snapshot, postings: Postings, paths: Sequence[str], known: Collection[Entry]) -> list[Entry]:
-    """The surest first: cited by a file, then naming it or its folder, then found by its path's words."""
-    paths = [comparable(path) for path in paths]
+    """Find a few that are not `known`, the surest first."""
     found: dict[Entry, None] = {}
-    for find in (
-        lambda path: _cited(snapshot, path),
-        lambda path: _naming(snapshot, postings, path),
-        lambda path: _worded(snapshot, postings, path),
-    ):
-        # Each file gets its best before any gets its second.
-        for entry in chain.from_iterable(zip_longest(*map(find, paths))):
-            if entry is not None and entry not in known:
-                found[entry] = None
-            if len(found) == MOST_RELATED:
-                return list(found)
+    for entry in _candidates(snapshot, postings, [comparable(path) for path in paths]):
+        if entry not in known:
+            found[entry] = None
+        if len(found) == MOST_RELATED:
+            break
     return list(found)
 
 
+def _candidates(snapshot: Snapshot, postings: Postings, paths: Sequence[str]) -> Iterator[Entry]:
+    yield from _in_turn(_cited(snapshot, path) for path in paths)
+    yield from _in_turn(_naming(snapshot, postings, path) for path in paths)
+    yield from _in_turn(_sharing_words(snapshot, postings, path) for path in paths)
+
+
+def _in_turn(by_file: Iterable[Iterable[Entry]]) -> Iterator[Entry]:
+    """Yield each file's best before any file's second."""
+    return filter(None, chain.from_iterable(zip_longest(*by_file)))
+
+
 def _cited(snapshot: Snapshot, path: str) -> list[Entry]:
-    """What now holds for each entry that the file cites, or that was imported from it."""
+    """Return what now holds for each entry that the file cites, or that was imported from it."""
     text = ""
     with suppress(OSError):
         text = skimmed(text_bytes(str(snapshot.root / path), limits.ENTRY_BYTES))
@@ -72,6 +73,7 @@ def _in_force(snapshot: Snapshot, numbers: Iterable[int]) -> list[Entry]:
 
 
 def _naming(snapshot: Snapshot, postings: Postings, path: str) -> Iterator[Entry]:
+    """Yield the entries that name the file or its folder."""
     names = _names(path)
     numbers = postings.holding_literally({name.rstrip("/").rpartition("/")[2] for name in names})
     texts = {entry: comparable(f"{entry.title}\n{entry.body}") for entry in newest_first(_in_force(snapshot, numbers))}
@@ -82,57 +84,58 @@ def _naming(snapshot: Snapshot, postings: Postings, path: str) -> Iterator[Entry
 
 
 def _names(path: str) -> list[str]:
-    """How a text may name the file, and then its folder; the longest first."""
+    """List the ways in which a text may name the file, and then its folder; the longest first."""
     steps = path.rstrip("/").split("/")[-_MOST_STEPS:]
     name, stem = steps[-1], posixpath.splitext(steps[-1])[0]
     names = _endings(steps)
     if name == stem and not name.istitle():
-        names += [f"{name}/"] if _words(name) else []  # A folder, and perhaps a plain word too.
-    elif _words(stem) or (len(steps) == 1 and name != stem):
-        is_compound = len(analysis.humps(stem)) > 1 or "_" in stem.strip("_")
+        names += [f"{name}/"] if _subject_words(name) else []  # A folder, and perhaps a plain word too.
+    elif _subject_words(stem) or (len(steps) == 1 and name != stem):
+        is_compound = len(words.humps(stem)) > 1 or "_" in stem.strip("_")
         names += [name, stem] if is_compound else [name]  # A class or a module of the same name.
     # A folder such as `src` stands for the one that it is in.
     folder = steps[:-1]
-    while folder and not _words(folder[-1]):
-        names += _endings(folder) if any(map(_words, folder)) else []
+    while folder and not _subject_words(folder[-1]):
+        names += _endings(folder) if any(map(_subject_words, folder)) else []
         folder = folder[:-1]
     return [*names, *_endings(folder), *(f"{step}/" for step in folder[-1:])]
 
 
 def _endings(steps: Sequence[str]) -> list[str]:
-    """The path, and each ending of it that has two steps or more."""
+    """Return the path, and each ending of it that has two steps or more."""
     return ["/".join(steps[start:]) for start in range(len(steps) - 1)]
 
 
 def _holds_name(text: str, name: str, *, is_whole_path: bool) -> bool:
-    """As a whole, and not as a part of another path. A web address may end in a file's whole path."""
+    """Tell whether a text holds a name, but not as part of another path. A URL may end in a whole path."""
     before = r"[\w-]" if is_whole_path and "/" in name else r"[\w/-]"
     pattern = rf"(?:(?<!{before})|(?<=\./)|(?<=[\s`]/)){re.escape(name)}(?![\w-]|[./]\w)"
     return re.search(pattern, text) is not None
 
 
-def _words(step: str) -> list[str]:
-    pieces = (piece for token in analysis.tokens(step) for piece in analysis.pieces(token))
-    words = (analysis.fold(hump) for piece in pieces for hump in analysis.humps(piece))
-    return [word for word in words if len(word) > 1 and not word.isdigit() and word not in _EVERYWHERE]
+def _subject_words(step: str) -> list[str]:
+    """Return the words in a step of a path that may say what it is about."""
+    pieces = (piece for token in words.tokens(step) for piece in words.pieces(token))
+    found = (words.fold(hump) for piece in pieces for hump in words.humps(piece))
+    return [word for word in found if len(word) > 1 and not word.isdigit() and word not in _EVERYWHERE]
 
 
-def _worded(snapshot: Snapshot, postings: Postings, path: str) -> list[Entry]:
-    """Entries whose title or scope has a word of the file's name, or of its folders a rare one or two."""
+def _sharing_words(snapshot: Snapshot, postings: Postings, path: str) -> list[Entry]:
+    """Find the entries whose title or scope has a word of the file's name, or a rare word or two of its folders."""
     steps = posixpath.splitext(path.rstrip("/"))[0].split("/")[-_MOST_STEPS:]
-    own = set(map(analysis.stem, _words(steps[-1])))
+    own = set(map(words.stem, _subject_words(steps[-1])))
     entries = postings.totals.entries
     scores: defaultdict[Entry, float] = defaultdict(float)
-    clear: set[Entry] = set()
-    for term in {analysis.stem(word) for step in steps for word in _words(step)}:
+    likely: set[Entry] = set()
+    for term in {words.stem(word) for step in steps for word in _subject_words(step)}:
         codes = dict(zip(*postings.of(term), strict=True))
-        # Such as the project's own name.
+        # Skip a word that nearly every entry has, such as the project's own name.
         if len(codes) > max(MOST_RELATED, entries * 3 // 4):
             continue
         counts = {entry: Counts.of(codes[entry.copy.number]) for entry in _in_force(snapshot, codes)}
         titled = [entry for entry, one in counts.items() if one.in_title or one.in_scope]
         is_rare = len(titled) <= MOST_RELATED and len(codes) <= max(MOST_RELATED, entries // 4)
-        clear.update(titled if is_rare or term in own else scores.keys() & titled)
+        likely.update(titled if is_rare or term in own else scores.keys() & titled)
         for entry in titled:
             scores[entry] += math.log(1 + entries / len(titled)) * (2 if term in own else 1)
-    return sorted(newest_first(clear), key=lambda entry: -round(scores[entry], 6))
+    return sorted(newest_first(likely), key=lambda entry: -round(scores[entry], 6))

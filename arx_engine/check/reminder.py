@@ -1,14 +1,12 @@
 """What an assistant is told when it opens a file. An entry's words stand only in quoted lines."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from arx_engine.cache.postings import Postings
-from arx_engine.check.governing import is_in_a_journal, path_inside
+from arx_engine.check.findings import quoted
 from arx_engine.check.related import related
-from arx_engine.check.report import Reminder
-from arx_engine.check.wording import quoted
+from arx_engine.check.texts import is_in_a_journal, path_inside
 from arx_engine.entry import Entry
 from arx_engine.rules import RulesByFile, governing
 from arx_engine.snapshot import Snapshot
@@ -25,6 +23,13 @@ _RELATED = "May be related:"
 _MORE = "{} more: `arx why PATH --state all`."
 # No more entries than this can fit.
 _MOST_SHOWN = 20
+
+
+class Reminder(NamedTuple):
+    """What an assistant should know of some files, and the entries that it was thereby told of."""
+
+    text: str
+    ids: tuple[str, ...]
 
 
 def reminder(workspace: Workspace, paths: Sequence[str], seen: Collection[str]) -> Reminder:

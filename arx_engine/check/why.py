@@ -7,8 +7,8 @@ from typing import Any
 
 from arx_engine.arguments import choice
 from arx_engine.cache.postings import Postings
+from arx_engine.check.findings import all_named, named, quoted
 from arx_engine.check.related import related
-from arx_engine.check.wording import all_named, named, quoted
 from arx_engine.entry import Entry, briefs, newest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES
@@ -55,7 +55,7 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
 
 
 def _rolled_back(entries: Sequence[Entry]) -> Iterator[str]:
-    """Yield a sentence for each line of entries that ends in a tombstone, unless what it had replaced governs again."""
+    """Yield a note for each lineage that ends in a tombstone, unless what it had replaced governs again."""
     undone_by: dict[Entry, Entry] = {}
     governs = set(entries)
     for entry in newest_first(entry for entry in entries if not entry.active and entry.type != "proposal"):

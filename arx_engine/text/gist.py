@@ -1,6 +1,4 @@
-"""The gist of an entry's reasons: what it decided, on one line. Whatever is cut from it leaves a mark."""
-
-from __future__ import annotations
+"""The gist of an entry's body: what it decided, on one line. An ellipsis marks whatever was cut."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +16,7 @@ _OUTCOMES = (
     r"(?: (?:outcome|made|summary|(?:and|&) \w+))?|outcome|chosen \w+|resolution|conclusion",
     r"what|summary|tl;dr|abstract|proposal|(?:proposed )?solution|why|rationale",
 )
-# Under these stands only what a header holds.
+# Sections under these headings hold only metadata.
 _HEADER_SECTIONS = (
     r"status|state|(?:last )?\w*date\w*|change ?log|(?:revision |version )?history|(?:table of )?contents|meta ?data"
     r"|authors?|deciders|decision.makers|reviewers|stakeholders|owners?"
@@ -69,7 +67,7 @@ def gist(body: str, width: int) -> str:
         text = _inline(body)
     else:
         blocks = list(_blocks(body))
-        # What opens with a sentence opens with its point, unless a section says that it holds the decision.
+        # A body that opens with a sentence makes its point first, unless a section is headed as the decision.
         is_record = re.match(_RECORD, body)
         found = _outcome(blocks, _OUTCOMES if is_record else _OUTCOMES[:1])
         text = _joined(found or (_without_header(blocks) if is_record else []) or blocks, width)
@@ -99,7 +97,7 @@ def _blocks(body: str) -> Iterator[_Block]:
 
 
 def _inline(text: str) -> str:
-    """Keep the words of a text, and of its markup only that of code."""
+    """Remove inline markup, except that of code."""
 
     def words(found: re.Match[str]) -> str:
         return f"[{CUT}]" if found["cut"] else found["code"] or _inline(found["label"] or found["bold"] or "")
@@ -145,7 +143,7 @@ def _without_header(blocks: list[_Block]) -> list[_Block]:
 
 
 def _joined(blocks: list[_Block], width: int) -> str:
-    """Run blocks together, until they are over `width`. A heading leads into its text, and each other block ends."""
+    """Join blocks until they are over `width`. A heading gets a colon, and any other block a full stop."""
     # The name of an empty section at the end says nothing.
     blocks = list(dropwhile(lambda block: block.level and block.text.count(" ") < 2, reversed(blocks)))[::-1]
     text, is_in_list = "", False

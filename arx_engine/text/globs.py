@@ -1,7 +1,5 @@
 """The `paths` of an entry: which files a file name, a folder or a glob governs."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import unicodedata
@@ -13,21 +11,21 @@ from typing import NamedTuple
 
 Specificity = tuple[bool, int, int]
 Steps = tuple[str, ...]
-Look = Callable[[Steps, Iterable[str] | None], Iterable[tuple[str, Steps]]]
-"""Given a folder and some names in it, or None for all, it gives each folder or link with where that leads."""
+ListFolder = Callable[[Steps, Iterable[str] | None], Iterable[tuple[str, Steps]]]
+"""Given a folder and some names in it, or None for all, it gives each subfolder or link, and where that leads."""
 
 _FEW_GLOBS = 20
 
 
 def tidy_path(path: str) -> str:
-    """A path with `/` and no `.`, `..` or doubled steps. A final `/` stays, as it tells a reader "folder"."""
+    """Normalise a path to `/`, with no `.`, `..` or doubled steps. A final `/` stays, since it marks a folder."""
     path = path.strip().replace("\\", "/")
     tidy = posixpath.normpath(path)
     return tidy + "/" if path.endswith("/") and tidy.strip("./") else tidy
 
 
 def comparable(path: str) -> str:
-    """One spelling of a path: macOS may store an accent apart from its letter, and a keyboard does not."""
+    """Give a path one spelling: macOS may store an accent apart from its letter, and a keyboard does not."""
     return unicodedata.normalize("NFC", path)
 
 
@@ -45,7 +43,7 @@ class _Node:
         """The children that are globs, by the longest text that every match must hold."""
         self.text_lengths: set[int] = set()
 
-    def child(self, step: str) -> _Node:
+    def child(self, step: str) -> "_Node":
         if step not in self.children:
             self.children[step] = _Node(step == "**")
             if _is_wild(step) and step != "**":
@@ -54,7 +52,7 @@ class _Node:
                 self.text_lengths.add(len(text))
         return self.children[step]
 
-    def matching(self, name: str) -> list[_Node]:
+    def matching(self, name: str) -> list["_Node"]:
         """Return the children that a name leads to. It counts literally too, as real names hold brackets: `[id]`."""
         steps = [name] if name in self.children else []
         if len(self.globs) <= _FEW_GLOBS:
@@ -65,17 +63,25 @@ class _Node:
         return [self.children[step] for step in steps]
 
 
+class _Reached(NamedTuple):
+    """Where in the tree a path has led."""
+
+    nodes: tuple[_Node, ...]
+    """Those from which a pattern may go on."""
+    ends: tuple[_Node, ...]
+
+
 class Patterns:
     """Many patterns as one tree, so that what a path costs does not grow with their number."""
 
-    def __init__(self, patterns: Iterable[str], look: Look | None = None) -> None:
-        """With `look`, a pattern that leads through a symbolic link also governs the place where the link leads."""
+    def __init__(self, patterns: Iterable[str], list_folder: ListFolder | None = None) -> None:
+        """With `list_folder`, a pattern that leads through a symbolic link also governs the link's target."""
         self._top = _Node()
         self._given: set[Steps] = set()
         for pattern in dict.fromkeys(patterns):
             self._given.add(steps := _at_any_depth(_steps(pattern)))
             reduce(_Node.child, steps, self._top).patterns.append(pattern)
-        self._linked = self._links(look) if look else {}
+        self._linked = self._links(list_folder) if list_folder else {}
         self._in_folder: dict[Steps, _Reached] = {(): self._arrive((), [self._top], ())}
 
     def governing(self, path: str) -> list[str]:
@@ -114,14 +120,14 @@ class Patterns:
         new_ends = [node for node in nodes if node.patterns]
         return _Reached(tuple(dict.fromkeys(nodes)), tuple(dict.fromkeys((*ends, *new_ends))) if new_ends else ends)
 
-    def _links(self, look: Look) -> dict[Steps, list[_Node]]:
+    def _links(self, list_folder: ListFolder) -> dict[Steps, list[_Node]]:
         """Find the steps that are links, by the place that each leads to. Nothing is looked for below a `**`."""
         linked: dict[Steps, list[_Node]] = {}
         pending: list[tuple[Steps, _Node]] = [((), self._top)]
         seen = set()
         while pending:
             folder, node = pending.pop()
-            for name, place in look(folder, None if node.globs else node.children):
+            for name, place in list_folder(folder, None if node.globs else node.children):
                 for child in node.matching(comparable(name)):
                     if place != (*folder, name):
                         linked.setdefault(tuple(map(comparable, place)), []).append(child)
@@ -129,12 +135,6 @@ class Patterns:
                         seen.add((place, child))
                         pending.append((place, child))
         return linked
-
-
-class _Reached(NamedTuple):
-    nodes: tuple[_Node, ...]
-    """Those from which a pattern may go on."""
-    ends: tuple[_Node, ...]
 
 
 def specificity(pattern: str, path: str) -> Specificity:

@@ -1,0 +1,287 @@
+"""Checking the journal itself: forks, doubts, overturned and edited entries, secrets, and records that drifted."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import filterfalse
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from arx_engine import limits
+from arx_engine.check.changes import Changes, Comparison, new_doubts, new_forks
+from arx_engine.check.files import moves
+from arx_engine.check.findings import HISTORY_EDITED, Finding, all_named, named, quoted
+from arx_engine.check.texts import is_in_a_journal, lines_of, source_files
+from arx_engine.entry import EndedRule, Entry
+from arx_engine.fields import PERSON
+from arx_engine.git.diffs import ChangedFile
+from arx_engine.git.objects import Blob, contents
+from arx_engine.git.work_tree import ignored_test, left_out_of_checkout
+from arx_engine.graph import reachable
+from arx_engine.problem import NO_EFFECT, UNREADABLE, Problem
+from arx_engine.record import Record, merged
+from arx_engine.rules import Rule, losses, rules
+from arx_engine.snapshot import Snapshot
+from arx_engine.storage import disk
+from arx_engine.storage.folder import Folder
+from arx_engine.text.clean import clip, folded
+from arx_engine.text.encoding import decode
+from arx_engine.text.globs import Patterns, comparable
+from arx_engine.text.sources import EXTENSIONS, source_file
+from arx_engine.write.secrets import stored_secrets
+
+_MOST_NAMED = 10
+
+
+def entry_findings(comparison: Comparison, changes: Changes, *, whole: bool) -> Iterator[Finding]:
+    """Yield what the change did wrong in the journal, or with `whole` all that is wrong there."""
+    if whole or comparison.ids:
+        before = None if whole else comparison.before
+        yield from _forks_and_doubts(before, comparison.after)
+        yield from _overturned(before, comparison.after)
+        yield from _edited_history(comparison, changes)
+        yield from _secrets(comparison, whole=whole)
+
+
+def unread_rules(snapshot: Snapshot, folder: Folder) -> Iterator[Finding]:
+    """Yield what may hold a rule that the check could not apply, whether or not the change brought it."""
+    for problem in (*snapshot.all_problems, *left_out_of_checkout(folder)):
+        if problem.may_hide_a_rule:
+            id = PurePosixPath(problem.path).stem
+            message = f"{problem.message}, so any rule in it was not applied; {problem.fix}"
+            yield Finding("error", UNREADABLE, id, message, problem.path, problem.line or None)
+        elif problem.message.endswith(NO_EFFECT):
+            yield _from_problem(problem)._replace(severity="warning", kind="unknown-key")
+
+
+def _from_problem(problem: Problem) -> Finding:
+    message = f"{problem.message}; {problem.fix}"
+    return Finding(problem.severity, problem.kind, problem.id, message, problem.path, problem.line)
+
+
+def _at(entry: Entry, finding: Finding) -> Finding:
+    return finding._replace(path=entry.copy.path, line=entry.copy.line)
+
+
+def _forks_and_doubts(before: Snapshot | None, after: Snapshot) -> Iterator[Finding]:
+    for entry, ends in new_forks(before, after):
+        message = (
+            f"{named(entry)} has {len(ends)} current successors: {all_named(ends)}."
+            " Supersede them with one entry, or keep them as a split"
+        )
+        # At the newest side, since that is the file that a pull request shows.
+        yield _at(ends[-1], Finding("warning", "fork", entry.id, message))
+    for entry, fallen in new_doubts(before, after):
+        message = (
+            f"{named(entry)} depends on what no longer holds: {all_named(fallen)}."
+            f" Supersede or reverse it, or say that it still holds (arx confirm {clip(entry.id, 80)})"
+        )
+        yield _at(entry, Finding("warning", "in-doubt", entry.id, message))
+
+
+def _secrets(comparison: Comparison, *, whole: bool) -> Iterator[Finding]:
+    before, after = comparison.before, comparison.after
+    for entry, secret, problem in stored_secrets(after.entries if whole else after.present(comparison.ids)):
+        old_versions = before.present(version.id for version in entry.versions)
+        if whole or not any(secret.value in text for old in old_versions for text in old.record.texts()):
+            yield _from_problem(problem)
+
+
+# Where an assistant has ended, revised or overridden a person's entry, and no person has adopted that
+
+
+class _Overturn(NamedTuple):
+    entry: Entry
+    target: Entry
+    verb: str
+    weakened: tuple[str, ...]
+    """The forbidden texts that are now allowed somewhere."""
+
+    def finding(self) -> Finding:
+        entry, target, verb, weakened = self
+        lifted = f", and lifts or narrows its rule against {', '.join(map(quoted, weakened[:3]))}" if weakened else ""
+        latest = next((end for end in reversed(entry.current) if end.in_force), (entry, *entry.current)[-1])
+        message = (
+            f"{named(entry)}, by an assistant, {verb} a person's {named(target)}{lifted}."
+            f" A person who agrees can adopt it (arx revise {clip(latest.id, 80)})"
+        )
+        return _at(entry, Finding("error" if weakened else "warning", "overturned-by-assistant", entry.id, message))
+
+
+def _overturned(before: Snapshot | None, after: Snapshot) -> Iterator[Finding]:
+    """Yield those that are new, or that weaken more than they did; without `before`, all."""
+    found = _overturns(after)
+    known = {(one.entry.id, one.target.id): one.weakened for one in _overturns(before)} if before and found else {}
+    for one in found:
+        key = one.entry.id, one.target.id
+        if key not in known or set(one.weakened).difference(known[key]):
+            yield one.finding()
+
+
+def _overturns(snapshot: Snapshot) -> list[_Overturn]:
+    acting = [entry for entry in snapshot.entries if entry.before or _is_override(entry)]
+    if all(entry.actor == PERSON for entry in acting):
+        return []
+    # Whoever revises, supersedes or reverses an entry has seen it, and what it did.
+    seen = set(reachable((entry for entry in acting if entry.actor == PERSON), lambda entry: entry.before))
+    unseen = [entry for entry in acting if entry not in seen]
+    pairs = [(new, old) for new in unseen for old in new.before]
+    # A split beside a tombstone brings back what that undid, without ending it.
+    pairs += [(new, one) for new, old in pairs if new.split for one in old.follow("reversed_by") if one is not new]
+    pairs += [(new, old) for new in filter(_is_override, unseen) for old in new.follow("amends") if not old.has_fallen]
+    return [_overturn(entry, target) for entry, target in dict.fromkeys(pairs) if target.protected]
+
+
+def _is_override(entry: Entry) -> bool:
+    return entry.type == "override" and entry.in_force
+
+
+def _overturn(entry: Entry, target: Entry) -> _Overturn:
+    if target.id in entry.predecessors:
+        verb = "reverses" if target.id in entry.reverses else "revises" if target.id in entry.revises else "supersedes"
+        lost = losses([Rule(target)], [Rule(heir) for heir in entry.current if heir.in_force])
+    else:
+        verb = "overrides" if target.id in entry.amends else "goes against"
+        lost = losses([Rule(target, _granted(entry, target))], [Rule(target, [entry])])
+    return _Overturn(entry, target, verb, tuple(text for loss in lost for text in loss.texts))
+
+
+def _granted(override: Entry, target: Entry) -> list[Entry]:
+    """Return a person's own version of an override, if that made an exception to the target's rules."""
+    by_people = [version for version in override.versions if version.actor == PERSON]
+    return [last for last in by_people[-1:] if last.type == "override" and target.id in last.amends]
+
+
+# Entries that were edited or deleted, where a new entry should have been written
+
+
+def _edited_history(comparison: Comparison, changes: Changes) -> Iterator[Finding]:
+    lifted = _lifted_by_hand(comparison, changes)
+    for entry in changes.deleted:
+        yield _edit_finding(entry, "was deleted, or can no longer be read", lifted.get(entry.id))
+    lost_links = {edit.entry.id: edit.lost_links for edit in changes.edited}
+    for id, (was, now) in comparison.edited.items():
+        texts, paths = set(map(folded, now.forbids)), Patterns(now.paths)
+        lost = [f"the link {kind} {clip(target, 80)}" for kind, target in lost_links.get(id, ())]
+        lost += [f"the rule {quoted(text)}" for text in was.forbids if folded(text) not in texts]
+        lost += [f"the path {quoted(path)}" for path in was.paths if not paths.cover(path)]
+        if lost or id in lifted:
+            what = f"was edited and lost {', '.join(lost[:_MOST_NAMED])}" if lost else "was edited"
+            yield _edit_finding(comparison.after.by_id[id], what, lifted.get(id))
+
+
+def _edit_finding(entry: Entry, what: str, lifted: EndedRule | None) -> Finding:
+    if lifted:
+        message = (
+            f"{named(entry)} {what}, which lifts the rule against {', '.join(map(quoted, lifted.texts[:3]))}."
+            f" Restore the entry; to end the rule, reverse it (arx reverse {clip(lifted.entry.id, 80)} --reason TEXT),"
+            " or revise or override it"
+        )
+    else:
+        message = f"{named(entry)} {what}. Restore it; entries are changed with `arx revise`, `supersede` or `reverse`"
+    return _at(entry, Finding("error" if lifted else "warning", HISTORY_EDITED, entry.id, message))
+
+
+def _lifted_by_hand(comparison: Comparison, changes: Changes) -> dict[str, EndedRule]:
+    """Find the rules that an edit or a deletion lifted, by the id of the entry that is to blame."""
+    suspects = {edit.entry.id: edit.fields for edit in changes.edited}
+    suspects |= {entry.id: ("id",) for entry in changes.deleted}
+    # `changes` takes this for the original tool's way to reverse an entry, but it may name any entry.
+    suspects |= {
+        id: ("reversed_by",) for id, (was, now) in comparison.edited.items() if now.reversed_by != was.reversed_by
+    }
+    if not suspects:
+        return {}
+    blamed: dict[str, EndedRule] = {}
+    without_edits = comparison.before.adding(_added_records(comparison))
+    for loss in losses(rules(without_edits), rules(comparison.after)):
+        related = _bearing_on(without_edits, loss.entry.id) | _bearing_on(comparison.after, loss.entry.id)
+        near = suspects.keys() & related
+        # A new wording lifts a rule only by hiding that one entry repeats another.
+        likely = [id for id in near if not {"title", "body"}.issuperset(suspects[id])]
+        blamed |= dict.fromkeys(likely or near, loss)
+    return blamed
+
+
+def _added_records(comparison: Comparison) -> Iterator[Record]:
+    # The original tool reverses an entry by editing it.
+    undoes = {new: old for old, (_, now) in comparison.edited.items() for new in now.reversed_by}
+    for entry in comparison.added:
+        record = merged(entry.copies)
+        yield record.adding(reverses=[undoes[entry.id]]) if entry.id in undoes else record
+
+
+def _bearing_on(snapshot: Snapshot, id: str) -> set[str]:
+    """Return the ids in the lineage of an entry, and in the lineages of its amendments."""
+    amending: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in snapshot.linking:
+        for amended in entry.record.amends:
+            amending[amended].append(entry)
+    found = reachable(snapshot.present([id]), lambda entry: entry.after + entry.before + amending[entry.id])
+    return {entry.id for entry in found}
+
+
+# Imported records whose files and entries disagree
+
+
+def drift_findings(comparison: Comparison, files: Sequence[ChangedFile], *, whole: bool) -> Iterator[Finding]:
+    """Yield the drift that a change to these files brought. With `whole`, they are all the project's files."""
+    sources = source_files(comparison.after)
+    changed = {sources[path]: file for file in files if (path := comparable(file.path)) in sources}
+    if changed or (sources and comparison.ids):
+        yield from map(_from_problem, _new_drift(comparison, changed))
+    deleted = {name for name, file in changed.items() if not file.new}
+    if missing := set(sources.values()).difference(changed) if whole else deleted:
+        yield from _moved_records(comparison.after, missing, files)
+
+
+def _new_drift(comparison: Comparison, changed: Mapping[str, ChangedFile]) -> Iterator[Problem]:
+    """Look at the source files that `changed`, and at those whose entry the change ended or added."""
+    from arx_engine.adr.drift import drifted  # Most changes touch no imported record.
+
+    before, after, root = comparison.before, comparison.after, comparison.after.root
+    yield from drifted(after, root, _new_contents(root, changed))
+    if comparison.ids:
+        touched = {source_file(source) for source, _ in _standing(after) - _standing(before)} - changed.keys()
+        data = _on_disk(root, ((name, name) for name in filterfalse(ignored_test(root), touched)))
+        known = set(drifted(before, root, data))
+        yield from (problem for problem in drifted(after, root, data) if problem not in known)
+
+
+def _moved_records(snapshot: Snapshot, missing: Collection[str], files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    """Yield the active records whose `missing` files were moved, and so would never be seen to change again."""
+    sources = {entry: source_file(entry.source or "") for entry in snapshot.imported}
+    records = {file: entry for entry, file in sources.items() if file in missing and entry.active}
+    if not records:
+        return
+    known = set(sources.values())
+    documents = [file for file in files if not file.old and file.path.lower().endswith(EXTENSIONS)]
+    created = {file.path: file for file in documents if not (is_in_a_journal(file.path) or file.path in known)}
+    old_lines = {name: lines_of(record.body) for name, record in records.items()}
+    new_lines = {path: lines_of(decode(data)) for path, data in _new_contents(snapshot.root, created).items()}
+    for path, name in moves(old_lines, new_lines).items():
+        message = f"the record was moved from {name}; run `arx import` on its new folder"
+        yield Finding("warning", "source-drift", records[name].id, message, path)
+
+
+def _standing(snapshot: Snapshot) -> set[tuple[str, bool]]:
+    """Return each source, with whether an entry of it is active."""
+    active = {entry.source for entry in snapshot.imported if entry.active}
+    return {(entry.source or "", entry.source in active) for entry in snapshot.imported}
+
+
+def _new_contents(root: Path, files: Mapping[str, ChangedFile]) -> dict[str, bytes]:
+    """Return, by name, what each file holds after the change, whether that is staged or in the work tree."""
+    blobs = contents(file.new for file in files.values() if isinstance(file.new, Blob))
+    staged = {name: blobs[file.new] for name, file in files.items() if isinstance(file.new, Blob)}
+    return staged | _on_disk(root, ((name, file.path) for name, file in files.items() if isinstance(file.new, str)))
+
+
+def _on_disk(root: Path, paths: Iterable[tuple[str, str]]) -> dict[str, bytes]:
+    """Read each file that can be read, by name. A cloned journal may give any source, so it must lie in the project."""
+    data = {}
+    for name, path in paths:
+        with suppress(OSError, ValueError):
+            if (root / path).resolve().is_relative_to(root.resolve()):
+                data[name] = disk.read_file(root / path, limits.ENTRY_BYTES)[0]
+    return data
