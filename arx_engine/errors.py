@@ -16,6 +16,8 @@ class ProtectedError(InvalidInputError):
 class SecretError(InvalidInputError):
     """A write held what is plainly a credential. The message names its kind, and never the text."""
 
+    kind: str
+
     def __init__(self, kind: str, advice: str) -> None:
         self.kind = kind
         super().__init__(f"the text holds {kind}, so nothing was written. Say where it is kept instead. {advice}")

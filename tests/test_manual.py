@@ -1,5 +1,6 @@
 """The manual is held to the code."""
 
+import inspect
 import re
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from tests.browser.scenes import SCENES
 from tests.support import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+NAME = r"(?:(?P<owner>\w+)\.)?(?P<name>\w+)(?:\((?P<arguments>.*)\)|=\w+)?"
 
 
 def page(name):
@@ -29,6 +31,48 @@ def test_the_librarys_example_runs(project):
 def test_every_exported_name_and_method_is_described():
     names = [*arx_engine.__all__, *(name for name in dir(arx_engine.Journal) if not name.startswith("_"))]
     assert [name for name in names if not re.search(rf"[`.=]{name}\b", page("library"))] == []
+
+
+def members(thing):
+    """The attributes of a class, or of the items of a table such as FIELDS."""
+    if isinstance(thing, tuple):
+        return set(dir(thing[0]))
+    return {*dir(thing), *(name for base in getattr(thing, "__mro__", ()) for name in inspect.get_annotations(base))}
+
+
+def unreal_names(text):
+    """The names and calls in backticks that neither the library nor a class in the same row or paragraph has."""
+    journal = arx_engine.Journal
+    exports = {name: getattr(arx_engine, name) for name in arx_engine.__all__}
+    methods = [method for name, method in inspect.getmembers(journal, inspect.isroutine) if name[0] != "_"]
+    keywords = {name for method in methods for name in inspect.signature(method).parameters}
+    keywords |= {field.key for field in arx_engine.FIELDS if field.given}
+    for part in re.split(r"\n\n|\n(?=\|)", re.sub(r"(?s)```.*?```", "", text)):
+        spans = [found for span in re.findall("`(.+?)`", part) if (found := re.fullmatch(NAME, span))]
+        owners = [exports[span["name"]] for span in spans if span["name"] in exports]
+        for span in spans:
+            name, owner, arguments = span["name"], span["owner"], span["arguments"]
+            holders = [exports.get(owner)] if owner else [journal, *owners, arx_engine]
+            holder = next((holder for holder in holders if name in members(holder)), None)
+            if holder is None:
+                is_real = name in keywords and not (owner or owners or arguments is not None)
+            elif arguments:
+                given = {re.match(r"\**(\w+)", argument)[1] for argument in arguments.split(", ")}
+                is_real = given <= inspect.signature(getattr(holder, name)).parameters.keys()
+            else:
+                is_real = True
+            if not is_real and name != "arx_engine":
+                yield span[0]
+
+
+def test_every_described_name_is_real():
+    assert list(unreal_names(page("library"))) == []
+
+
+def test_names_that_are_not_real_are_noticed():
+    invented = ["Effects.toppled", "scope", "Ledger", "revise(id, heading)", "forget(id)", "dry=True"]
+    text = "| `Effects` | `overturned`, `Effects.toppled`, `scope` |\n\n" + " ".join(f"`{x}`" for x in invented[2:])
+    assert list(unreal_names(text)) == invented
 
 
 def test_every_command_and_option_is_described():
