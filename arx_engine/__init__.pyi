@@ -1,7 +1,7 @@
 from .adr.report import ImportReport as ImportReport
 from .check.changes import Changes as Changes
+from .check.check import Check as Check
 from .check.findings import Finding as Finding
-from .check.report import Check as Check
 from .compact import Compaction as Compaction
 from .doctor import Diagnosis as Diagnosis
 from .entry import Effects as Effects

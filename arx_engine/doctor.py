@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arx_engine import limits
 from arx_engine.errors import StorageError, UnreadableError
 from arx_engine.git import history, work_tree
-from arx_engine.git.work_tree import unshared
+from arx_engine.git.work_tree import sharing_problems
 from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, place_path
 from arx_engine.rules import governed
 from arx_engine.snapshot import Snapshot, dangling_link
@@ -44,7 +44,7 @@ class Diagnosis(NamedTuple):
 def diagnose(workspace: Workspace, *, fix: bool) -> Diagnosis:
     folder, index = workspace.folder, workspace.index
     if not folder.path.is_dir():
-        return Diagnosis(tuple(unshared(folder)), ())
+        return Diagnosis(tuple(sharing_problems(folder)), ())
     damage = [_DAMAGED_CACHE] if index.rebuild() else []
     problems = index.read(lambda snapshot: _examine(snapshot, folder, workspace.now()))
     fixed = _fix(folder, problems) if fix else []
@@ -61,7 +61,8 @@ def _examine(snapshot: Snapshot, folder: Folder, now: datetime) -> list[Problem]
         found.append(dangling_link(owner, missing, advice or "restore that entry, or correct the id"))
     found += (problem for _, _, problem in stored_secrets(snapshot.entries))
     found += _overwritten(snapshot)
-    found += (*_forks(snapshot), *_unmatched_paths(snapshot, folder), *_missing_rules(folder), *unshared(folder))
+    found += (*_forks(snapshot), *_unmatched_paths(snapshot, folder), *_missing_rules(folder))
+    found += sharing_problems(folder)
     try:
         checkpoint.read(folder, now)
     except StorageError as error:

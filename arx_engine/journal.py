@@ -27,9 +27,9 @@ from arx_engine.workspace import Progress, Workspace
 if TYPE_CHECKING:
     from arx_engine.adr.report import ImportReport
     from arx_engine.check.changes import Changes
+    from arx_engine.check.check import Check
     from arx_engine.check.findings import Finding
     from arx_engine.check.reminder import Reminder
-    from arx_engine.check.report import Check
     from arx_engine.check.why import Why
     from arx_engine.compact import Compaction
     from arx_engine.doctor import Diagnosis
@@ -169,9 +169,12 @@ class Journal:
 
     def problems(self) -> Sequence[Problem]:
         """Return what could not be read or was read in doubt, and broken links. `doctor` looks further."""
+        problems = self._workspace.read(lambda snapshot: snapshot.problems)
+        if problems or not self._workspace.folder.may_be_sparse():
+            return problems
         from arx_engine.git.work_tree import left_out_of_checkout
 
-        return self._workspace.read(lambda snapshot: snapshot.problems) or left_out_of_checkout(self._workspace.folder)
+        return left_out_of_checkout(self._workspace.folder)
 
     def resume(
         self, *, budget: int = RESUME_BUDGET, about: str | None = None, save: bool = False, timestamp: bool = True
@@ -540,10 +543,9 @@ class Journal:
 
     def check_for_pre_commit(self, files: OneOrMany, *, start: Path | None = None) -> Check:
         """Check what the pre-commit framework means by naming these files: a commit, a range, or the files whole."""
-        from arx_engine.check.check import pre_commit_request
+        from arx_engine.check.check import check_for_pre_commit
 
-        paths, staged, base, whole = pre_commit_request(self.root, as_list(files))
-        return self.check(paths, staged=staged, base=base, all=whole, start=start)
+        return check_for_pre_commit(self._workspace, as_list(files), start)
 
     def check_edit(self, path: str, old: str, new: str) -> Sequence[Finding]:
         """Find the forbidden text on the lines that `new` adds to `old`, which are a file's text or a part of it."""

@@ -65,21 +65,25 @@ class Rule(NamedTuple):
 
 def rules(snapshot: Snapshot) -> list[Rule]:
     """Return the rules in force, newest first."""
-    forbidding = (entry for entry in reversed(snapshot.entries) if entry.record.forbids)
-    return [Rule(entry, entry.follow("lifted_by")) for entry in forbidding if entry.in_force]
+    return rules_of(reversed(snapshot.entries))
+
+
+def rules_of(entries: Iterable[Entry]) -> list[Rule]:
+    """Return the rules of those entries that are in force."""
+    return [Rule(entry, entry.follow("lifted_by")) for entry in entries if entry.record.forbids and entry.in_force]
 
 
 class RulesByFile:
-    """Tells which of the rules in force apply to a file."""
+    """Tells which of some rules apply to a file."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.all = rules(snapshot)
-        self._root = snapshot.root
+    def __init__(self, root: Path, rules: Sequence[Rule]) -> None:
+        self._root = root
+        self._rules = rules
         self._matching: dict[tuple[str, ...], set[str]] = {}
 
     @lazy
     def _patterns(self) -> Patterns:
-        return patterns(self._root, (path for rule in self.all for path in (*rule.paths, *rule.excepted)))
+        return patterns(self._root, (path for rule in self._rules for path in (*rule.paths, *rule.excepted)))
 
     def applies(self, rule: Rule, *names: str) -> bool:
         """Tell whether a rule applies to the file that has these names."""
@@ -87,6 +91,9 @@ class RulesByFile:
             self._matching[names] = {pattern for name in names for pattern in self._patterns.governing(name)}
         matching = self._matching[names]
         return not matching.isdisjoint(rule.paths) and matching.isdisjoint(rule.excepted)
+
+    def applying(self, *names: str) -> list[Rule]:
+        return [rule for rule in self._rules if self.applies(rule, *names)]
 
 
 def ended_rules(before: Snapshot, after: Snapshot) -> tuple[EndedRule, ...]:

@@ -36,7 +36,7 @@ class FileChecker:
 
     def check(self, files: Sequence[ChangedFile]) -> None:
         """Add to `findings` and `notes`. An old text is fetched only if the new one has a finding, which few have."""
-        if not (self._rules.rules.all or self._citations.inactive):
+        if not (self._rules.rules or self._citations.inactive):
             return
         suspects: dict[ChangedFile, tuple[str, list[Finding]]] = {}
         for file, data in self._read([file for file in files if not self._is_exempt(file.path)]):
@@ -64,10 +64,9 @@ class FileChecker:
                         self._report_unreadable(file.path, disk.cause(error))
 
     def _report_unreadable(self, path: str, cause: str) -> None:
-        in_force = self._rules.rules
-        if rule := next((rule for rule in in_force.all if in_force.applies(rule, path)), None):
+        if applying := self._rules.by_file.applying(path):
             message = f"a rule applies to this file, but it was not checked: {cause}"
-            self.findings.append(Finding("error", UNREADABLE, rule.entry.id, message, path))
+            self.findings.append(Finding("error", UNREADABLE, applying[0].entry.id, message, path))
         else:
             self.notes.append(f"{one_line(path)} was not checked: {cause}.")
 

@@ -1,7 +1,7 @@
 """A finding, and how its message names an entry. Journal text stands on one line, between quotation marks."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from arx_engine.entry import Entry
 from arx_engine.text.clean import clip, one_line, present
@@ -10,7 +10,7 @@ from arx_engine.text.secrets import without_secrets
 FORBIDDEN = "forbidden"
 HISTORY_EDITED = "history-edited"
 
-_MOST_NAMED = 3
+T = TypeVar("T")
 
 
 class Finding(NamedTuple):
@@ -45,5 +45,10 @@ def named(entry: Entry) -> str:
 
 
 def all_named(entries: Sequence[Entry]) -> str:
-    listed = ", ".join(map(named, entries[:_MOST_NAMED]))
-    return f"{listed} and {len(entries) - _MOST_NAMED:,} more" if len(entries) > _MOST_NAMED else listed
+    return first_few(entries, named, most=3)
+
+
+def first_few(items: Sequence[T], shown: Callable[[T], str], most: int = 5) -> str:
+    """List the first few items, and count the rest."""
+    listed = ", ".join(map(shown, items[:most]))
+    return f"{listed} and {len(items) - most:,} more" if len(items) > most else listed

@@ -11,7 +11,7 @@ from arx_engine.check.findings import FORBIDDEN, Finding, all_named, named, quot
 from arx_engine.check.texts import Lines, as_written, is_in_a_journal, lines_of, path_inside, source_files, written_ids
 from arx_engine.entry import Entry
 from arx_engine.lineage import holding_instead
-from arx_engine.rules import Rule, RulesByFile
+from arx_engine.rules import Rule, RulesByFile, rules
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import spellings
 from arx_engine.text.clean import clip, folded
@@ -33,7 +33,7 @@ def check_edit(snapshot: Snapshot, path: str, old: str, new: str) -> list[Findin
     """Find the broken rules on the lines that `new` adds to `old`."""
     checker = RuleChecker(snapshot)
     inside = path_inside(snapshot.root, path)
-    if not (inside and checker.rules.all):
+    if not (inside and checker.rules):
         return []
     names = spellings(snapshot.root, inside)
     if exemption_test(snapshot)(names[-1]):
@@ -62,9 +62,10 @@ class RuleChecker:
     """Matches the rules in force against lines, for `arx check` and for hooks alike."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.rules = RulesByFile(snapshot)
+        self.rules = rules(snapshot)
+        self.by_file = RulesByFile(snapshot.root, self.rules)
         self._forbidding: defaultdict[str, list[tuple[Rule, str]]] = defaultdict(list)
-        for rule in self.rules.all:
+        for rule in self.rules:
             for text in rule.texts:
                 self._forbidding[folded(text)].append((rule, text))
         self._texts = TextFinder(self._forbidding)
@@ -74,7 +75,7 @@ class RuleChecker:
         # Paths are matched only for a text that the file holds, and most files hold none.
         @cache
         def broken_by(found: str) -> list[tuple[Rule, str]]:
-            return [(rule, text) for rule, text in self._forbidding[found] if self.rules.applies(rule, *file.names)]
+            return [(rule, text) for rule, text in self._forbidding[found] if self.by_file.applies(rule, *file.names)]
 
         places = self._texts.places(file.folded, wanted=broken_by)
         return _once_a_line(

@@ -8,7 +8,7 @@ from arx_engine.check.findings import quoted
 from arx_engine.check.related import related
 from arx_engine.check.texts import is_in_a_journal, path_inside
 from arx_engine.entry import Entry
-from arx_engine.rules import RulesByFile, governing
+from arx_engine.rules import RulesByFile, governing, rules_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import spellings
 from arx_engine.text.clean import clip
@@ -40,13 +40,14 @@ def reminder(workspace: Workspace, paths: Sequence[str], seen: Collection[str]) 
 
 def _reminder(snapshot: Snapshot, postings: Postings, paths: Sequence[str], seen: Collection[str]) -> Reminder:
     entries = governing(snapshot, paths)
-    rules, files = RulesByFile(snapshot), [spellings(snapshot.root, path) for path in paths]
-    forbidden = {rule.entry: rule.texts for rule in rules.all if any(rules.applies(rule, *file) for file in files)}
+    others = related(snapshot, postings, paths, set(entries))
+    rules = RulesByFile(snapshot.root, rules_of(entries + others))
+    forbidden = {rule.entry: rule.texts for path in paths for rule in rules.applying(*spellings(snapshot.root, path))}
     sections = {
         # To break a rule is refused, so those come first.
         _GOVERNING: sorted((entry for entry in entries if entry.in_force), key=lambda entry: entry not in forbidden),
         _UNDONE: [entry for entry in entries if entry.undone],
-        _RELATED: related(snapshot, postings, paths, set(entries)),
+        _RELATED: others,
     }
     untold = [(heading, entry) for heading, listed in sections.items() for entry in listed if entry.id not in seen]
     if not untold:

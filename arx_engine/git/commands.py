@@ -1,7 +1,5 @@
 """Running git so that neither the caller's environment, the user's settings nor the repository changes an answer."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -48,7 +46,7 @@ _SETTINGS = (
 
 
 def git(
-    where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
+    where: Path, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
 ) -> bytes:
     """Run a git command in `where`, and return its output.
 
@@ -59,21 +57,22 @@ def git(
     _refuse_bare_repository(where)
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     environment = {**(_MAY_FETCH if may_fetch else _NO_FETCH), **environment}
-    return _run([program, "-C", str(where), *settings, *arguments], feed, environment)
+    return _run([program, "-C", str(where), *settings, *arguments], stdin, environment)
 
 
-def lines(where: Path, *arguments: str, feed: bytes = b"") -> list[str]:
-    return os.fsdecode(git(where, *arguments, feed=feed)).split("\n")[:-1]
+def lines(where: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
+    return os.fsdecode(git(where, *arguments, stdin=stdin)).split("\n")[:-1]
 
 
 def fields(
-    where: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
+    where: Path, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] = {}, may_fetch: bool = False
 ) -> list[str]:
     """Run a command that was given `-z`, and split its output."""
-    return os.fsdecode(git(where, *arguments, feed=feed, environment=environment, may_fetch=may_fetch)).split("\0")[:-1]
+    output = git(where, *arguments, stdin=stdin, environment=environment, may_fetch=may_fetch)
+    return os.fsdecode(output).split("\0")[:-1]
 
 
-def one_a_line(names: Iterable[str]) -> bytes:
+def one_per_line(names: Iterable[str]) -> bytes:
     """Make the standard input of a command that reads refs or ids."""
     return "".join(f"{name}\n" for name in names).encode()
 
@@ -83,14 +82,14 @@ def literal(path: str) -> str:
     return f":(literal){path}"
 
 
-def _run(command: list[str], feed: bytes, environment: Mapping[str, str]) -> bytes:
+def _run(command: list[str], stdin: bytes, environment: Mapping[str, str]) -> bytes:
     """Run git with a standard input of its own, since ours may carry a protocol."""
     import subprocess  # Slow to load, and most commands and hooks never run git.
 
     inherited = {name: value for name, value in os.environ.items() if name not in _DROPPED}
     try:
         done = subprocess.run(
-            command, input=feed, env={**inherited, **_ENVIRONMENT, **environment}, capture_output=True, check=False
+            command, input=stdin, env={**inherited, **_ENVIRONMENT, **environment}, capture_output=True, check=False
         )
     except (OSError, ValueError) as error:
         raise GitError(f"cannot run git: {error}") from error
@@ -127,6 +126,6 @@ def _program() -> str:
 
 def _cause(stderr: str) -> str:
     """Pick the line that says why git failed."""
-    said = stderr.strip().split("\n")
-    fatal = [line for line in said if line.startswith("fatal: ")]
-    return (fatal or said)[0].removeprefix("fatal: ")
+    reported = stderr.strip().split("\n")
+    fatal = [line for line in reported if line.startswith("fatal: ")]
+    return (fatal or reported)[0].removeprefix("fatal: ")

@@ -38,20 +38,6 @@ class ChangedFile(NamedTuple):
     untracked: bool = False
 
 
-class Diff(NamedTuple):
-    """A change to a project: its files, and the journal on either side."""
-
-    files: list[ChangedFile]
-    old_journal: JournalFiles
-    """Where the journal before the change differs from the one after it."""
-    new_journal: JournalFiles
-    """Where the journal after the change differs from the work tree's."""
-    base: str | None
-    """What it is compared with, as it was named. None for the whole project."""
-    prefix: str
-    """The project's folder, from the top of its repository."""
-
-
 def changed_files(
     root: Path, old: str, new: str, within: Sequence[str] = (), *, ignored: bool = False
 ) -> list[ChangedFile]:

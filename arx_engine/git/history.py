@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.errors import GitError
-from arx_engine.git.commands import fields, git, lines, literal, one_a_line
+from arx_engine.git.commands import fields, git, lines, literal, one_per_line
 from arx_engine.git.diffs import WORK_TREE, changed_files
-from arx_engine.git.objects import blobs, position
+from arx_engine.git.objects import blobs, prefix_and_head
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 
 ANY_ARCHIVE = f":(top,glob)**/{ARCHIVE_PATH}"
@@ -65,12 +65,12 @@ class FileDates(NamedTuple):
 def file_commits(where: Path, refs: Sequence[str], pathspecs: Sequence[str], *options: str) -> list[Commit]:
     """List the commits that touch those paths, parents first. Paths go from the top of the repository."""
     log = ("log", "-z", f"--format={_FORMAT}", "--raw", "--no-abbrev", "--topo-order", "--reverse", *options)
-    wanted = one_a_line(refs)
+    wanted = one_per_line(refs)
     try:
-        return _parsed(fields(where, *log, "-M", "-l5000", "--stdin", "--", *pathspecs, feed=wanted))
+        return _parsed(fields(where, *log, "-M", "-l5000", "--stdin", "--", *pathspecs, stdin=wanted))
     except GitError:
         # A partial clone lacks the old texts, so it can follow only a file that moved unchanged.
-        commits = _parsed(fields(where, *log, "-M100%", "--stdin", "--", *pathspecs, feed=wanted))
+        commits = _parsed(fields(where, *log, "-M100%", "--stdin", "--", *pathspecs, stdin=wanted))
     return [_with_possible_moves(commit) for commit in commits]
 
 
@@ -107,8 +107,8 @@ def _with_possible_moves(commit: Commit) -> Commit:
 def archived_ids(where: Path, commits: Sequence[str]) -> dict[str, list[str]]:
     """Return the ids on the lines that each of these commits added to an archive."""
     patch = ("--stdin", "--root", "-p", "-U0", "--text", "--no-renames", "--no-ext-diff", "--no-textconv")
-    wanted = one_a_line(commits)
-    output = git(where, "diff-tree", *patch, "--", ANY_ARCHIVE, feed=wanted).decode(errors="replace")
+    wanted = one_per_line(commits)
+    output = git(where, "diff-tree", *patch, "--", ANY_ARCHIVE, stdin=wanted).decode(errors="replace")
     ids: dict[str, list[str]] = {}
     latest: list[str] = []
     for commit, id in re.findall(r'(?m)^([0-9a-f]{40,64})$|^\+.*?"id"\s*:\s*"([^"\n]*)"', output):
@@ -183,7 +183,7 @@ class PastFiles:
     @cached_property
     def _uncommitted(self) -> set[str]:
         with suppress(GitError):
-            if head := position(self._root)[1]:
+            if head := prefix_and_head(self._root)[1]:
                 return {file.path for file in changed_files(self._root, head, WORK_TREE)}
         return set()
 

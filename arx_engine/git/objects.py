@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.errors import GitError
-from arx_engine.git.commands import git, lines, one_a_line
+from arx_engine.git.commands import git, lines, one_per_line
 from arx_engine.storage.disk import small_file
 from arx_engine.storage.folder import in_git_folder
 from arx_engine.text.clean import clip
@@ -26,7 +26,7 @@ def commit_id(root: Path, ref: str) -> str:
     for peeled in ("", "^{commit}"):
         name = _object_id(root, name + peeled) if name and name.isprintable() else ""
     if not name:
-        position(root)  # Outside git, that is the cause to name.
+        prefix_and_head(root)  # Outside git, that is the cause to name.
         raise GitError(f"unknown commit '{clip(ref, 80)}'; name a branch, a tag or a commit")
     return name
 
@@ -34,7 +34,7 @@ def commit_id(root: Path, ref: str) -> str:
 def _object_id(root: Path, name: str) -> str:
     with suppress(GitError):
         # On standard input a ref can never be taken for an option.
-        answer = lines(root, "cat-file", "--batch-check", feed=os.fsencode(f"{name}\n"))[0].split()
+        answer = lines(root, "cat-file", "--batch-check", stdin=os.fsencode(f"{name}\n"))[0].split()
         if answer[-1].isdigit():
             return answer[0]
     return ""
@@ -63,7 +63,7 @@ def range_ends(root: Path, text: str) -> tuple[str, str] | None:
     return merge_base(root, start or "HEAD", end or "HEAD"), commit_id(root, end or "HEAD")
 
 
-def merging(root: Path) -> list[str]:
+def merge_heads(root: Path) -> list[str]:
     """Return the commits that are being merged into HEAD, if a merge is under way."""
     file = in_git_folder(root, "MERGE_HEAD")
     listed = os.fsdecode((file and small_file(file)) or b"").split()
@@ -72,7 +72,7 @@ def merging(root: Path) -> list[str]:
     return [id for id in listed or named if id.isalnum() and _object_id(root, id)]
 
 
-def position(root: Path) -> tuple[str, str | None]:
+def prefix_and_head(root: Path) -> tuple[str, str | None]:
     """Return the project's folder from the top of its repository, and the commit at HEAD if there is one."""
     try:
         prefix, *head = lines(root, "rev-parse", "--show-prefix", "--revs-only", "HEAD^{commit}")
@@ -104,7 +104,7 @@ def blobs(root: Path, ids: Sequence[str]) -> list[bytes]:
     # The request that git itself makes for a missing object.
     quietly = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
     fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *quietly, "--stdin", "--", remote)
-    git(root, *fetch, feed=one_a_line(ids), may_fetch=True)
+    git(root, *fetch, stdin=one_per_line(ids), may_fetch=True)
     return local_blobs(root, ids)
 
 
@@ -112,7 +112,7 @@ def local_blobs(root: Path, ids: Sequence[str]) -> list[bytes]:
     """Read blobs without ever going to the network."""
     if not ids:
         return []
-    output = io.BytesIO(git(root, "cat-file", "--batch", "--buffer", feed=one_a_line(ids)))
+    output = io.BytesIO(git(root, "cat-file", "--batch", "--buffer", stdin=one_per_line(ids)))
     found = []
     for id in ids:
         size = output.readline().split()[-1]

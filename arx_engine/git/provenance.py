@@ -74,7 +74,7 @@ class _Checkout(NamedTuple):
     head: str
     prefix: str
     """The project's folder, from the top of the repository."""
-    cut_off: list[str]
+    shallow_commits: list[str]
     """The commits whose parents a shallow clone lacks."""
     state: str
     """A checksum of the shallow list and the mailmap, which both change how a commit reads."""
@@ -164,8 +164,8 @@ def _checkout(root: Path) -> _Checkout:
     if len(answer) != 4:
         raise GitError("not in a work tree")
     up, prefix, shallow_file, head = answer
-    cut_off, mailmap = _read_if_present(root / shallow_file), _read_if_present(root / up / ".mailmap")
-    return _Checkout(head, prefix, cut_off.decode().split(), f"{zlib.crc32(cut_off)} {zlib.crc32(mailmap)}")
+    shallow, mailmap = _read_if_present(root / shallow_file), _read_if_present(root / up / ".mailmap")
+    return _Checkout(head, prefix, shallow.decode().split(), f"{zlib.crc32(shallow)} {zlib.crc32(mailmap)}")
 
 
 def _read_if_present(path: Path) -> bytes:
@@ -244,7 +244,7 @@ def _known_commit(commit: history.Commit, stated_ids: list[str], checkout: _Chec
             moved.append((_file_key(change.old_path), _file_key(change.path)))
         elif change.status == "?":
             appeared.append(_file_key(change.path))
-    if commit.id in checkout.cut_off:
+    if commit.id in checkout.shallow_commits:
         added, appeared = [], added
     matches = (re.search(pattern, commit.message, re.MULTILINE | re.ASCII) for pattern in _PULL_REQUEST)
     number = next((int(found[1]) for found in matches if found), None)

@@ -1,7 +1,5 @@
 """What git knows of the files in a project. Paths go from `root`, and outside git nothing is an error."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -13,7 +11,7 @@ from arx_engine.errors import GitError
 from arx_engine.fields import TYPES
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
-from arx_engine.storage.folder import FOLDER_NAME, Folder, in_git_folder
+from arx_engine.storage.folder import FOLDER_NAME, Folder
 from arx_engine.text.globs import comparable
 
 SUBMODULE_MODE = "160000"
@@ -93,7 +91,7 @@ def may_overwrite(root: Path, path: str) -> bool:
     # Halfway through a rebase, or after `git rm --cached`, a tracked file is not in the index.
     if _is_rebasing(root):
         return True
-    at_head = lines(root, "cat-file", "--batch-check", feed=os.fsencode(f"HEAD:./{path}\n"))[0]
+    at_head = lines(root, "cat-file", "--batch-check", stdin=os.fsencode(f"HEAD:./{path}\n"))[0]
     return not at_head.endswith(" missing")
 
 
@@ -103,9 +101,9 @@ def is_ignored(root: Path, path: str) -> bool:
 
 def ignored(root: Path, paths: Iterable[str]) -> list[str]:
     """Return those of `paths` where git would ignore a new file. They need not exist."""
-    feed = os.fsencode("".join(f"./{path}\0" for path in paths))
+    stdin = os.fsencode("".join(f"./{path}\0" for path in paths))
     try:
-        found = fields(root, "check-ignore", "--no-index", "--stdin", "-z", feed=feed)
+        found = fields(root, "check-ignore", "--no-index", "--stdin", "-z", stdin=stdin)
     except GitError:
         return []
     return [path.removeprefix("./") for path in found]
@@ -143,14 +141,14 @@ def _index_rows(root: Path, *arguments: str) -> list[str]:
         return []
 
 
-def unshared(folder: Folder) -> list[Problem]:
+def sharing_problems(folder: Folder) -> list[Problem]:
     """Report the git settings under which a team would silently not share its journal."""
     return [*left_out_of_checkout(folder), *ignored_by_git(folder)]
 
 
 def left_out_of_checkout(folder: Folder) -> list[Problem]:
-    # Every reader asks this, so git is run only in a repository that has had a sparse checkout.
-    if not (in_git_folder(folder.root, "info/sparse-checkout") and is_sparse_without(folder.root, FOLDER_NAME)):
+    """Report a sparse checkout that leaves out the journal."""
+    if not (folder.may_be_sparse() and is_sparse_without(folder.root, FOLDER_NAME)):
         return []
     message = "a sparse checkout leaves the journal's entries out"
     return [Problem("error", NOT_CHECKED_OUT, FOLDER_NAME, message, fix=f"git sparse-checkout add {FOLDER_NAME}")]

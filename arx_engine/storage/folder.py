@@ -32,6 +32,10 @@ class Folder:
         self.cache = self.path / ".cache"
         self.damaged = self.path / "damaged"
 
+    def may_be_sparse(self) -> bool:
+        """Tell whether the repository has had a sparse checkout. Every reader asks this, so it does not run git."""
+        return in_git_folder(self.root, "info/sparse-checkout") is not None
+
     @contextmanager
     def writing(self) -> Iterator[list[Path]]:
         """Hold the lock, creating whatever is missing of the journal. Yields what was created."""

@@ -31,6 +31,8 @@ class Command(click.Command):
 
     own_parameters: Sequence[click.Parameter] = ()
     json_help = "Print one JSON object."
+    scans_by_itself = False
+    """Whether the operation scans the journal, so that to do it beforehand would do it twice."""
     session: Session
     journal: Journal
     given: dict[str, Any]
@@ -75,7 +77,7 @@ class Command(click.Command):
             if value not in (None, ()):
                 is_path = parameter.kind == "path"
                 arguments[parameter.name] = list(map(self.session.project_path, value)) if is_path else value
-        if self.operation.effect == "reads" and self.operation.uses_entries:
+        if self.operation.effect == "reads" and self.operation.uses_entries and not self.scans_by_itself:
             self.session.refresh()
         existed = self.journal.exists
         result = self.operation.call(self.journal, **arguments | overrides)

@@ -32,6 +32,7 @@ _LINK_KINDS = {"challenges": " (challenged)", "amends": " (amended)", "rests_on"
 
 
 class CheckCommand(Command):
+    scans_by_itself = True
     own_parameters = [
         flag("--pre-commit", help="Check what the pre-commit framework asks for."),
         flag("--strict", help="Exit 1 on a warning too."),
@@ -51,10 +52,10 @@ class CheckCommand(Command):
             raise click.UsageError("--staged, --base, --all and --pre-commit exclude each other.")
         start = None if self.session.root else Path.cwd()
         if given["pre_commit"]:
-            self.session.refresh()
             check = self.journal.check_for_pre_commit(given["paths"], start=start)
         else:
             check = self.call(start=start)
+        self.session.note_problems()
         tell_notes(check.notes)
         return check
 
