@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from tests.bench.journals import WORDS, generate
 from tests.bench.processes import in_turn, timed
-from tests.guarding.repositories import write
+from tests.check.repositories import write
 from tests.support import BIN, commit, git, write_entry
 
 ARX = str(BIN / "arx")

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from arx_engine import InvalidInputError, Journal
+from tests.check.repositories import commit_as, write
 from tests.exporting.sites import PNG, faults, files, page_of, read, texts
-from tests.guarding.repositories import commit_as, write
 from tests.support import SAMPLE, Clock, arx, copy_journal, git, write_entry
 
 UNNAMED = "an entry that is not published"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arx_engine import InvalidInputError
-from tests.guarding.repositories import commit_as, write
+from tests.check.repositories import commit_as, write
 from tests.importing.records import by_source, nygard, write_records
 from tests.support import arx, git
 

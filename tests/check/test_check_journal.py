@@ -3,7 +3,7 @@
 import pytest
 
 from arx_engine import Journal
-from tests.guarding.repositories import write
+from tests.check.repositories import write
 from tests.importing.records import nygard, write_records
 from tests.support import commit, git, write_entry
 

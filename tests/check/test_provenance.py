@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from arx_engine import Journal
-from tests.guarding.repositories import (
+from tests.check.repositories import (
     clone,
     commit_as,
     git_calls,

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from arx_engine import GitError, InvalidInputError, Journal
 from arx_engine.check.lines import TextFinder
 from arx_engine.text.clean import folded
-from tests.guarding.repositories import add_submodule, clone, use_unusual_settings, write
+from tests.check.repositories import add_submodule, clone, use_unusual_settings, write
 from tests.support import commit, git, write_entry
 
 OLD_CODE = "import moment\n" + "".join(f"line {number}\n" for number in range(9))

@@ -9,7 +9,7 @@ from arx_engine import GitError, Journal
 from arx_engine.git import history, work_tree
 from arx_engine.git.commands import lines
 from arx_engine.storage.folder import wait_for_git
-from tests.guarding.repositories import add_submodule, clone, commit_as, packs, sign_head, use_unusual_settings, write
+from tests.check.repositories import add_submodule, clone, commit_as, packs, sign_head, use_unusual_settings, write
 from tests.support import commit, git
 
 TEXT = "".join(f"Line {number} of a long record.\n" for number in range(30))

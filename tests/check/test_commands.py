@@ -9,7 +9,7 @@ import cmarkgfm
 import pytest
 import yaml
 
-from tests.guarding.repositories import clone, write
+from tests.check.repositories import clone, write
 from tests.hostile import TITLES, shown_text
 from tests.support import BIN, REPOSITORY, arx, commit, git, write_entry
 

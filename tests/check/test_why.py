@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.guarding.repositories import git_calls, write
+from tests.check.repositories import git_calls, write
 from tests.hostile import TITLES
 from tests.support import write_entry
 

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
+from tests.check.repositories import add_submodule, clone, write
+from tests.check.test_commands import WITH_ARX
 from tests.clients.test_hooks import call, hook, start
-from tests.guarding.repositories import add_submodule, clone, write
-from tests.guarding.test_commands import WITH_ARX
 from tests.support import arx, commit, git
 
 
