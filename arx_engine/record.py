@@ -101,7 +101,11 @@ class Record(Fields):
         """Return everything but the links, as a text that is equal for equal copies."""
         return json.dumps([getattr(self, key) or None for key in _KEYS if key not in LINK_KEYS], sort_keys=True)
 
-    # The cache keeps these three beside the head, so that few answers need a body.
+    # The cache keeps these beside the head, so that a snapshot loads quickly and few answers need a body.
+
+    @lazy
+    def has_links(self) -> bool:
+        return any(getattr(self, key) for key in LINK_KEYS)
 
     @lazy
     def text_key(self) -> int:

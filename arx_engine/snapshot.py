@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from arx_engine.entry import Entry, briefs, by_age, newest_first, oldest_first
 from arx_engine.errors import UnknownEntryError
-from arx_engine.fields import LINK_KEYS, RELATIONS
+from arx_engine.fields import RELATIONS
 from arx_engine.graph import LineEnds, circles, predecessors_first
 from arx_engine.problem import CYCLE, DANGLING, DUPLICATE, NOT_UNICODE, Problem, by_place
 from arx_engine.record import Copy, Record, as_revision, lazy, merged, prevailing
@@ -23,7 +23,6 @@ from arx_engine.versions import link_versions
 T = TypeVar("T")
 
 _MOST_REMEMBERED = 24
-_LINK_KEYS = frozenset(LINK_KEYS)
 _after = attrgetter("after")
 _is_active = attrgetter("active")
 
@@ -54,7 +53,7 @@ class Snapshot:
             del self.by_id[id]
         self.entries = sorted(self.by_id.values(), key=attrgetter("moment", "id"))
         """Oldest first, and among those of one moment none before its predecessors."""
-        self.linking = [entry for entry in self.entries if not _LINK_KEYS.isdisjoint(vars(entry.record))]
+        self.linking = [entry for entry in self.entries if entry.record.has_links]
         """Those that state a link."""
         self._broken: list[tuple[Entry, str]] = []
         self._backward: list[Entry] = []

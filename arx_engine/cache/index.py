@@ -14,10 +14,9 @@ from typing import TypeVar
 
 from arx_engine.cache import stamps
 from arx_engine.cache.database import Database
-from arx_engine.cache.tables import SCHEMA, Token, archive_mark, code_version, get_meta, stored_stamps
+from arx_engine.cache.tables import SCHEMA, Token, archive_mark, code_version, get_meta, stored_stamps, unpack_heads
 from arx_engine.cache.watcher import Watcher
 from arx_engine.errors import StorageError
-from arx_engine.fields import LIST_KEYS
 from arx_engine.problem import Problem
 from arx_engine.record import Copy, lazy
 from arx_engine.snapshot import Snapshot
@@ -26,10 +25,9 @@ from arx_engine.storage.folder import Folder, in_git_folder
 T = TypeVar("T")
 
 _MOST_TRIES = 10
-_LIST_KEYS = frozenset(LIST_KEYS)
 # Numbers depend on the order in which texts came, so they are left out.
 _CONTENTS = (
-    "SELECT json_remove(head, '$.number'), title, scope, body FROM copies LEFT JOIN texts USING (number)",
+    "SELECT json_remove(head, '$[0]'), title, scope, body FROM copies LEFT JOIN texts USING (number)",
     "SELECT problem FROM problems",
 )
 
@@ -93,6 +91,7 @@ class Index:
         fetch_body = self._fetch_body
 
         class Cached(Copy):
+            has_links = False
             label = None
             references: Sequence[str] = ()
 
@@ -106,14 +105,7 @@ class Index:
 
         # As one text: parsing it at once is several times quicker than row by row.
         (heads,) = db.execute("SELECT '[' || ifnull(group_concat(head), '') || ']' FROM copies").fetchone()
-        copies: list[Copy] = []
-        for head in json.loads(heads):
-            for key in _LIST_KEYS.intersection(head):
-                head[key] = tuple(head[key])
-            copy = Cached.__new__(Cached)
-            copy.__dict__ = head
-            copies.append(copy)
-        return copies
+        return list(unpack_heads(heads, Cached))
 
     def _fetch_body(self, copy: Copy) -> str:
         sql = "SELECT body FROM texts WHERE text_key = ?"

@@ -13,12 +13,11 @@ from typing import BinaryIO
 
 from arx_engine.cache import stamps
 from arx_engine.cache.postings import PostingsWriter
-from arx_engine.cache.tables import ArchiveMark, Token, archive_mark, get_meta, set_meta, stored_stamps
+from arx_engine.cache.tables import ArchiveMark, Token, archive_mark, get_meta, pack_head, set_meta, stored_stamps
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, UNREADABLE, Problem
 from arx_engine.record import Record
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.folder import Folder
-from arx_engine.text.clean import present
 
 # The name under which a problem with the journal folder itself is kept; no file can have it.
 _FOLDER = "/"
@@ -98,7 +97,7 @@ class Sync:
             self._forget("name = ?", key)
         self._store(key, None, heads, problems)
 
-    def _head(self, record: Record, **place: str | int | None) -> tuple[int, str]:
+    def _head(self, record: Record, name: str | None = None, line: int | None = None) -> tuple[int, str]:
         """Store a record's text, unless it is there. Return its number, and the JSON for its copy in this place."""
         identity = record.text_key, sha256(record.content().encode()).digest()[:12]
         row = self._db.execute("SELECT number FROM texts WHERE text_key = ? AND checksum = ?", identity).fetchone()
@@ -109,8 +108,7 @@ class Sync:
             inserted = self._db.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", (*identity, *texts))
             number = inserted.lastrowid or 0
             self._postings.add(number, *texts)
-        derived = present(text_key=record.text_key, label=record.label, references=record.references or None, **place)
-        return number, json.dumps(record.head() | derived | {"number": number}, separators=(",", ":"))
+        return number, pack_head(record, number, name, line)
 
     def _store(
         self, name: bytes | None, line: int | None, heads: Iterable[tuple[int, str]], problems: list[Problem]

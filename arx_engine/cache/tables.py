@@ -8,12 +8,14 @@ import json
 import os
 import sys
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import PathFinder
 from sqlite3 import Connection
 from typing import Any, NamedTuple, Self
 
 from arx_engine.cache import stamps
+from arx_engine.record import Copy, Record
 
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
@@ -34,6 +36,26 @@ INSERT INTO totals VALUES (0, 0, 0, 0)
 """
 
 _ENGINE = os.path.dirname(os.path.dirname(__file__))
+
+
+def pack_head(record: Record, number: int, name: str | None, line: int | None) -> str:
+    """Write all that a snapshot needs of a copy. What every entry has goes by position, which is quicker to load."""
+    rest = record.head()
+    common = [rest.pop(key, None) for key in ("id", "type", "actor", "moment", "title", "scope")]
+    derived = {"has_links": record.has_links, "label": record.label, "references": record.references}
+    rest |= {key: value for key, value in (derived | {"name": name, "line": line}).items() if value}
+    return json.dumps([number, record.text_key, *common, rest or None], separators=(",", ":"))
+
+
+def unpack_heads(heads: str, kind: type[Copy]) -> Iterator[Copy]:
+    """Make a copy of each head in a JSON array. Every command pays for this loop."""
+    for head in json.loads(heads):
+        copy = kind.__new__(kind)
+        copy.number, copy.text_key, copy.id, copy.type, copy.actor, copy.moment, copy.title, copy.scope, rest = head
+        if rest:
+            for key, value in rest.items():
+                setattr(copy, key, tuple(value) if type(value) is list else value)
+        yield copy
 
 
 def get_meta(db: Connection, key: str) -> Any:

@@ -35,6 +35,8 @@ from arx_engine.write.secrets import refuse_secrets, with_allowance
 class StaleEntryError(ArxError):
     """The entry to link to no longer holds; `entry.current` is what holds now."""
 
+    entry: Entry
+
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
         now = ", ".join(f'{now.id} ("{clip(now.title, 80)}")' for now in entry.current[:5])
