@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
@@ -44,19 +44,18 @@ class Edited(NamedTuple):
         return self.entry.brief() | present(fields=list(self.fields), lost_links=lost or None)
 
 
-class Doubt(NamedTuple):
-    entry: Entry
-    fallen: tuple[Entry, ...]
+class Linked(NamedTuple):
+    """An entry in doubt with its fallen grounds, or a proposal with what it challenges."""
 
-    def to_json(self) -> dict[str, Any]:
-        return self.entry.brief() | {"fallen": briefs(self.fallen)}
+    entry: Entry
+    targets: tuple[Entry, ...]
 
 
 class Changes(NamedTuple):
     """What a change did to the journal. Each list is oldest first."""
 
-    ref: str
-    """What it was compared with, as that was named."""
+    revision: str
+    """The git ref that it was compared with, as that was named."""
     added: tuple[Entry, ...] = ()
     superseded: tuple[Replaced, ...] = ()
     reversed: tuple[Replaced, ...] = ()
@@ -64,20 +63,57 @@ class Changes(NamedTuple):
     deleted: tuple[Entry, ...] = ()
     """As they stood before the change."""
     forks: tuple[Fork, ...] = ()
-    in_doubt: tuple[Doubt, ...] = ()
+    in_doubt: tuple[Linked, ...] = ()
     """Like `forks`, only what the change brought."""
     ended_rules: tuple[EndedRule, ...] = ()
 
+    @property
+    def proposed(self) -> tuple[Linked, ...]:
+        """Those of `added` that are open proposals."""
+        proposals = (entry for entry in self.added if entry.type == "proposal" and entry.active and not entry.hidden)
+        return tuple(Linked(entry, tuple(entry.follow("challenges"))) for entry in proposals)
+
+    @property
+    def revised(self) -> tuple[Edited, ...]:
+        """Those of `added` that are the latest version of an older entry, with what differs from that."""
+        added, carried = set(self.added), [field for field in FIELDS if field.carried]
+        found = []
+        for entry in (entry for entry in self.added if not entry.hidden):
+            old = next((version for version in reversed(entry.versions) if version not in added), None)
+            # An accepted proposal counts as added.
+            if old and (old.type == "proposal") == (entry.type == "proposal"):
+                found.append(Edited(entry, tuple(_differing(old.record, entry.record, carried)), ()))
+        return tuple(found)
+
+    @property
+    def latest(self) -> dict[str, Entry]:
+        """By the id of each earlier version named here, the one that stands for it."""
+        named = [*self.added, *(edit.entry for edit in self.edited)]
+        for old, successors in self.superseded + self.reversed:
+            named += (old, *successors)
+        return {entry.id: entry.latest[-1] for entry in named if entry.hidden}
+
+    @property
+    def revisions(self) -> frozenset[tuple[str, str]]:
+        """The old and new ids in `superseded` that are versions of one entry."""
+        pairs = ((old, new) for old, successors in self.superseded for new in successors)
+        return frozenset((old.id, new.id) for old, new in pairs if old.is_version_of(new))
+
     def to_json(self) -> dict[str, Any]:
         always = ("added", "superseded", "reversed", "edited", "deleted")
-        if_any = (key for key in ("forks", "in_doubt", "ended_rules") if getattr(self, key))
-        return {key: [item.to_json() for item in getattr(self, key)] for key in (*always, *if_any)}
+        if_any = {
+            "forks": [fork.to_json() for fork in self.forks],
+            "in_doubt": [entry.brief() | {"fallen": briefs(fallen)} for entry, fallen in self.in_doubt],
+            "ended_rules": [rule.to_json() for rule in self.ended_rules],
+        }
+        lists = {key: [item.to_json() for item in getattr(self, key)] for key in always}
+        return lists | {key: items for key, items in if_any.items() if items}
 
     def to_markdown(self) -> str:
         """Write them for a pull request's description. An entry is shown as its latest revision."""
         parts = [f"### {heading}\n\n" + "\n".join(lines) for heading, lines in _sections(self).items() if lines]
-        span = "in" if "..." in self.ref else "since"
-        return "\n\n".join([f"## Decisions {span} {code(self.ref)}", *(parts or ["No changes."])]) + "\n"
+        span = "in" if "..." in self.revision else "since"
+        return "\n\n".join([f"## Decisions {span} {code(self.revision)}", *(parts or ["No changes."])]) + "\n"
 
 
 def changes(workspace: Workspace, ref: str | None, base: str | None) -> Changes:
@@ -207,14 +243,14 @@ def new_forks(before: Snapshot | None, after: Snapshot) -> tuple[Fork, ...]:
     return tuple(fork for fork in reversed(after.forks) if len(fork.ends) > known.get(fork.entry.id, 0))
 
 
-def new_doubts(before: Snapshot | None, after: Snapshot) -> tuple[Doubt, ...]:
+def new_doubts(before: Snapshot | None, after: Snapshot) -> tuple[Linked, ...]:
     """Return the entries in doubt, with the grounds that fell. A doubt that a revision carries over is not new."""
     doubted = [entry for entry in before.linking if entry.in_doubt] if before else []
     known = {(entry.first_id, ground.first_id) for entry in doubted for ground in entry.follow("fallen")}
     found = []
     for entry in oldest_first(entry for entry in after.linking if entry.in_doubt and entry.is_open):
         if fallen := [ground for ground in entry.follow("fallen") if (entry.first_id, ground.first_id) not in known]:
-            found.append(Doubt(entry, tuple(fallen)))
+            found.append(Linked(entry, tuple(fallen)))
     return tuple(found)
 
 
@@ -222,18 +258,16 @@ def new_doubts(before: Snapshot | None, after: Snapshot) -> tuple[Doubt, ...]:
 
 
 def _sections(changes: Changes) -> dict[str, list[str]]:
-    undone = _as_latest(changes.reversed)
-    new = [entry for entry in changes.added if not entry.hidden]
-    proposals = [entry for entry in new if entry.active and entry.type == "proposal"]
-    revised = list(_revised(new, set(changes.added)))
+    undone = _as_latest(changes.reversed, changes)
+    proposed, revised = changes.proposed, changes.revised
     # Each entry is listed once: a tombstone, for one, beside what it undid.
     elsewhere = {entry for _, successors in undone for entry in successors if entry.type == "tombstone"}
-    elsewhere.update(proposals, (edit.entry for edit in revised))
+    elsewhere.update((proposal.entry for proposal in proposed), (edit.entry for edit in revised))
     return {
-        "Added": [f"- {as_markdown(entry)}" for entry in new if entry not in elsewhere],
-        "Proposed": _linked_lines(((entry, entry.follow("challenges")) for entry in proposals), "would replace"),
+        "Added": [f"- {as_markdown(entry)}" for entry in changes.added if not (entry.hidden or entry in elsewhere)],
+        "Proposed": _linked_lines(proposed, "would replace"),
         "Revised": _edit_lines(edit for edit in revised if edit.entry.active and edit.entry.type != "proposal"),
-        "Superseded": _linked_lines(_as_latest(changes.superseded), "by"),
+        "Superseded": _linked_lines(_as_latest(changes.superseded, changes), "by"),
         "Reversed": _linked_lines(undone, "by"),
         "Edited": _edit_lines(changes.edited),
         "Deleted": [f"- {as_markdown(entry)}" for entry in changes.deleted],
@@ -243,26 +277,14 @@ def _sections(changes: Changes) -> dict[str, list[str]]:
     }
 
 
-def _revised(entries: Iterable[Entry], added: Collection[Entry]) -> Iterator[Edited]:
-    """Yield those that had a version before, with what differs from it. An accepted proposal counts as added."""
-    carried = [field for field in FIELDS if field.carried]
-    for entry in entries:
-        old = next((version for version in reversed(entry.versions) if version not in added), None)
-        if old and (old.type == "proposal") == (entry.type == "proposal"):
-            yield Edited(entry, tuple(_differing(old.record, entry.record, carried)), ())
-
-
-def _as_latest(items: Iterable[Replaced]) -> list[Replaced]:
+def _as_latest(items: Iterable[Replaced], changes: Changes) -> list[Replaced]:
     """Put each entry's latest revision in its place, and drop the links from one version to the next."""
-
-    def latest(entry: Entry) -> Entry:
-        return entry.latest[-1] if entry.hidden else entry
-
+    latest, revisions = changes.latest, changes.revisions
     found: defaultdict[Entry, list[Entry]] = defaultdict(list)
     for old, successors in items:
-        others = [new for new in successors if not (new.is_version_of(old) and old.id in new.supersedes)]
+        others = [new for new in successors if (old.id, new.id) not in revisions]
         if others or not successors:
-            found[latest(old)] += map(latest, others)
+            found[latest.get(old.id, old)] += (latest.get(new.id, new) for new in others)
     return [Replaced(old, tuple(dict.fromkeys(successors))) for old, successors in found.items()]
 
 
