@@ -1,4 +1,4 @@
-from .adr.report import ImportReport as ImportReport
+from .adr.importer import ImportReport as ImportReport
 from .check.changes import Changes as Changes
 from .check.check import Check as Check
 from .check.findings import Finding as Finding

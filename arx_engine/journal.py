@@ -25,7 +25,7 @@ from arx_engine.text.dates import utc_now
 from arx_engine.workspace import Progress, Workspace
 
 if TYPE_CHECKING:
-    from arx_engine.adr.report import ImportReport
+    from arx_engine.adr.importer import ImportReport
     from arx_engine.check.changes import Changes
     from arx_engine.check.check import Check
     from arx_engine.check.findings import Finding
@@ -500,7 +500,7 @@ class Journal:
 
     def import_adrs(self, directory: str | os.PathLike[str] | None = None, *, dry_run: bool = False) -> ImportReport:
         """Bring in a folder or a file of decision records, or what has changed in it. By default, every known one."""
-        from arx_engine.adr.importing import import_adrs
+        from arx_engine.adr.importer import import_adrs
 
         return import_adrs(self._workspace, directory, dry_run=dry_run)
 

@@ -1,1 +1,5 @@
-"""Importing architecture decision records: `sources`, `reading`, `pairing`, `planning`, then `importing`."""
+"""`arx import`, which brings architecture decision records into the journal. Start reading at `importer`.
+
+`files` finds the texts, `records` reads each (with `outline`, `claims` and `vocabulary`), `links` settles the links
+between them, `history` finds their earlier entries, and `plan` decides which entries to write.
+"""

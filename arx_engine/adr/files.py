@@ -1,19 +1,18 @@
-"""Finding the files to import, and cutting a log such as DECISIONS.md into a source for each record."""
+"""The texts to import: the files of a folder, and the sections of a log such as DECISIONS.md."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine import limits
-from arx_engine.adr import formats
-from arx_engine.adr.outline import SECTIONS
-from arx_engine.adr.report import Skipped
-from arx_engine.adr.vocabulary import Vocabulary, key_of
+from arx_engine.adr.outline import BLOCKS, BOLD_END, as_markdown, plain, with_plain_headings, words
+from arx_engine.adr.vocabulary import SECTIONS, Vocabulary, key_of
 from arx_engine.storage import disk
 from arx_engine.text.clean import tidy_body
 from arx_engine.text.encoding import decoded, readable_name
@@ -32,7 +31,8 @@ from arx_engine.text.sources import (
 _NUMBERED, _DATED, _NAMED = 1, 2, 3
 
 
-class Source(NamedTuple):
+@dataclass
+class Source:
     path: Path
     name: str  # as an entry's `source` gives it
     inner: str  # its path from the imported folder
@@ -40,20 +40,31 @@ class Source(NamedTuple):
     groups: tuple[str, ...] = ()  # in a log, the headings above its own
     listed_status: str = ""  # in a log, what its table of contents says
     secrets: tuple[str, ...] = ()  # the kinds of credential that were taken out of the file
-    doubt: str | None = None  # of its encoding
+    doubt: str | None = None  # the end of a sentence, if its encoding was guessed
 
     @property
     def suffix(self) -> str:
         return self.path.suffix[1:].lower().replace("asciidoc", "adoc")
 
-    @property
+    @cached_property
     def in_log(self) -> bool:
         return self.name != source_file(self.name)
 
-    @property
+    @cached_property
+    def number(self) -> Number | None:
+        return record_number(self.name, self.text)
+
+    @cached_property
     def page(self) -> str:
         """The name of its file, or the anchor of its heading."""
         return self.name.rpartition("#")[2] if self.in_log else bare_path(self.inner).rpartition("/")[2]
+
+
+class Skipped(NamedTuple):
+    source: str
+    reason: str
+    id: str | None = None
+    """The entry that already stands for it."""
 
 
 class _Heading(NamedTuple):
@@ -67,7 +78,7 @@ class _Heading(NamedTuple):
 
 
 def source_name(root: Path, path: Path) -> str:
-    """The same text on every system, wherever the project was cloned."""
+    """Name a path in the same way on every system, wherever the project was cloned."""
     shown = path.relative_to(root) if path.is_relative_to(root) else path
     return unicodedata.normalize("NFC", readable_name(shown.as_posix()))
 
@@ -82,7 +93,7 @@ def _source(path: Path, name: str, inner: str, data: bytes) -> Source:
 
 
 def sources(root: Path, start: Path, is_private: Callable[[Path], bool]) -> Iterator[Source | Skipped]:
-    """Every file at or below `start`, and every folder that is not entered. Both paths are resolved."""
+    """Yield every file at or below `start`, and every folder that is not entered. Both paths must be resolved."""
     pending, folder = [start], start if start.is_dir() else start.parent
     while pending:
         path = pending.pop()
@@ -115,7 +126,7 @@ def is_changelog(file: Source, vocabulary: Vocabulary) -> bool:
 
 
 def sections(file: Source, vocabulary: Vocabulary, *, expected: bool) -> list[Source]:
-    """The records in a log; none if the file is no log. One that was named alone is `expected` to be."""
+    """Return the records in a log, and none for any other file. A file that was named alone is `expected` to be one."""
     named_log = vocabulary.mentions(file.page, "log") and not vocabulary.mentions(file.page, "guide")
     is_one_file = record_number(file.name, "") or (re.match(r"\d{4}", file.page) and not named_log)
     if is_one_file or is_changelog(file, vocabulary):
@@ -152,38 +163,38 @@ def sections(file: Source, vocabulary: Vocabulary, *, expected: bool) -> list[So
         found.append((_NUMBERED if is_change else heading.mark, source))
     has_ids = sum(mark == _NAMED for mark, _ in found) > 1
     is_one_record = parts > 1 or (record_number("", file.text) and not has_ids)
-    is_log = vocabulary.kinds(file.page) & {"log"} or (not is_one_record and (expected or named_log or has_ids))
+    is_log = vocabulary.is_a(file.page, "log") or (not is_one_record and (expected or named_log or has_ids))
     # Beside ids, "1. Purpose" is a chapter, and a date below "Changelog" is a change to the log.
     return [source for mark, source in found if is_log and (mark > _NUMBERED or not has_ids)]
 
 
 def _listed_statuses(lines: list[str], vocabulary: Vocabulary) -> dict[str, str]:
-    """The status column of a table, by each row's id. A row that is only counted, as "1", need not be a record."""
+    """Return the status column of a table, by each row's id. A row that is only counted, as "1", is left out."""
     listed, column = {}, 0
     for line in lines:
-        cells = [formats.words(cell).replace(formats.BOLD_END, "") for cell in line.strip(" |").split("|")[:20]]
-        labelled = (at for at, cell in enumerate(cells) if vocabulary.kinds(cell) & {"status", "state"})
+        cells = [words(cell).replace(BOLD_END, "") for cell in line.strip(" |").split("|")[:20]]
+        labelled = (at for at, cell in enumerate(cells) if vocabulary.is_a(cell, "status", "state"))
         column = (column or next(labelled, 0)) if cells[1:] else 0
         if 0 < column < len(cells) and not re.match(r"[1-9]", cells[0]):
-            listed[formats.plain(cells[0])] = cells[column].strip()
+            listed[plain(cells[0])] = cells[column].strip()
     return listed
 
 
 def _headings(file: Source, vocabulary: Vocabulary) -> Iterator[_Heading]:
-    tokens = formats.BLOCKS.parse(formats.with_plain_headings(file.text, file.suffix)[1])
+    tokens = BLOCKS.parse(with_plain_headings(file.text, file.suffix)[1])
     for at, token in enumerate(tokens):
         # A rule right below a paragraph makes a heading of it, which its writer did not mean.
         if token.type != "heading_open" or token.level or not token.map:
             continue
         if token.markup == "-" and re.search(r"\n|\*\*|\.$", tokens[at + 1].content):
             continue
-        text = formats.plain(formats.words(formats.as_markdown(tokens[at + 1].content).replace("~~", "")))
+        text = plain(words(as_markdown(tokens[at + 1].content).replace("~~", "")))
         following = takewhile(lambda one: one.type != "heading_open", tokens[at + 3 : at + 9])
         first = next((one.content for one in following if one.content), "")
         undated = vocabulary.date.sub("", text)
         number = heading_number(undated)
         is_named = bool(number) and not re.match(r"\W*[1-9]", undated)
-        is_part = bool(vocabulary.kinds(undated) & SECTIONS) and not is_named
+        is_part = vocabulary.is_a(undated, *SECTIONS) and not is_named
         labels = vocabulary.kinds(first.partition(":")[0]) | vocabulary.kinds(undated.partition(":")[0])
         lettered = re.match(r"(.+?)(?: [A-Z]{1,2}|[一二三四五六七八九十]+)[:.、 ]", undated)  # "Decision B: ..."
         is_lettered = lettered and vocabulary.kinds(lettered[1]) >= {"record", "decision"}
@@ -194,7 +205,8 @@ def _headings(file: Source, vocabulary: Vocabulary) -> Iterator[_Heading]:
 
 
 def _belongs(top: _Heading, heading: _Heading) -> bool:
-    """People are careless with levels: the next id ends a record, and a "Context" at its own level does not."""
+    """Tell whether a heading stands within the section of `top`."""
+    # People are careless with levels: the next id ends a record, and a "Context" at its own level does not.
     one, other = (top.number, heading.number) if top.mark == heading.mark == _NAMED else (None, None)
     if one and other and one.series == other.series and one.value != other.value:
         return False

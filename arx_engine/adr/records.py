@@ -1,21 +1,58 @@
-"""One source as a record: its number, title, status, claims, dates and scope; or why it is none."""
+"""The records in a set of files: each one's number, title, status, claims, dates and scope."""
+
+from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from arx_engine import limits
-from arx_engine.adr.claims import claims
-from arx_engine.adr.files import Source, is_changelog
-from arx_engine.adr.formats import plain
-from arx_engine.adr.outline import DECLARING, ENDED, STAGES, Outline, Statement, Zone
-from arx_engine.adr.status import Parsed, Status, is_legend, is_menu, status_of, wordless_status
-from arx_engine.adr.terms import NEUTRAL, Scanner, Term, after_last, holds, without
-from arx_engine.adr.vocabulary import Vocabulary, key_of
+from arx_engine.adr.claims import (
+    NEUTRAL,
+    PUNCTUATION,
+    Claim,
+    Scanner,
+    Term,
+    after_last,
+    before_first,
+    claims,
+    holds,
+    names_nothing,
+    text_of,
+    without,
+)
+from arx_engine.adr.files import Source, is_changelog, sections
+from arx_engine.adr.outline import (
+    DECLARING,
+    DIGIT_OR_LINK,
+    LINK_END,
+    LINK_START,
+    LINK_TARGET,
+    Outline,
+    Statement,
+    Zone,
+    as_markdown,
+    plain,
+    words,
+)
+from arx_engine.adr.vocabulary import ENDED, LINK_VERBS, STAGES, Vocabulary, key_of, vocabulary_of
 from arx_engine.text.clean import clip
-from arx_engine.text.sources import DAY, EXTENSION, bare_path, heading_number, leading_number, record_number
+from arx_engine.text.sources import (
+    DAY,
+    EXTENSION,
+    bare_path,
+    heading_number,
+    leading_number,
+    link_targets,
+    record_number,
+    source_file,
+)
 
 TYPES = {"proposed": "proposal", "deferred": "defer"}  # by stage; any other makes a decision
+LOG = "it is a log of several records"
 
 _SEPARATOR = r"(?: ?[:|–—·｜] ?| -+ )"
 _ID = (
@@ -36,52 +73,174 @@ _APART = (
     rf"^(.*?){_SEPARATOR}(?=.)",
     r" [-–—|·]+ ((?:(?! [-–—|·]+ ).)*)$",
 )
+_REGION = "(?:[-_](?:[A-Z]{2}|Han[st]|cn|tw|br))?"
+_LANGUAGE = re.compile(rf"(?:^|(?<=/))([a-z]+){_REGION}/|[-_.]([A-Za-z]{{2}}){_REGION}$")
+
+_STATUS_ZONES = (Zone.STATUS, Zone.HEADER, Zone.HISTORY)  # where a status can stand
+_CLAUSE_ENDS = ("stop", "semicolon", "comma", "open", "close", "dash", "and")
+_STATUSES = (*STAGES, "superseded_by", "amended_by")
+_STAGE_ALONE = {"undecided": "proposed", "ended": "deprecated"}  # for words that are a status only on their own
+# A field, a table's row, or a heading with what stands below it.
+_LABEL_AND_VALUE = (
+    r"(?m)^[^\w\n]{0,9}(\w[\w ]{0,20}+)[*_ ]*+"
+    r"(?:[:：|][*_ ]*+(.+)|:?[*_ ]*+(?=\n(?:[-=~]{3,}\n)?\s*+(?![#=]|---)(.+)))"
+)
+
+DateReader = Callable[[str], list[str]]
+
+
+class Status(NamedTuple):
+    stage: str = ""  # one of `STAGES`, unless the record states none that is understood
+    word: str | None = None
+    statement: Statement | None = None
+    moment: str = ""
+
+    @property
+    def ended(self) -> bool:
+        return self.stage in ENDED
+
+    @property
+    def is_unclear(self) -> bool:
+        """Whether the record states a status, and it is not understood."""
+        return bool(self.statement) and not self.stage
+
+    @property
+    def progress(self) -> int:
+        return ("", *STAGES).index(self.stage)
+
+    def quote(self, width: int) -> str:
+        """Return the words in which the record gives it."""
+        return clip(plain(self.statement.text), width) if self.statement else ""
+
+
+class Parsed(NamedTuple):
+    statement: Statement
+    terms: list[Term]
+    claims: list[Claim]
+
+
+# The records of a folder
+
+
+def read(
+    files: Sequence[Source], vocabulary: Vocabulary, known: Collection[str], *, named: bool = False
+) -> tuple[list[Adr], dict[str, str]]:
+    """Return the records, and why each other source is not one. `known` are the sources that the journal has."""
+    known_logs = {source_file(name) for name in known if name != source_file(name)}
+    numbers = {file.path.name: number for file in files if (number := record_number(file.name, ""))}
+    sources: list[Source] = []
+    others: dict[str, str] = {}
+    for file in files:
+        found = sections(file, vocabulary, expected=named or file.name in known_logs)
+        # An index page only sums up records that have files of their own.
+        linking = [one for one in found if any(to.rpartition("/")[2] in numbers for to in link_targets(one.text[:500]))]
+        repeating = [one for one in found if one.number in numbers.values()]
+        if found and max(len(linking), len(repeating)) * 2 <= len(found):
+            others[file.name] = LOG
+            sources += found
+        else:
+            sources.append(file)
+    scanner = Scanner(vocabulary, {word for source in sources if source.number for word in source.number.series})
+    adrs = [Adr(source, scanner) for source in sources]
+    others |= {adr.source.name: adr.not_a_record for adr in adrs if adr.not_a_record}
+    for file in (file for file in files if others.get(file.name, LOG) != LOG and "log" in vocabulary.kinds(file.page)):
+        others[file.name] = "it has no numbered or dated headings of its own; lists and tables are not read"
+    for group in _translations([adr for adr in adrs if not adr.not_a_record], vocabulary):
+        original, *translations = sorted(group, key=lambda adr: adr.source.name not in known)
+        original.status = max((adr.status for adr in (original, *translations)), key=lambda status: status.progress)
+        for other in translations:
+            others[other.source.name] = f"it is a translation of {original.source.name}"
+            original.translations.append(other.source)
+            original.claims += other.claims
+    adrs = [adr for adr in adrs if adr.source.name not in others]
+    # A template may put the product's name before most titles: "Acme - ".
+    starts = Counter(start for adr in adrs for start in re.findall(r"^[^:]{2,40}? [-–—|] ", adr.title))
+    for banner in (start for start, count in starts.items() if count >= 5 and count * 2 > len(adrs)):
+        for adr in adrs:
+            adr.title = adr.tidied(adr.title.removeprefix(banner), []) or adr.title
+    return adrs, others
+
+
+def read_texts(root: Path, texts: Mapping[str, str], known: Collection[str]) -> list[Adr]:
+    """Return the records in these texts, which are given by their paths from the root."""
+    files = [Source(root / name, name, name, text) for name, text in texts.items()]
+    return read(files, vocabulary_of(root), known)[0]
+
+
+def _translations(adrs: list[Adr], vocabulary: Vocabulary) -> list[list[Adr]]:
+    """Group the records whose paths differ by a language (`a.fr.md`, `fr/a.md`), the likeliest original first."""
+    paths = {}
+    for adr in adrs:
+        page = bare_path(source_file(adr.source.inner))
+        tags = [one[0] for one in _LANGUAGE.finditer(page) if "language" in vocabulary.kinds(one[1] or one[2])]
+        paths[adr] = (tags[0], bare_path("".join(page.rsplit(tags[0], 1)))) if tags else ("", page)
+    pages = Counter(page for _, page in paths.values())
+    groups: defaultdict[object, list[tuple[str, Adr]]] = defaultdict(list)
+    for adr, (tag, page) in paths.items():
+        # "0003-use-es" may only look like a translation, so it must have the name of another.
+        by_name = adr.source.in_log or pages[page] > 1 or not adr.number or tag[:1] in ("-", "_")
+        section = adr.source.page if adr.source.in_log else ""
+        place = (page if by_name else page.rpartition("/")[0], adr.number or section)
+        groups[place].append((tag.strip("-_./").lower(), adr))
+    distinct = [dict(group) for group in groups.values() if len(dict(group)) == len(group)]
+    return [[group[tag] for tag in sorted(group, key=lambda tag: (tag != "", tag != "en", tag))] for group in distinct]
+
+
+# One record
 
 
 class Adr:
     def __init__(self, source: Source, scanner: Scanner) -> None:
-        self.source, self._scanner, self._vocabulary = source, scanner, scanner.vocabulary
+        self.source = source
         self.translations: list[Source] = []
-        self.number = record_number(source.name, source.text)
-        # What it is numbered within: its log, or its folder.
+        self.number = source.number
         self.folder = source.inner.rpartition("#")[0] or bare_path(source.inner).rpartition("/")[0]
-        outline = Outline(source.text, source.suffix, scanner.vocabulary, title_first=source.in_log)
+        """What it is numbered within: its log, or its folder."""
+        self._scanner = scanner
+        self._vocabulary = vocabulary = scanner.vocabulary
+
+        outline = Outline(source.text, source.suffix, vocabulary, title_first=source.in_log, skim=not source.in_log)
         titles = [self.tidied(title, outline.statements) for title in outline.titles[:3]]
         self.heading = plain(next(iter(outline.titles), ""))
         self.title = clip(self._title(titles, outline), limits.TITLE_CHARS)
-        self.scope = folder_scope(source.inner, scanner.vocabulary) or self._stated_scope(outline)
-        parsed = [self._parsed(statement) for statement in outline.statements]
-        if source.listed_status and not any(one.statement.zone is Zone.STATUS for one in parsed):
-            parsed.append(self._parsed(Statement(Zone.STATUS, source.listed_status, "status")))
-        declared = [one.terms for one in parsed if one.statement.field == "status"]
-        offers_statuses = is_legend(declared) or any(map(is_menu, declared))
-        legend = (
-            next(one.statement for one in parsed if one.statement.field == "status") if is_legend(declared) else None
-        )
+        folders = bare_path(source.inner.partition("#")[0]).split("/")[:-1]
+        self.scope = folder_scope(folders, vocabulary) or self._stated_scope(outline)
+
+        parsed = [one for statement in outline.statements if (one := self._parsed(statement))]
+        if source.listed_status and not any(one.zone is Zone.STATUS for one in outline.statements):
+            parsed += filter(None, [self._parsed(Statement(Zone.STATUS, source.listed_status, "status"))])
+        declared = [one for one in parsed if one.statement.field == "status"]
+        legend = declared[0].statement if _is_legend(declared) else None
         if legend:
             parsed = [one for one in parsed if one.statement.zone is not Zone.STATUS]
-        day_first = any("day_first" in self._vocabulary.kinds(name) for name in outline.names)
-        dates_in = partial(self._vocabulary.dates_in, day_first=day_first)
-        self.status = status_of(parsed, self._vocabulary, dates_in)
-        if not self.status.statement:
-            self.status = Status(statement=legend or wordless_status(source.text, self._vocabulary))
-        self.status = self.status if self.status.stage else self._status_by_place() or self.status
         self.claims = [claim for one in parsed for claim in one.claims]
-        in_heading = self._vocabulary.date.findall(self.heading)[:1] if source.in_log else []
+        day_first = any(vocabulary.is_a(name, "day_first") for name in set(outline.names))
+        dates_in = partial(vocabulary.dates_in, day_first=day_first)
+        self.status = _status(parsed, vocabulary, dates_in)
+        if not self.status.statement:
+            self.status = Status(statement=legend or _wordless_status(source.text, vocabulary))
+        if not self.status.stage:
+            self.status = self._status_by_place() or self.status
+
+        in_heading = vocabulary.date.findall(self.heading)[:1] if source.in_log else []
         own_dates = [*in_heading, *(text for one in parsed for text in _own_dates(one))]
         self.dates = sorted(moment for text in own_dates for moment in dates_in(text))
         self.dates = self.dates or dates_in(" | ".join(source.groups))[-1:]
-        typed_dates = [text for text in (*outline.values("date"), *in_heading) if re.search(r"\d", text)]
-        self.unread_dates = [] if self.dates else typed_dates
+        typed_dates = (text for text in (*outline.values("date"), *in_heading) if re.search(r"\d", text))
+        self.unread_date = "" if self.dates else next(typed_dates, "")
         prefix = "[a-z]{1,5}" if source.in_log else "adr"
-        named = dates_in(re.sub(r"\D", "", "".join(re.findall(rf"(?i)^(?:{prefix}[-_]?)?({DAY})", source.page))))
-        self.moment, self.date_from = next(iter(self.dates or named), ""), "record" if self.dates else "name"
-        self.not_a_record, title = "", next(filter(None, titles), "")
+        in_name = dates_in(re.sub(r"\D", "", "".join(re.findall(rf"(?i)^(?:{prefix}[-_]?)?({DAY})", source.page))))
+        self.moment = next(iter(self.dates or in_name), "")
+        self.date_from = "record" if self.dates else "name"
+
+        self.not_a_record = ""
+        title = next(filter(None, titles), "")
+        offers_statuses = bool(legend) or any(_is_menu(one.terms) for one in declared)
         if self._is_template(title, outline, offers_statuses):
             self.not_a_record = "it is a template"
-        elif is_changelog(source, self._vocabulary) and not (self.status.stage and self._decision_sections(outline)):
+        elif self._is_changelog(outline):
             self.not_a_record = "it is a changelog"
-        elif not source.in_log and self._is_guide(title, outline, bool(self.number or named)):
+        elif not source.in_log and self._is_guide(title, outline, bool(self.number or in_name)):
             self.not_a_record = "it is a guide or an index page, and records no decision of its own"
 
     @property
@@ -89,19 +248,21 @@ class Adr:
         return "proposal" if self.status.is_unclear else TYPES.get(self.status.stage, "decision")
 
     def tidied(self, heading: str, notes: list[Statement]) -> str:
-        """A title without its number, and without what is added to `notes`: "Use Bower (superseded)"."""
-        title = re.sub("^\ue000(.*?)\ue001.*?\ue002", r"\1", " ".join(heading[:2000].split()))
+        """Return a title without its number. A remark, as in "Use Bower (superseded)", is moved to `notes`."""
+        title = re.sub(f"^{LINK_START}(.*?){LINK_TARGET}.*?{LINK_END}", r"\1", " ".join(heading[:2000].split()))
         for _ in range(5):
-            title = self._without_number(title)
+            before, title = title, self._without_number(title)
             for place, pattern in enumerate(_APART):
-                found = None if self._is_blank(title) else re.search(pattern, title)
-                if not found:
+                found = re.search(pattern, title)
+                if not found or self._is_blank(title):
                     continue
                 is_note = self._is_note(found[1], set_off=self.source.in_log or place < 2)
-                is_label = not found.start() and self._vocabulary.kinds(found[1]) & {"record", "title"}
-                notes += [Statement(Zone.STATUS, found[1])] if is_note else []
-                if is_note or is_label:
+                if is_note:
+                    notes.append(Statement(Zone.STATUS, found[1]))
+                if is_note or (not found.start() and self._vocabulary.is_a(found[1], "record", "title")):
                     title = f"{title[: found.start()]} {title[found.end() :]}".strip()
+            if title == before:
+                break
         enclosed = re.fullmatch(r"[\"“\[{]([^\"“”\[\]{}]*)[\"”\]}]|\(([^()]*)\)", plain(title))
         return (enclosed[0][1:-1] if enclosed and not self._is_blank(title) else plain(title)).strip(" :-–—")
 
@@ -129,7 +290,7 @@ class Adr:
         return bool(kinds & {"blank", "template"} or re.match(r"(?i)[\[{<].*(?:tit|name|decis|descri)", last))
 
     def _is_generic(self, title: str) -> bool:
-        """Whether it says only what kind of document this is."""
+        """Tell whether a title says only what kind of document this is."""
         return not re.search(r"\w", title) or "record" in self._vocabulary.kinds(title.rpartition(" - ")[2])
 
     def _title(self, candidates: list[str], outline: Outline) -> str:
@@ -146,20 +307,23 @@ class Adr:
             return clip(next(filter(str.strip, (*decided, *texts)), name), 100)
         # The text shows which words of the file's name are abbreviations.
         used = Counter(re.findall(r"[^\W_]+", self.source.text[:100_000]))
-        words = re.split(r"[-_\s.]+", unnumbered(name))
-        title = " ".join(max(word, word.upper(), key=used.__getitem__) if word[1:] else word for word in words).strip()
+        parts = re.split(r"[-_\s.]+", unnumbered(name))
+        title = " ".join(max(word, word.upper(), key=used.__getitem__) if word[1:] else word for word in parts).strip()
         return title[:1].upper() + title[1:] or name
 
-    def _parsed(self, statement: Statement) -> Parsed:
-        # Prose matters only where it may name another record.
-        is_mute = statement.zone not in (*DECLARING, Zone.HISTORY) and not re.search("[\\d\ue000]", statement.text)
-        if is_mute or statement.zone is Zone.OPTIONS or statement.field not in ("", "status", "date"):
-            return Parsed(statement, [], [])
+    def _parsed(self, statement: Statement) -> Parsed | None:
+        """Cut a statement into terms and claims, unless it can give no status, date or link."""
+        if statement.zone is Zone.OPTIONS or statement.field not in ("", "status", "date"):
+            return None
+        if statement.zone not in _STATUS_ZONES:
+            may_name_a_record = DIGIT_OR_LINK.search(statement.text)
+            if not may_name_a_record or self._vocabulary.kinds_within(statement.text).isdisjoint(LINK_VERBS):
+                return None
         label, _, value = statement.text.partition(": ")
         is_labelled = statement.zone is Zone.SUMMARY and self._vocabulary.kinds(label) & {"decision", "prose"}
         terms = self._scanner.terms(value if is_labelled and not re.search(r"\d", label) else statement.text)
         terms = [Term(term.text, {"this"}) if self._is_own_number(term) else term for term in terms]
-        found = [] if is_menu(terms) else list(claims(statement, terms))
+        found = [] if _is_menu(terms) else list(claims(statement, terms))
         # What follows a date may be a link, but is no status.
         return Parsed(statement, [] if statement.field == "date" else terms, found)
 
@@ -171,7 +335,7 @@ class Adr:
         return heading_number(term.text) == self.number and not is_of_another_day
 
     def _status_by_place(self) -> Status | None:
-        """A record with no status of its own: in a folder or below a heading such as "Rejected", or struck out."""
+        """Take a status from a folder or a heading such as "Rejected", or from a title that is struck out."""
         for place in reversed([*self.source.inner.split("/")[:-1], *self.source.groups]):
             word = self._vocabulary.subject(place)
             kinds = self._vocabulary.kinds(word)
@@ -191,14 +355,10 @@ class Adr:
         return next(telling, None)
 
     def _is_template(self, title: str, outline: Outline, offers_statuses: bool) -> bool:
-        """Real records keep a template's title, date or hints too, so one sign is not enough."""
+        # Real records keep a template's title, date or hints too, so one sign is not enough.
         name, untitled, dates = self.source.page, self._is_blank(title), outline.values("date")
         named = self._vocabulary.mentions(name, "template") or bool(re.search(r"(?i)\b(?:x{3,}|n{3,})\b", name))
         signs = untitled + offers_statuses + (bool(dates) and not re.search(r"\d{4}", "".join(dates)))
-        prose = [plain(one.text) for one in outline.statements if one.zone not in DECLARING]
-        hints = [text for text in prose if re.search(r"[?？…]\W*$|^\W*[\[{<（].*[\]}>）]\W*$|\{[^{}]{15,}\}", text)]
-        hints += [text for text in prose if "hint" in self._vocabulary.kinds(text.partition(" ")[0])]
-        is_unwritten = len("".join(hints)) * 2 >= len("".join(prose)) and any(outline.names)
         if self.source.in_log:
             return untitled
         in_name = record_number(self.source.name, "")
@@ -208,10 +368,18 @@ class Adr:
         is_blank_form = (self._is_filed_as_template() and not is_about_one) or (in_name and offers_statuses)
         if is_blank_form and not (in_name and in_name.value):
             return True
-        if named and not (self.number and self.number.value):
+        is_named_only = named and not (self.number and self.number.value)
+        if not (is_named_only or untitled or signs + named > 1):
+            return False
+        outline.read_skipped()
+        prose = [plain(one.text) for one in outline.statements if one.zone not in DECLARING]
+        hints = [text for text in prose if re.search(r"[?？…]\W*$|^\W*[\[{<（].*[\]}>）]\W*$|\{[^{}]{15,}\}", text)]
+        hints += [text for text in prose if "hint" in self._vocabulary.kinds(text.partition(" ")[0])]
+        is_unwritten = len("".join(hints)) * 2 >= len("".join(prose)) and any(outline.names)
+        if is_named_only:
             return bool(signs or self.number) or is_unwritten or not (self.dates or self.status.stage)
         is_short = len("".join(prose)) < (50 if self.dates else 1500)
-        is_only_hints = is_unwritten and not self.dates and (untitled or signs + named > 1)
+        is_only_hints = is_unwritten and not self.dates
         return is_only_hints or (untitled and signs > 1 and is_short)
 
     def _is_filed_as_template(self) -> bool:
@@ -219,25 +387,34 @@ class Adr:
         names = self._vocabulary.subject(unnumbered(self.source.page)), self.folder.rpartition("/")[2]
         return any("template" in self._vocabulary.kinds(name) for name in names)
 
+    def _is_changelog(self, outline: Outline) -> bool:
+        if not is_changelog(self.source, self._vocabulary):
+            return False
+        outline.read_skipped()
+        return not (self.status.stage and self._decision_sections(outline))
+
     def _decision_sections(self, outline: Outline) -> int:
-        return len({key_of(name) for name in outline.names if "decision" in self._vocabulary.kinds(name)})
+        return len({key_of(name) for name in outline.names if self._vocabulary.is_a(name, "decision")})
 
     def _is_guide(self, title: str, outline: Outline, numbered: bool) -> bool:
         kinds, mentions, name = self._vocabulary.kinds, self._vocabulary.mentions, self.source.page
         # A README stands for its folder, and "rejected" is no record's name.
-        if name != self.source.path.stem and is_shelf(self._vocabulary.subject(name), self._vocabulary):
+        if name != self.source.path.stem and is_grouping(self._vocabulary.subject(name), self._vocabulary):
             return True
-        sections = self._decision_sections(outline)
+        if numbered and (self.status.stage or self._decision_sections(outline) > 1):
+            return False
+        outline.read_skipped()
+        parts = self._decision_sections(outline)
         generic = bool(title) and self._is_generic(title)
         named = "guide" in kinds(title) | kinds("" if numbered and not generic else unnumbered(name))
         # A guide may well explain the sections of a record under their own headings.
         subject = self.heading.rpartition(":")[2]
         about_records = mentions(title, "guide") and (mentions(subject, "record") or "record" in title.lower())
         if about_records or (generic and (named or title.endswith(("s", "og")))):
-            return not (numbered and (self.status.stage or sections > 1))
-        if sections > 1 or (numbered and (sections or self.status.stage)) or (sections and self.status.word):
+            return not (numbered and parts > 1)
+        if parts > 1 or (parts and (numbered or self.status.word)):
             return False
-        links = sum(bool(re.search(rf"{EXTENSION}\ue002", one.text)) for one in outline.statements)
+        links = sum(bool(re.search(rf"{EXTENSION}{LINK_END}", one.text)) for one in outline.statements)
         is_index = links > 1 and links * 2 > len(outline.statements)
         is_evident = (numbered and outline.statements) or (self.status.word and self.dates)
         return named or generic or not (self.status.stage or (is_evident and not is_index))
@@ -249,7 +426,7 @@ def _is_link(said: list[Term]) -> bool:
 
 
 def _own_dates(parsed: Parsed) -> list[str]:
-    """Dates in prose are about other things, and the day on which it ended is not that on which it was made."""
+    """Return the dates in a statement that may be the day on which the record was made."""
     statement, said = parsed.statement, without(parsed.terms, "partly", "number", *NEUTRAL)
     dates = [term.text for term in parsed.terms[:25] if term.has("date")]
     is_step = statement.zone is Zone.STATUS and holds(said[:1], "proposed", "deferred", "accepted", "rejected")
@@ -260,15 +437,181 @@ def _own_dates(parsed: Parsed) -> list[str]:
 
 
 def unnumbered(name: str) -> str:
-    """A file's name without the date or the number that it begins with."""
+    """Return a file's name without the date or the number that it begins with."""
     return leading_number(re.sub(rf"(?i)^(?:adr[-_]?)?{DAY}", "", name))[1]
 
 
-def is_shelf(folder: str, vocabulary: Vocabulary) -> bool:
-    """Whether a folder files records by standing, year or language."""
+def is_grouping(folder: str, vocabulary: Vocabulary) -> bool:
+    """Tell whether a folder groups records by status, year or language, and so is not a scope."""
     return folder.isdigit() or bool(vocabulary.kinds(re.sub("-[A-Z]{2}$", "", folder)) & {"shelf", "language", *STAGES})
 
 
-def folder_scope(inner: str, vocabulary: Vocabulary) -> str | None:
-    steps = [step for step in bare_path(inner.partition("#")[0]).split("/")[:-1] if not is_shelf(step, vocabulary)]
-    return "/".join(step for step in steps if not vocabulary.kinds(step) & {"record", "folder"}) or None
+def folder_scope(folders: Iterable[str], vocabulary: Vocabulary) -> str | None:
+    """Make a scope of the folders between the imported one and a record."""
+    subjects = [name for name in folders if not is_grouping(name, vocabulary)]
+    return "/".join(name for name in subjects if not vocabulary.is_a(name, "record", "folder")) or None
+
+
+# Its status
+
+
+def _status(parsed: Sequence[Parsed], vocabulary: Vocabulary, dates_in: DateReader) -> Status:
+    declared = [one for one in parsed if one.statement.field == "status" and one.terms]
+    stated: list[Status] = []
+    history: list[Status] = []
+    for one in parsed:
+        if one.statement.zone in _STATUS_ZONES:
+            found = history if one.statement.zone is Zone.HISTORY else stated
+            found += _statuses(one, dates_in, is_first=one in declared[:1])
+    history.sort(key=lambda status: status.moment)
+    if history and (history[-1].ended or not stated):
+        stated.append(history[-1])
+    if stated:
+        return _latest(stated)
+    # "Supersedes ADR-3" stands among the statuses, but is none.
+    declared = [one for one in declared if not _opens_with_a_link(one)]
+    return _unusual_status(declared[0], vocabulary) if declared else Status()
+
+
+def _latest(stated: list[Status]) -> Status:
+    furthest = max(stated, key=lambda status: status.progress)
+    if furthest.stage == "reinstated" and stated[-1].ended:
+        return stated[-1]
+    # With dates, a history can go back: accepted, then put on hold; rejected, then accepted after all.
+    later = [status for status in stated if "" < furthest.moment < status.moment and status.stage != "amended"]
+    return max(later, key=lambda status: status.moment, default=furthest)
+
+
+def _opens_with_a_link(parsed: Parsed) -> bool:
+    opening = without(parsed.terms, "partly", *NEUTRAL)[:1]
+    return any(claim.verb in opening and not claim.by_old for claim in parsed.claims)
+
+
+def _unusual_status(parsed: Parsed, vocabulary: Vocabulary) -> Status:
+    terms = before_first(without(parsed.terms, "date", "bracket", "quote"), *PUNCTUATION)
+    word = _word(terms)
+    for kind, stage in _STAGE_ALONE.items():
+        if vocabulary.is_a(word, kind):
+            return Status(stage, word, parsed.statement)
+    # A team's own status is kept, if it is short enough to show beside a title.
+    is_short = 0 < len(word) <= 24 and word.count(" ") < 3 and terms[0].has("word", "filler")
+    return Status("", word if is_short else None, parsed.statement)
+
+
+def _wordless_status(text: str, vocabulary: Vocabulary) -> Statement | None:
+    """Find a status of which no word is left to read: a sign, a picture, an unticked box or a struck-out word."""
+    uncommented = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text[:20_000])
+    for label, beside, below in re.findall(_LABEL_AND_VALUE, uncommented):
+        value = (beside or below).strip(" |\"'")
+        if value and vocabulary.is_a(label, "status") and not re.search(r"\w", plain(words(as_markdown(value)))):
+            return Statement(Zone.STATUS, value)
+    return None
+
+
+def _is_menu(terms: list[Term]) -> bool:
+    """Tell whether terms offer a template's choice of statuses, and so state none."""
+    stages = {stage for stage in STAGES for term in terms if stage in term.kinds}
+    if len(stages) > 1 and terms[0].has("bracket") and holds(terms, "semicolon"):
+        return True
+    if len(stages) < 3 or holds(terms, "date"):
+        return False
+    separators = sum(term.text in ("|", "/", ",", "、", "・", "or") for term in terms)
+    return separators > 1 and len(terms) < 5 * len(stages)
+
+
+def _is_legend(declared: Sequence[Parsed]) -> bool:
+    """Tell whether the statements of a status section list or explain the statuses that there are."""
+    rows = [terms for _, terms, _ in declared if holds(terms[:1], *STAGES) and not holds(terms, "date", "reference")]
+    is_explained = {terms[0].text: holds(terms[1:2], "colon", "dash") for terms in rows}
+    return len(is_explained) > 3 or sum(is_explained.values()) > 2
+
+
+def _statuses(parsed: Parsed, dates_in: DateReader, *, is_first: bool) -> Iterator[Status]:
+    """Yield each status in a statement. `is_first` is for the first statement that is labelled as a status."""
+    statement, terms = parsed.statement, parsed.terms[:100]
+    places = [at for at, term in enumerate(terms) if term.has(*_STATUSES)]
+    if not places or _is_menu(terms):
+        return
+    for at in places:
+        before, term, after = terms[:at], terms[at], terms[at + 1 :]
+        if _is_about_another(before, term) or (terms[0].has("proposed") and _is_remark(before, term, after)):
+            continue
+        opens = not without(before, "partly", *NEUTRAL)
+        is_quoted = opens and statement.quoted
+        if not (statement.zone is Zone.STATUS or is_quoted or _is_notice(before, term, after, statement.zone)):
+            continue
+        if not _is_predicate(term, after, opens=is_first and opens, is_quoted=is_quoted):
+            continue
+        rest = before_first(after, *_CLAUSE_ENDS)
+        following = before_first(after[len(rest) + 1 :], *_CLAUSE_ENDS, *_STATUSES)
+        clause = after_last(before, *_CLAUSE_ENDS) + rest
+        stage = next(stage for stage in reversed(STAGES) if term.has(stage, f"{stage}_by"))
+        word = "superseded" if stage == "superseded" else _word([term])
+        if stage in ENDED and _is_partial(parsed, term, clause + following[:1]):
+            stage, word = "amended", f"partly {word}"
+        dates = dates_in(text_of(terms if len(places) == 1 else clause + following))
+        yield Status(stage, word, statement, dates[0] if dates else "")
+
+
+def _is_partial(parsed: Parsed, term: Term, clause: list[Term]) -> bool:
+    extents = [claim.extent for claim in parsed.claims if claim.verb is term and claim.by_old]
+    if not extents:
+        return holds(before_first(clause, "reference", "word"), "partly")
+    # "By ADR 7 for orders and ADR 9 for storage" divides the whole record between them.
+    is_divided = len(extents) > 1 and not holds(parsed.terms[:100], "partly", "still")
+    return "whole" not in extents and not is_divided
+
+
+def _is_about_another(before: list[Term], term: Term) -> bool:
+    """Tell whether a word describes something else, as in "amends ADR 3 (deprecated)" and "option B, rejected"."""
+    lead = after_last(before, *_CLAUSE_ENDS)
+    if without(lead, "partly", "number", *NEUTRAL):
+        return True
+    earlier = after_last(before[: len(before) - len(lead)], "stop", "semicolon")
+    previous = without(after_last(earlier[:-1], *_CLAUSE_ENDS) or earlier, "number", *NEUTRAL)
+    if not previous or holds(lead, "this") or term.has("reinstated"):
+        return False
+    return holds(previous, "reference") or not holds(previous, *STAGES)
+
+
+def _is_remark(before: list[Term], term: Term, after: list[Term]) -> bool:
+    """Tell whether a word leaves a proposal one, as in "Proposed (implemented)" and "Proposed, partly implemented"."""
+    if not term.has("accepted") or holds(before_first(after, *_CLAUSE_ENDS), "date"):
+        return False
+    return holds(after_last(before, "close"), "open") or holds(before[-1:], "partly")
+
+
+def _is_notice(before: list[Term], term: Term, after: list[Term], zone: Zone) -> bool:
+    """Tell whether a word with no label is a status all the same: it stands alone, or in "This ADR is deprecated"."""
+    rest = before_first(after, *_CLAUSE_ENDS)
+    if not without(rest if zone is Zone.HISTORY else before + after, *NEUTRAL):
+        return True
+    if without(before, "partly", *NEUTRAL):
+        return False
+    if holds(after_last(before, *_CLAUSE_ENDS), "this"):
+        return True
+    # "Superseded 2024-03-11 - we moved on" and "Replaced by the wiki" name no record to weigh.
+    is_by_no_record = holds(rest[:1], "by") and not holds(before + after, "reference", "colon")
+    return term.has("superseded", "deprecated") and (is_by_no_record or not without(rest, *NEUTRAL))
+
+
+def _is_predicate(term: Term, after: list[Term], *, opens: bool, is_quoted: bool) -> bool:
+    """Tell whether a status word is neither an adjective, as in "Rejected alternatives", nor an empty field."""
+    rest = before_first(after, *_CLAUSE_ENDS)
+    said = without(rest, "filler", "is", "date", "partly", "quote")
+    named = after[1:] if holds(after[:1], "by") else after
+    is_link = not term.has(*STAGES) or (term.has("amended", *ENDED) and holds(after[:1], "by", "colon"))
+    if is_link and names_nothing(named):
+        return opens and not holds(named[:1], "colon")
+    if holds(said[:1], "reference") and term.has(*STAGES):
+        return opens and not term.has("superseded")  # "Superseded ADR 3" may be what this record did.
+    if term.has("supersedes", "amends") and not opens:
+        return holds(said[:1], "by") or not (said or holds(after, "reference"))
+    if opens or not said or not term.has(*STAGES):
+        return True
+    is_explained = said[0].has("colon") and (is_quoted or holds(rest, "date"))
+    return is_explained or said[0].has("because", "by", "see")
+
+
+def _word(terms: list[Term]) -> str:
+    return text_of(terms).lower().replace("-", " ").replace("_", " ")

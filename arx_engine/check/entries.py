@@ -237,7 +237,7 @@ def drift_findings(comparison: Comparison, files: Sequence[ChangedFile], *, whol
 
 def _new_drift(comparison: Comparison, changed: Mapping[str, ChangedFile]) -> Iterator[Problem]:
     """Look at the source files that `changed`, and at those whose entry the change ended or added."""
-    from arx_engine.adr.drift import drifted  # Most changes touch no imported record.
+    from arx_engine.adr.history import drifted  # Most changes touch no imported record.
 
     before, after, root = comparison.before, comparison.after, comparison.after.root
     yield from drifted(after, root, _new_contents(root, changed))

@@ -58,10 +58,7 @@ class ChangedRecords:
 
 
 def _read(snapshot: Snapshot, texts: dict[str, str]) -> dict[str, Adr]:
-    from arx_engine.adr.files import Source
-    from arx_engine.adr.reading import read
-    from arx_engine.adr.vocabulary import vocabulary_of
+    from arx_engine.adr.records import read_texts
 
-    files = [Source(snapshot.root / name, name, name, text) for name, text in texts.items()]
-    records, _ = read(files, vocabulary_of(snapshot.root), {entry.source or "" for entry in snapshot.imported})
+    records = read_texts(snapshot.root, texts, {entry.source or "" for entry in snapshot.imported})
     return {record.source.name: record for record in records}

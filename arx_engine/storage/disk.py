@@ -66,7 +66,7 @@ def open_file(path: Path) -> BinaryIO:
 
 
 def read_file(path: Path | str, limit: int) -> tuple[bytes, os.stat_result]:
-    """A regular file's bytes, and its status from before they were read."""
+    """Return a regular file's bytes, and its status from before they were read."""
     descriptor, status = _open(path)
     try:
         data = b""
@@ -83,7 +83,7 @@ def read_file(path: Path | str, limit: int) -> tuple[bytes, os.stat_result]:
 
 
 def small_file(path: Path) -> bytes | None:
-    """The bytes of a file of ours that may well be missing or be something else."""
+    """Return the bytes of a small file, or None if it is missing or cannot be read."""
     try:
         return read_file(path, _SMALL_FILE_BYTES)[0]
     except OSError:
@@ -130,7 +130,7 @@ def make_folder(folder: Path) -> None:
 
 @contextmanager
 def staged(scratch: Path, chunks: Iterable[bytes]) -> Iterator[Path]:
-    """A synced temporary file in the folder `scratch`, removed afterwards unless it was moved."""
+    """Write and sync a temporary file in the folder `scratch`, and remove it afterwards unless it was moved."""
     path = scratch / f"{SCRATCH_PREFIX}{os.urandom(8).hex()}"
     try:
         with path.open("xb") as file:
@@ -167,13 +167,13 @@ def move_over(temporary: Path, path: Path) -> None:
     refuse_link(path)
     with suppress(FileNotFoundError):
         os.chmod(temporary, stat.S_IMODE(path.stat().st_mode))
-    for patience in range(20, -1, -1):
+    for tries_left in range(20, -1, -1):
         try:
             os.replace(temporary, path)
             break
         except PermissionError:
             # Windows refuses for as long as a reader has the file open.
-            if os.name != "nt" or not patience:
+            if os.name != "nt" or not tries_left:
                 raise
             time.sleep(0.1)
     sync_folder(path.parent)

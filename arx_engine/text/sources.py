@@ -19,7 +19,7 @@ _DECISION = "(?:entscheidung|d[ée]cisi[oó]n|decisão|決定|决策|決策|决�
 _ANY_RECORD = frozenset("adr adrs madr decision decisions record records no number".split())
 # In "DEC-2024-007" and "D-20240311-02" the number follows a year or a day.
 _YEAR = r"(?:(?<=[a-z][-_])20\d\d(?:\d{4})?-(?=\d{2,4}(?!-?\d)))?"
-_NUMBER = rf"(?i)[\W_]*((?:[a-z]+[-_ .#]*){{0,4}}?){_YEAR}(?!{DAY})(\d{{1,6}})([a-z](?![a-z]))?(?!\d|\.\d)"
+_NUMBER = rf"(?i)[\W_]*((?:[a-z]++[-_ .#]*+){{0,4}}?){_YEAR}(?!{DAY})(\d{{1,6}})([a-z](?![a-z]))?(?!\d|\.\d)"
 CITATION = r"(?a)(?<![\w-])(?:[A-Z]+-)?(?i:adr)[-_ #]{0,2}(?:[A-Z]+-)?\d{1,6}(?![^\W_]|\.\d)"
 """Finds "ADR-12" in running text or in code."""
 
@@ -35,7 +35,7 @@ class Number(NamedTuple):
 
 
 def leading_number(text: str) -> tuple[Number | None, str]:
-    """The number that a name, a title or a label begins with, and the rest."""
+    """Return the number that a name, a title or a label begins with, and the rest."""
     found = re.match(_NUMBER, text[:300])
     if not found:
         return None, text
@@ -50,24 +50,24 @@ def leading_number(text: str) -> tuple[Number | None, str]:
 
 
 def source_file(source: str) -> str:
-    """The file of a source, without the `#anchor` of a record that shares it with others."""
-    found = re.match(rf"(.*?{EXTENSION})#", source)
+    """Return the file of a source, without the `#anchor` of a record that shares it with others."""
+    found = re.match(rf"(.*?{EXTENSION})#", source) if "#" in source else None
     return found[1] if found else source
 
 
 def heading_anchor(heading: str) -> str:
-    """The anchor that a code host gives the first heading with this text."""
+    """Return the anchor that a code host gives the first heading with this text."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") or "section"
 
 
 def bare_path(path: str) -> str:
-    """A path without what differs between a file and its published page; a README stands for its folder."""
+    """Drop what differs between a file's path and its published page's. A README stands for its folder."""
     path = re.sub(rf"{EXTENSION}$", "", path.rstrip("/"))
     return re.sub(r"(?i)(?<=[^/])/(?:readme|_?index)$", "", path)
 
 
 def record_number(source: str, body: str) -> Number | None:
-    """The number in a record's file name, or else the one in its heading or its `id`."""
+    """Return the number in a record's file name, or else the one in its heading or its `id`."""
     in_log = source != source_file(source)
     named = None if in_log else leading_number(posixpath.basename(bare_path(source)))[0]
     head = body[:1000]
@@ -86,7 +86,7 @@ def record_number(source: str, body: str) -> Number | None:
 
 
 def heading_number(heading: str) -> Number | None:
-    """The number in the heading of a log's section, where it may follow a date, and "D7" is no product's name."""
+    """Return the number in the heading of a log's section. There it may follow a date, and "D7" is a number too."""
     text = re.sub(rf"^(?:<a [^<>]*>(?:</a>)?|{DAY}|[\W_])*", "", heading[:300])
     text = re.sub(rf"(?i)^{_DECISION}(?=[-_ #]*\d)", "decision ", text)
     return _title_number(re.sub(r"^([A-Z])(?=\d)", r"\1-", text))
@@ -99,13 +99,13 @@ def _title_number(title: str) -> Number | None:
 
 
 def record_label(source: str, body: str) -> str | None:
-    """What people call the record: "ADR-24", or "API-3" where its number has a series."""
+    """Return what people call the record: "ADR-24", or "API-3" where its number has a series."""
     number = record_number(source, body)
     return str(number) if number else None
 
 
 def numbered(citation: str, labels: Mapping[Key, str]) -> list[Key]:
-    """The keys of the labels that "ADR 24", `adr-24`, `ADR024` or `D-24` names. Other text names none."""
+    """Return the keys of the labels that "ADR 24", `adr-24`, `ADR024` or `D-24` names. Other text names none."""
     cited = _cited(citation)
     if not cited:
         return []
@@ -116,7 +116,7 @@ def numbered(citation: str, labels: Mapping[Key, str]) -> list[Key]:
 
 
 def is_citation(text: str) -> bool:
-    """Whether `text` has the shape of a record's number, so that labels are worth loading."""
+    """Tell whether `text` has the shape of a record's number, so that labels are worth loading."""
     return _cited(text) is not None
 
 
@@ -129,13 +129,13 @@ def _cited(text: str) -> Number | None:
 
 
 def link_targets(body: str) -> list[str]:
-    """Where the Markdown links of a body lead."""
+    """Return where the Markdown links of a body lead."""
     found = re.findall(r"(?m)\]\(<?([^\s()<>]{1,500})|^ {0,3}\[[^\]\n]{1,200}\]: *<?([^\s<>]{1,500})", body)
     return list(dict.fromkeys(inline or defined for inline, defined in found))
 
 
 def link_candidates(target: str, source: str | None) -> list[str]:
-    """The sources that a link may mean, the likeliest first. `source` is that of the entry that holds it."""
+    """Return the sources that a link may mean, the likeliest first. `source` is that of the entry that holds it."""
     address, _, anchor = unicodedata.normalize("NFC", unquote(target)).partition("#")
     address = address.partition("?")[0].replace("\\", "/")
     own_file = source_file(source or ".arx/journal/")
@@ -157,5 +157,5 @@ def link_candidates(target: str, source: str | None) -> list[str]:
 
 
 def linked_source(target: str, source: str | None, known: Container[str]) -> str | None:
-    """Which of the `known` sources a link leads to, if any."""
+    """Return which of the `known` sources a link leads to, if any."""
     return next((one for one in link_candidates(target, source) if one in known), None)

@@ -54,7 +54,7 @@ def _checked_value(field: Field[Any], value: Any) -> Any:
     if not isinstance(value, str | tuple):
         return value
     try:
-        "".join(value).encode()
+        (value if isinstance(value, str) else "".join(value)).encode()
     except UnicodeEncodeError:
         raise InvalidInputError(f"the {field.name} is not valid Unicode text") from None
     if isinstance(value, tuple):

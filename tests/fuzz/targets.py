@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arx_engine import InvalidInputError, Journal, filter_values, json_text, with_filter
-from arx_engine.adr import reading
 from arx_engine.adr.files import Source
-from arx_engine.adr.pairing import Pairing
+from arx_engine.adr.links import Links
+from arx_engine.adr.records import read
 from arx_engine.adr.vocabulary import vocabulary_of
 from arx_engine.storage import archive, entry_file
 from arx_engine.text.clean import tidy_body
@@ -129,10 +129,10 @@ def record_text(data):
     files = [
         Source(Path(name), name, Path(name).name, text) for name, text in texts.items() if text and "\0" not in text
     ]
-    adrs, others = reading.read(files, vocabulary_of(DATA), ())
+    adrs, others = read(files, vocabulary_of(DATA), ())
     assert {file.name for file in files} <= {adr.source.name for adr in adrs} | others.keys()
     assert all(adr.title.strip() for adr in adrs)
-    Pairing(adrs)
+    Links(adrs)
 
 
 def records(data):
