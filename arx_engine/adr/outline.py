@@ -45,6 +45,7 @@ _BADGE = r"(?i)/badge/(?:adr|status|state|decision)(?:[_ ]status)?[-/]((?:[^-/?]
 # What stands between two headings, if it reads the same on its own: it has no code block, heading or link definition.
 _SECTION_TEXT = re.compile(r"(?m)^(#{1,6} [^|\n]*\n)((?:(?!#{1,6} ).*\n?)+)")
 _NOT_SELF_CONTAINED = re.compile(r"```|~~~|\]:|\r|#(?<![^\s>]#)#*(?!\S)|\n[ \t>]*(?:-+|=+)[ \t]*(?:\n|\Z)")
+_CODE_BLOCK = re.compile(r"(?m)^(`{3,}+)[^`\n]*$(?:\n(?! {0,3}\1`*[ \t]*$).*)*+(?:\n.*)?")
 _SET_ASIDE = f"{LINK_END}{LINK_START}"  # stands in for such a text, with its number
 
 _LABEL = r"[^\W\d_](?:[^\W\d]|[ ()（）/&'’-]){0,30}?"
@@ -117,6 +118,12 @@ def as_markdown(text: str, suffix: str = "") -> str:
         if not marks or any(mark in text for mark in marks):
             text = re.sub(f"(?mi){pattern}", replacement, text)
     return text
+
+
+def _without_code(markdown: str) -> str:
+    """Put a rule in place of each code block, unless some are nested, so that only the parser can tell their ends."""
+    stripped = _CODE_BLOCK.sub("***", markdown) if "```" in markdown else markdown
+    return markdown if "```" in stripped or "~~~" in stripped or "\r" in markdown else stripped
 
 
 # Markdown as the words that a reader sees
@@ -218,7 +225,9 @@ class Outline:
         keys, rest = with_plain_headings(text, suffix)
         self._read_key("", keys)
         markdown = as_markdown(rest, suffix)
-        tokens = BLOCKS.parse(_SECTION_TEXT.sub(self._set_aside, markdown) if skim else markdown, self._references)
+        if skim:
+            markdown = _SECTION_TEXT.sub(self._set_aside, _without_code(markdown))
+        tokens = BLOCKS.parse(markdown, self._references)
         # A record may be called "Metadata", but then that is its first and only main heading, and no key is its title.
         levels = [token.tag for token in tokens if token.type == "heading_open"]
         if levels[:1] == ["h1"] and levels.count("h1") == 1 and not self.values("title"):
@@ -257,11 +266,9 @@ class Outline:
 
     def _may_matter(self, text: str, section: _Section) -> bool:
         """Tell from its words alone whether a section could give the record a status, a date or a link."""
-        if section.label or section.zone not in (*PROSE, Zone.OPTIONS):
-            return True
+        if section.label or section.zone not in PROSE:
+            return section.zone is not Zone.OPTIONS
         kinds = self._vocabulary.kinds_within(_CAMEL_CASE.sub(r" \g<0>", text) if ":" in text or "|" in text else text)
-        if "day_first" in kinds or section.zone is Zone.OPTIONS:
-            return "day_first" in kinds
         if section.zone is Zone.SUMMARY and ("status" in kinds or "badge" in text):
             return True
         is_history_table = "history" in kinds and "|" in text

@@ -214,8 +214,7 @@ class Adr:
         if legend:
             parsed = [one for one in parsed if one.statement.zone is not Zone.STATUS]
         self.claims = [claim for one in parsed for claim in one.claims]
-        day_first = any(vocabulary.is_a(name, "day_first") for name in set(outline.names))
-        dates_in = partial(vocabulary.dates_in, day_first=day_first)
+        dates_in = partial(self._dates_in, outline)
         self.status = _status(parsed, vocabulary, dates_in)
         if not self.status.statement:
             self.status = Status(statement=legend or _wordless_status(source.text, vocabulary))
@@ -326,6 +325,14 @@ class Adr:
         found = [] if _is_menu(terms) else list(claims(statement, terms))
         # What follows a date may be a link, but is no status.
         return Parsed(statement, [] if statement.field == "date" else terms, found)
+
+    def _dates_in(self, outline: Outline, text: str) -> list[str]:
+        """Read the dates in a text. In "3/4/2024" the language of the record's labels says which is the day."""
+        if not re.search(r"\d[-/]\d{4}", text):
+            return self._vocabulary.dates_in(text)
+        outline.read_skipped()
+        day_first = any(self._vocabulary.is_a(name, "day_first") for name in set(outline.names))
+        return self._vocabulary.dates_in(text, day_first=day_first)
 
     def _is_own_number(self, term: Term) -> bool:
         if not (self.number and term.has("reference")) or term.target:

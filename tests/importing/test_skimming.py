@@ -37,6 +37,18 @@ def test_a_status_and_a_history_in_long_prose_are_found(journal, project):
     assert str(by_source(journal)["2-queue"].date.date()) == "2020-05-06"
 
 
+def test_a_label_in_long_prose_says_that_the_day_comes_first(journal, project):
+    text = record("Rollout", "Kontext: mittags.").replace("\n", "\n\nDate: 03/04/2021\n", 1)
+    journal.import_adrs(write_records(project, {"1-queue.md": text}))
+    assert str(by_source(journal)["1-queue"].date.date()) == "2021-04-03"
+
+
+@pytest.mark.parametrize("code", ["```\n%s\n```", "````md\n```\n%s\n````", "- ```\n  %s\n  ```", "```\n\n%s"])
+def test_a_code_block_says_nothing(journal, project, code):
+    files = {"1-poll.md": nygard("Poll"), "2-queue.md": record("Rollout", code % "This supersedes ADR-1.")}
+    assert not journal.import_adrs(write_records(project, files)).linked
+
+
 def test_long_prose_still_tells_a_record_from_a_guide(journal, project):
     files = {"queue.md": record("Rollout", "Consequences: more vans."), "about.md": record("Rollout", "More vans.")}
     report = journal.import_adrs(write_records(project, files))
