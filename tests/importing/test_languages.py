@@ -211,7 +211,7 @@ def test_a_bad_vocabulary_is_refused(run, project, text, cause):
 def test_the_manual_names_every_list_of_the_vocabulary():
     package = Path(arx_engine.__file__).parent
     manual = (Path(__file__).parents[2] / "docs/importing.md").read_text(encoding="utf-8")
-    for path in (package / "importing/languages").glob("*.toml"):
+    for path in (package / "adr/languages").glob("*.toml"):
         for lists in tomllib.loads(path.read_text(encoding="utf-8")).values():
             assert [kind for kind in lists if f"`{kind}`" not in manual] == []
 
