@@ -3,6 +3,16 @@ from .check.changes import Changes as Changes
 from .check.check import Check as Check
 from .check.findings import Finding as Finding
 from .compact import Compaction as Compaction
+from .describe import AGEING_DAYS as AGEING_DAYS
+from .describe import DOUBT_REASON as DOUBT_REASON
+from .describe import Folded as Folded
+from .describe import Notice as Notice
+from .describe import Standing as Standing
+from .describe import compared_fields as compared_fields
+from .describe import count_of as count_of
+from .describe import notices as notices
+from .describe import standing as standing
+from .describe import what_changed as what_changed
 from .doctor import Diagnosis as Diagnosis
 from .entry import Effects as Effects
 from .entry import EndedRule as EndedRule
@@ -17,7 +27,7 @@ from .errors import SecretError as SecretError
 from .errors import StorageError as StorageError
 from .errors import TooOldError as TooOldError
 from .errors import UnknownEntryError as UnknownEntryError
-from .export.site.building import SiteReport as SiteReport
+from .export.site.build import SiteReport as SiteReport
 from .fields import CARRIED as CARRIED
 from .fields import FIELDS as FIELDS
 from .fields import LINKS as LINKS
@@ -40,7 +50,6 @@ from .operations import assistant_operations as assistant_operations
 from .operations import same_subject as same_subject
 from .problem import Problem as Problem
 from .redact import Redaction as Redaction
-from .review import AGEING_DAYS as AGEING_DAYS
 from .review import Overview as Overview
 from .review import Review as Review
 from .search.filters import CONDITIONS as CONDITIONS
@@ -64,6 +73,7 @@ from .text.clean import counted as counted
 from .text.clean import json_text as json_text
 from .text.clean import one_line as one_line
 from .text.clean import printable as printable
+from .text.clean import split_front_matter as split_front_matter
 from .text.clean import without_data_uris as without_data_uris
 from .text.encoding import decode as decode
 from .text.encoding import skimmed as skimmed

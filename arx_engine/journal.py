@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from arx_engine.check.why import Why
     from arx_engine.compact import Compaction
     from arx_engine.doctor import Diagnosis
-    from arx_engine.export.site.building import SiteReport
+    from arx_engine.export.site.build import SiteReport
     from arx_engine.git.provenance import Provenance
     from arx_engine.meaning.embedder import Embedder, MeaningStatus
     from arx_engine.redact import Redaction
@@ -583,6 +583,6 @@ class Journal:
         **filters: Unpack[Filters],
     ) -> SiteReport:
         """Write the entries that pass the filters as a static website. Only an earlier site is ever replaced."""
-        from arx_engine.export.site.building import build_site
+        from arx_engine.export.site.build import build_site
 
         return build_site(self._workspace, Path(directory), title, progress, filters)

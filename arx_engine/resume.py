@@ -3,8 +3,6 @@
 Text from an entry stands only in a quoted line, behind a quotation mark, so none of it can pose as a heading.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from datetime import datetime
@@ -13,6 +11,7 @@ from typing import NamedTuple
 
 from arx_engine import limits
 from arx_engine.arguments import not_negative
+from arx_engine.describe import BLOCKERS, FORKS, PROPOSALS, REJECTED, notices, standing
 from arx_engine.entry import Entry, last_decided_first, newest_first
 from arx_engine.errors import InvalidInputError, StorageError
 from arx_engine.record import scope_key
@@ -47,10 +46,10 @@ class Section(NamedTuple):
     entries: Sequence[Entry] = ()
 
 
-_FORKS = Section("Forks: the journal disagrees with itself; ask before relying on either side", "forks", 2)
+_FORKS = Section(f"{FORKS.heading}: the journal disagrees with itself; ask before relying on either side", "forks", 2)
 _UNDONE = Section("Tried and undone: do not try again without new reasons", "undone", 3)
-_PROPOSALS = Section("Open proposals: not in force until a person accepts them", "proposals", 2, ("proposal",))
-_BLOCKERS = Section("Open blockers", "blockers", 3, ("blocker",))
+_PROPOSALS = Section(f"{PROPOSALS.heading}: not in force until a person accepts them", "proposals", 2, ("proposal",))
+_BLOCKERS = Section(BLOCKERS.heading, "blockers", 3, ("blocker",))
 _ACTIVE = (
     Section("Decisions and overrides in force", "decisions and overrides", 8, ("decision", "override")),
     Section("Assumptions", "assumptions", 2, ("assumption",)),
@@ -66,16 +65,15 @@ def resume(
     """Write the text. `relevant` are the ids of the entries on the topic `about`, the best first."""
     not_negative("budget", budget)
     folder, now = workspace.folder, workspace.now()
-    checkpoint: checkpoints.Checkpoint | str | None
+    checkpoint: Checkpoint | str | None
     try:
         checkpoint = checkpoints.read(folder, now)
     except StorageError as error:
         checkpoint = str(error)
 
     def write(snapshot: Snapshot) -> str:
-        return _ResumeText(snapshot, now if timestamp else None, checkpoint, about, snapshot.present(relevant)).within(
-            budget
-        )
+        text = _ResumeText(snapshot, now if timestamp else None, checkpoint, about, snapshot.present(relevant))
+        return text.within(budget)
 
     text = workspace.read(write)
     if save:
@@ -229,10 +227,9 @@ class _ResumeText:
             return f"{sum(count for _, count in left):,} more; use `arx search`."
         listed = ", ".join(f"{section.noun} ({count:,})" for section, count in left if count)
         text = f"For lack of room: {listed}. " if listed else ""
-        if history := sum(entry.state != "active" for entry in self._snapshot.entries):
-            text += (
-                f"{'Also' if listed else 'Only'} history: {counted(history, 'entry', 'entries')} no longer in force. "
-            )
+        if history := sum(entry.state != "active" and not entry.hidden for entry in self._snapshot.entries):
+            ended = counted(history, "entry that no longer holds", "entries that no longer hold")
+            text += f"{'Also' if listed else 'Only'} history: {ended}. "
         text = text or "Nothing. "
         if problems := len(self._snapshot.problems):
             text += f"The journal has {counted(problems, 'problem')}, so entries may be missing: run `arx doctor`. "
@@ -271,17 +268,16 @@ def _marks(entry: Entry) -> str:
     marks = [f"decided {day}"] if day not in entry.id and entry.type != "proposal" else []
     if entry.by_assistant:
         marks.append("by an assistant")
-    if entry.in_doubt:
-        marks.append(f"in doubt: depends on {_some(entry.fallen)}, no longer in force")
-    if entry.amended:
-        marks.append(f"amended by {_some(entry.amended_by)}")
-    if entry.active and entry.challenges:
-        marks.append(f"would replace {_some(entry.challenges)}")
-    if entry.type == "proposal" and entry.state == "reversed":
+    if standing(entry) is REJECTED:
         marks.append("a rejected proposal")
+    for notice in notices(entry) if entry.active else ():
+        # A challenge is told once, on the proposal.
+        if notice.kind != "challenged":
+            ending = ", no longer in force" if notice.kind == "doubt" else ""
+            marks += (f"{label.lower()} {_some(others)}{ending}" for label, others in notice.lines())
     return f" ({'; '.join(marks)})" if marks else ""
 
 
-def _some(ids: Sequence[str]) -> str:
-    named = ", ".join(f"`{id}`" if hex_part(id) else "another entry" for id in ids[:2])
-    return f"{named} and {len(ids) - 2} more" if len(ids) > 2 else named
+def _some(entries: Sequence[Entry]) -> str:
+    named = ", ".join(f"`{entry.id}`" if hex_part(entry.id) else "another entry" for entry in entries[:2])
+    return f"{named} and {len(entries) - 2} more" if len(entries) > 2 else named

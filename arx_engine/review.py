@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
+from arx_engine.describe import AGEING_DAYS, REVIEW_SECTIONS, ReviewSection, tally
 from arx_engine.entry import Entry, Whole, briefs
 from arx_engine.fields import PERSON
 from arx_engine.problem import Problem
@@ -16,12 +17,12 @@ from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.text.clean import present
 from arx_engine.text.dates import days_before, to_datetime, to_moment
 
-AGEING_DAYS = 30
-"""How old an assumption, risk or deferral is before the review asks whether it still holds."""
-RECENT_DAYS = 7
+_RECENT_DAYS = 7
 
 
 class Overview(NamedTuple):
+    """The first three count every version by its state, as the filter `state` does."""
+
     active: int
     superseded: int
     reversed: int
@@ -31,15 +32,22 @@ class Overview(NamedTuple):
     actors: tuple[str, ...]
     days: tuple[date, ...]
     """The local days on which entries are dated, in order."""
-    revisions: int = 0
-    """How many of the `total` are versions that a later one stands for."""
-    doubts: int = 0
-    proposals: int = 0
-    """The open ones."""
+    doubts: int
+    standings: Counter[str]
+    """The counts to show a reader, by `Standing.group`."""
 
     @property
     def total(self) -> int:
         return self.active + self.superseded + self.reversed
+
+    @property
+    def revisions(self) -> int:
+        """How many of the `total` are versions that a later one stands for."""
+        return self.standings["earlier"]
+
+    @property
+    def proposals(self) -> int:
+        return self.standings["proposed"]
 
 
 def overview(snapshot: Snapshot) -> Overview:
@@ -55,9 +63,8 @@ def overview(snapshot: Snapshot) -> Overview:
         scopes=dict(sorted(((scope, count) for scope, count in scopes.items() if scope), key=_most_used_first)),
         actors=tuple(sorted({entry.record.actor for entry in entries})),
         days=_local_days([entry.moment for entry in entries]),
-        revisions=len(entries) - len(shown),
         doubts=sum(entry.in_doubt for entry in shown if entry.related),
-        proposals=sum(entry.active for entry in shown if entry.type == "proposal"),
+        standings=tally(entries),
     )
 
 
@@ -95,8 +102,12 @@ class Review(NamedTuple):
     by_assistants: tuple[Entry, ...]
     """Active entries of the last seven days whose actor is not `human`."""
     problems: tuple[Problem, ...]
-    doubts: tuple[Entry, ...] = ()
-    proposals: tuple[Entry, ...] = ()
+    doubts: tuple[Entry, ...]
+    proposals: tuple[Entry, ...]
+
+    def sections(self) -> list[tuple[ReviewSection, Sequence[Entry | Fork | Problem]]]:
+        """Return the sections that have anything, each with its items, in the order in which to show them."""
+        return [(section, items) for section in REVIEW_SECTIONS if (items := getattr(self, section.key))]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -110,19 +121,26 @@ class Review(NamedTuple):
         }
 
 
-def review(snapshot: Snapshot, now: datetime) -> Review:
-    unplaced = {entry.id: entry for entry in reversed(snapshot.entries) if entry.is_open}
+def review_entries(
+    entries: Sequence[Entry], forks: Sequence[Fork], problems: Sequence[Problem] = (), now: datetime | None = None
+) -> Review:
+    """Sort out entries that come oldest first. Without `now`, the sections that depend on the day stay empty."""
+    unplaced = {entry.id: entry for entry in reversed(entries) if entry.is_open}
 
     def take(fits: Callable[[Entry], bool]) -> tuple[Entry, ...]:
         return tuple(unplaced.pop(entry.id) for entry in list(filter(fits, unplaced.values())))
 
-    old, recent = days_before(now, AGEING_DAYS), days_before(now, RECENT_DAYS)
-    return Review(
-        forks=tuple(snapshot.forks),
-        doubts=tuple(map(Whole.of, take(lambda entry: entry.in_doubt))),
-        proposals=tuple(map(Whole.of, take(lambda entry: entry.type == "proposal"))),
-        blockers=take(lambda entry: entry.type == "blocker"),
-        ageing=take(lambda entry: entry.type in ("assumption", "risk", "defer") and entry.moment < old)[::-1],
-        by_assistants=take(lambda entry: entry.moment >= recent and entry.actor != PERSON),
-        problems=tuple(snapshot.problems),
-    )
+    doubts = tuple(map(Whole.of, take(lambda entry: entry.in_doubt)))
+    proposals = tuple(map(Whole.of, take(lambda entry: entry.type == "proposal")))
+    blockers = take(lambda entry: entry.type == "blocker")
+    ageing: tuple[Entry, ...] = ()
+    by_assistants: tuple[Entry, ...] = ()
+    if now:
+        old, recent = days_before(now, AGEING_DAYS), days_before(now, _RECENT_DAYS)
+        ageing = take(lambda entry: entry.type in ("assumption", "risk", "defer") and entry.moment < old)[::-1]
+        by_assistants = take(lambda entry: entry.moment >= recent and entry.actor != PERSON)
+    return Review(tuple(forks), blockers, ageing, by_assistants, tuple(problems), doubts, proposals)
+
+
+def review(snapshot: Snapshot, now: datetime) -> Review:
+    return review_entries(snapshot.entries, snapshot.forks, snapshot.problems, now)

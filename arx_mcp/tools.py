@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from arx_engine import (
+    DOUBT_REASON,
     Entry,
     InvalidInputError,
     Journal,
@@ -165,7 +166,7 @@ class _Show(Tool):
         result = self.operation.to_json(shown)
         result.pop("content", None)
         if entry.in_doubt:
-            reply.warn(f"It is in doubt, because it depends on what no longer holds: {', '.join(entry.fallen)}.")
+            reply.warn(f"It is in doubt, because {DOUBT_REASON}: {', '.join(entry.fallen)}.")
         content, length = entry.body[offset:], len(entry.body)
         if max_chars is None:
             result = reply.bounded(result)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from functools import cache
+from operator import attrgetter
 
-from arx_engine import Summary
+from arx_engine import Entry, standing
 
 NODE = "*"
 """Stands in a gutter where the entry's glyph goes."""
 MOST_LANES = 7
+GLYPHS = {"holds": "●", "proposed": "◇", "reversal": "■", "superseded": "○", "earlier": "○", "reversed": "✕"}
+"""By the group of an entry's standing, which they show without colour."""
 
 # Lines into an entry that merges more than this many are gathered early, or each would need its own lane.
 _WIDE_MERGE = 3
@@ -24,27 +27,22 @@ _JOINS = {
 }
 
 
-class Linked(Protocol):
-    """An entry, or a row that stands for several versions of one."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def predecessors(self) -> Sequence[str]: ...
-    @property
-    def successors(self) -> Sequence[str]: ...
+def glyph(entry: Entry) -> str:
+    return GLYPHS[standing(entry).group]
 
 
-def glyph(entry: Summary) -> str:
-    """Return the sign that shows an entry's state without colour."""
-    if entry.active:
-        return {"tombstone": "■", "proposal": "◇"}.get(entry.type, "●")
-    return "✕" if entry.state == "reversed" else "○"
-
-
-def gutters(entries: Sequence[Linked]) -> list[str]:
+def gutters(
+    entries: Sequence[Entry],
+    before: Callable[[Entry], Sequence[Entry]] = attrgetter("before"),
+    after: Callable[[Entry], Sequence[Entry]] = attrgetter("after"),
+) -> list[str]:
     """Draw one gutter for each entry, all of one width. Predecessors must come first."""
     place = {entry.id: row for row, entry in enumerate(entries)}
+
+    @cache
+    def is_wide_merge(row: int) -> bool:
+        return len(before(entries[row])) > _WIDE_MERGE
+
     # A lane runs down from an entry until the last of its successors, which are kept here, has been drawn.
     lanes: list[set[int]] = []
     rows = []
@@ -62,8 +60,8 @@ def gutters(entries: Sequence[Linked]) -> list[str]:
         if column == len(lanes):
             lanes.append(set())
             above.append(False)
-        onward = {place[id] for id in entry.successors if place.get(id, row) > row}
-        if len(onward) == 1 and len(entries[min(onward)].predecessors) > _WIDE_MERGE and onward in lanes:
+        onward = {place[new.id] for new in after(entry) if place.get(new.id, row) > row}
+        if len(onward) == 1 and onward in lanes and is_wide_merge(min(onward)):
             joined.append(lanes.index(onward))
         else:
             lanes[column] |= onward

@@ -1,1 +1,1 @@
-"""The journal as a document, as data or as a graph."""
+"""`arx export` and `arx site`: the journal in forms that can be published."""

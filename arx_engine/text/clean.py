@@ -7,6 +7,8 @@ import re
 import unicodedata
 from typing import Any
 
+FRONT_MATTER_PATTERN = r"\A(?P<fence>---|\+\+\+)\n(?s:.*?)\n(?P=fence)(?=\n|\Z)"
+
 _PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"} | {0x7F: 0x2421}
 _BIDI = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _VISIBLE = _PICTURES | dict.fromkeys((*range(0x80, 0xA0), *_BIDI, 0x2028, 0x2029, *range(0xD800, 0xE000)), 0xFFFD)
@@ -43,6 +45,12 @@ def without_data_uris(text: str) -> str:
     if "data:" not in text:
         return text
     return re.sub(r"\bdata:[\w.+-]{1,40}/[\w.+-]{1,60}[;,][^\s)\"'>]{20,}", "data:…", text)
+
+
+def split_front_matter(body: str) -> tuple[str, str]:
+    """Return the front matter that an imported record keeps in its body, if it has any, and the rest."""
+    found = body.startswith(("---", "+++")) and re.match(FRONT_MATTER_PATTERN, body)
+    return (found[0], body[found.end() :].lstrip("\n")) if found else ("", body)
 
 
 def folded(text: str) -> str:

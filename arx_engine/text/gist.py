@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
-from arx_engine.text.clean import clip, printable, without_data_uris
+from arx_engine.text.clean import clip, printable, split_front_matter, without_data_uris
 from arx_engine.text.prose import LABEL
 
 CUT = "…"
@@ -31,7 +31,6 @@ _BLOCK = r"""(?mx)
   | ^[ \t>]* (?P<bullet>(?:[-*+]|\d+[.)])[ ]+)?
     (?P<text>\S.*(?:\n(?![ \t>]*(?:$|[-*+][ ]|\d+[.)][ ]|\#|\||```|~~~)).*)*+)
 """
-_FRONT_MATTER = r"(?s)\A(---|\+\+\+)\n.*?\n\1(?=\n|\Z)"
 # Code comes first in these, so that nothing in it is taken for markup.
 _COMMENT = r"(`[^`\n]++`)|<!--(?s:.*?)(?:-->|\Z)"
 _MARKUP = r"""(?x)
@@ -82,7 +81,8 @@ def gist(body: str, width: int) -> str:
 
 def _blocks(body: str) -> Iterator[_Block]:
     underlines: dict[str, int] = {}
-    for found in re.finditer(_BLOCK, re.sub(_COMMENT, r"\1", re.sub(_FRONT_MATTER, "", body))):
+    _, body = split_front_matter(body)
+    for found in re.finditer(_BLOCK, re.sub(_COMMENT, r"\1", body)):
         if heading := found["heading"] or found["underlined"]:
             level = len(found["marks"] or "") or underlines.setdefault(found["line"], len(underlines) + 1)
             yield _Block(_inline(heading).strip("#=: "), level)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from arx_engine.text.clean import without_data_uris
+from arx_engine.text.clean import FRONT_MATTER_PATTERN, without_data_uris
 
 _STATUS = "status|state|statut|état|estado|ステータス|状態|状态"
 LABEL = (
@@ -12,7 +12,7 @@ LABEL = (
     r"|decision.makers|reviewers|consulted|informed|tags|tickets?|technical story|super[sc]ede[sd](?: by)?)"
 )
 _HEADER_PARTS = (
-    r"\A(?P<fence>---|\+\+\+)\n(?s:.*?)\n(?P=fence)$",
+    FRONT_MATTER_PATTERN,
     r"<!--(?s:.*?)-->",
     rf"[#=]+ *\**(?:{_STATUS})[*: ]*\n+(?![#=]).+(?:\n+(?:[-*] )?(?:super[sc]ede|amend|replace).*)*",
     rf"(?:{_STATUS})\n[-=~]{{3,}}\n+.+",

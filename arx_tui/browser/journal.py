@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from textual.dom import DOMNode
 from textual.signal import Signal
 
-from arx_engine import ArxError, Checkpoint, StorageError, Summary, UnknownEntryError
+from arx_engine import ArxError, Checkpoint, Entry, Folded, Fork, Lineage, StorageError
 from arx_tui.browser.jobs import LatestJob
 from arx_tui.browser.loader import Loader
 from arx_tui.gutter import gutters
 
-if TYPE_CHECKING:
-    from arx_engine import Entry, Fork, Lineage
-
-# The links that the grounds pane lists after its two trees, in this order. Each is an attribute of an entry.
+# The links that the grounds pane lists after its two trees, in this order.
 _FLAT_LINKS = ("amends", "amended_by", "challenges", "challenged_by", "mentions", "mentioned_by")
 _MAX_LINKS_OF_A_KIND = 200
 
@@ -93,34 +89,28 @@ class WatchedJournal:
     def details(self, id: str, as_of: str | None) -> Details:
         graph = self.graph(id, as_of)
         entry = graph.by_id[id]
-        linked: dict[str, Entry] = {}
-        for kind in (*_FLAT_LINKS, "fallen", "lifted_by"):
-            for other in getattr(entry, kind)[:_MAX_LINKS_OF_A_KIND]:
-                with suppress(UnknownEntryError):
-                    linked[other] = linked.get(other) or self.journal.get(other, as_of=as_of)
         relations = []
         if entry.rests_on or entry.supports:
             grounds = self.journal.grounds(id, as_of=as_of)
             for label, tree in (("rests on", grounds.rests_on), ("supports", grounds.supports)):
                 relations += [Relation(label, one.entry, one.depth - tree[0].depth, one.fallen) for one in tree]
         for kind in _FLAT_LINKS:
-            others = [linked[other] for other in getattr(entry, kind) if other in linked]
+            others = entry.follow(kind)[:_MAX_LINKS_OF_A_KIND]
             if kind.startswith("mention"):
                 # Leave out a mention of what the lineage, or a link of another kind, already shows.
                 shown = graph.by_id.keys() | {one.entry.id for one in relations if not one.depth}
                 others = [other for other in others if other.id not in shown]
             for one in others:
-                is_fallen = kind == "amends" and one.id in entry.fallen
+                is_fallen = kind == "amends" and one.has_fallen
                 relations.append(Relation(kind.replace("_", " "), one, 0, is_fallen))
-        versions = self.journal.history(id, as_of=as_of) if entry.revised else [entry]
-        return Details(entry, graph, versions, relations, linked)
+        return Details(entry, graph, relations)
 
 
 class Relation(NamedTuple):
     """A row of the grounds pane."""
 
     label: str
-    entry: Summary
+    entry: Entry
     depth: int
     fallen: bool
 
@@ -130,67 +120,34 @@ class Details(NamedTuple):
 
     entry: Entry
     graph: LineageGraph
-    versions: Sequence[Entry]
-    """Oldest first."""
     relations: Sequence[Relation]
-    linked: dict[str, Entry]
-    """The entries that its own links name, except those that rest on it."""
 
-    def entries(self, ids: Iterable[str]) -> list[Entry]:
-        """Return the linked entries with these ids, skipping any that is missing."""
-        return [self.linked[id] for id in ids if id in self.linked]
-
-
-class _RowLinks(NamedTuple):
-    id: str
-    predecessors: Sequence[str]
-    successors: Sequence[str]
+    @property
+    def versions(self) -> list[Entry]:
+        """Oldest first."""
+        return self.graph.with_bodies(self.entry.versions)
 
 
 class LineageGraph:
-    """A lineage as the screen shows it, where an entry and its plain revisions share one row."""
+    """A lineage as the screen shows it, where an entry and its revisions share one row."""
 
     def __init__(self, lineage: Lineage) -> None:
         self.by_id = {entry.id: entry for entry in lineage.entries}
         self.forks = {fork.entry.id: fork for fork in lineage.forks}
-        # Each row stands where its first version does, so predecessors still come first.
-        self.row_of: dict[str, int] = {}
-        self._versions: list[list[Entry]] = []
-        for entry in lineage.entries:
-            row = self._row_revised_by(entry)
-            if row is None:
-                row = len(self._versions)
-                self._versions.append([])
-            self.row_of[entry.id] = row
-            self._versions[row].append(entry)
-        self.rows = [versions[-1] for versions in self._versions]
-        has_revisions = len(self.rows) < len(self.by_id)
-        self.gutters = gutters([self._links_of(row) for row in self.rows] if has_revisions else self.rows)
+        self.folded = Folded(lineage.entries)
+        self.rows = self.folded.entries
+        self.gutters = gutters(self.rows, self.folded.before, self.folded.after)
+        self._row_numbers = {entry.id: row for row, entry in enumerate(self.rows)}
 
-    def _row_revised_by(self, entry: Entry) -> int | None:
-        """Return the row that a revision shares, unless the lineage forks or merges there."""
-        rows = {self.row_of.get(id) for id in entry.predecessors}
-        if entry.revises and not entry.split and len(rows) == 1 and self.forks.keys().isdisjoint(entry.predecessors):
-            return rows.pop()
-        return None
+    def row_of(self, entry: Entry) -> int:
+        """Return the number of an entry's row, or -1 if it is not in this lineage."""
+        return self._row_numbers.get(self.folded.shown_for(entry).id, -1)
 
-    def _links_of(self, row: Entry) -> _RowLinks:
-        before = [other.id for other in self.neighbours(row.id, "predecessors")]
-        after = [other.id for other in self.neighbours(row.id, "successors")]
-        return _RowLinks(row.id, before, after)
+    def with_bodies(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Return these entries as the lineage has read them. A linked entry's own body would wait for the cache."""
+        return [self.by_id[entry.id] for entry in entries]
 
-    def entries(self, ids: Iterable[str]) -> list[Entry]:
-        """Return the entries with these ids, skipping any that is missing."""
-        return [self.by_id[id] for id in ids if id in self.by_id]
-
-    def neighbours(self, id: str, way: str) -> list[Entry]:
-        """Return the rows of an entry's "predecessors" or "successors", skipping its own revisions."""
-        own = self.row_of[id]
-        linked = (other for version in self._versions[own] for other in getattr(version, way))
-        rows = dict.fromkeys(self.row_of[other] for other in linked if other in self.row_of)
-        return [self.rows[row] for row in rows if row != own]
-
-    def fork_around(self, id: str) -> Fork | None:
+    def fork_around(self, entry: Entry) -> Fork | None:
         """Return the open fork at this entry, or else the latest fork that it is an end of."""
-        ending_here = (fork for fork in self.forks.values() if any(end.id == id for end in fork.ends))
-        return self.forks.get(id) or next(ending_here, None)
+        ending_here = (fork for fork in self.forks.values() if any(end.id == entry.id for end in fork.ends))
+        return self.forks.get(entry.id) or next(ending_here, None)

@@ -1,4 +1,4 @@
-"""Every key, once. The bindings, the key bar, the help, the messages and the manual's test all read this."""
+"""The table of keys. The bindings, the key bar, the help, the messages and the manual's test all read this."""
 
 from __future__ import annotations
 

@@ -1,29 +1,25 @@
-"""How the browser words an entry's standing: its state, its labels, the notices above it, and the counts."""
+"""How the browser styles the engine's description: the counts, a row's labels, and the notices above a page."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
-from typing import TYPE_CHECKING
 
 from rich.style import Style
 from rich.text import Text
 
-from arx_engine import Summary, counted, one_line
+from arx_engine import Entry, Notice, Overview, count_of, counted, notices, one_line, standing
 from arx_tui.browser.journal import Details
 from arx_tui.browser.text import Label, and_more, link_to, long_date, styled
 from arx_tui.browser.themes import Palette
 
-if TYPE_CHECKING:
-    from arx_engine import Entry, Overview
-
 SIGNS = {
-    "●": "Active: it holds now",
-    "◇": "An open proposal: not in force",
+    "●": "It holds now",
+    "◇": "Proposed: it does not hold until it is accepted",
     "○": "Superseded: a later entry replaced it",
     "✕": "Reversed: it failed, or was a mistake",
-    "■": "A tombstone: the reason for a reversal",
-    "!": "In doubt: one of its grounds has fallen",
+    "■": "A reversal: the tombstone that gives the reason",
+    "!": "In doubt: one of its grounds no longer holds",
     "±": "Amended: another entry changes a part of it",
     "✦": "Recorded by an assistant",
     "↳": "Found through an entry that it replaced",
@@ -37,37 +33,32 @@ _TYPES_ALWAYS_SHOWN = ("blocker", "risk", "defer", "override")
 # In a narrower row, even those give way to the title.
 _MIN_WIDTH_FOR_TYPE = 48
 
-Notice = tuple[Style, Text]
-"""The colour of the bar at its left, and its text."""
-
-
-def state_name(entry: Entry) -> str:
-    if entry.revised_by:
-        return "revised"
-    if entry.type == "proposal":
-        return {"active": "open", "reversed": "rejected"}.get(entry.state, entry.state)
-    return entry.state
+Bar = tuple[Style, Text]
+"""A line above a page: the colour of the bar at its left, and its text."""
 
 
 def counts(overview: Overview, palette: Palette, *, brief: bool) -> list[Text]:
     """Count the journal's entries by standing, for the status bar."""
-    parts = [styled(f"{overview.active - overview.proposals:,} active", palette.good)]
+
+    def count(group: str, style: Style) -> Text:
+        return styled(count_of(group, overview.standings[group]), style)
+
+    parts = [count("holds", palette.good)]
     if not brief:
-        ended = {"superseded": overview.superseded - overview.revisions, "reversed": overview.reversed}
-        parts += [styled(f"{count:,} {state}", palette.muted) for state, count in ended.items() if count]
+        parts += (count(group, palette.muted) for group in ("superseded", "reversed") if overview.standings[group])
     if overview.forks:
         parts.append(styled(counted(overview.forks, "fork"), palette.fork))
     if overview.doubts:
         parts.append(styled(f"{overview.doubts:,} in doubt", palette.caution))
     if overview.proposals:
-        parts.append(styled(f"{overview.proposals:,} proposed", palette.proposal))
+        parts.append(count("proposed", palette.proposal))
     return parts
 
 
 # Labels of a row
 
 
-def warning_labels(entry: Summary, palette: Palette) -> list[Label]:
+def warning_labels(entry: Entry, palette: Palette) -> list[Label]:
     labels = []
     if entry.in_doubt:
         labels.append(Label("! in doubt", palette.caution + palette.strong, "!"))
@@ -78,7 +69,7 @@ def warning_labels(entry: Summary, palette: Palette) -> list[Label]:
     return labels
 
 
-def list_labels(entry: Summary, width: int, palette: Palette) -> list[Label]:
+def list_labels(entry: Entry, width: int, palette: Palette) -> list[Label]:
     """Label an entry's warnings, status and type. A decision, the usual type, is not labelled as one."""
     labels = warning_labels(entry, palette)
     if entry.active and entry.status not in USUAL_STATUSES:
@@ -92,7 +83,7 @@ def list_labels(entry: Summary, width: int, palette: Palette) -> list[Label]:
     return labels
 
 
-def with_assistant_label(labels: list[Label], entry: Summary, palette: Palette) -> list[Label]:
+def with_assistant_label(labels: list[Label], entry: Entry, palette: Palette) -> list[Label]:
     """Add the column for the assistant's sign. A title may run into it if it is blank and no label stays."""
     sign = "✦" if entry.by_assistant else " "
     stays = entry.by_assistant or any(label.sign for label in labels)
@@ -103,16 +94,14 @@ def lineage_labels(entry: Entry, details: Details, palette: Palette) -> list[Lab
     """Label one row in the lineage of `details.entry`."""
     if entry.id in details.graph.forks:
         return [Label("fork", palette.fork, "fork")]
-    if entry.type in ("tombstone", "proposal"):
-        return [Label(entry.type, palette.muted)]
-    if entry.active:
+    word, group = standing(entry)
+    if group == "holds":
         style = palette.good if any(now.id == entry.id for now in details.entry.current) else palette.muted
-        return [Label("current · split" if entry.split else "current", style)]
-    if entry.state == "reversed":
-        return [Label("reversed", palette.bad)]
-    if entry.revised_by:
-        return [Label("revised", palette.muted)]
-    if len(details.graph.neighbours(entry.id, "predecessors")) > 1:
+        return [Label(f"{word} · split" if entry.split else word, style)]
+    # Most rows are superseded, which their sign says.
+    if word != "superseded":
+        return [Label(word, palette.bad if group == "reversed" else palette.muted)]
+    if len(details.graph.folded.before(entry)) > 1:
         return [Label("merge", palette.muted)]
     return [Label("archived", palette.muted)] if entry.archived else []
 
@@ -120,55 +109,56 @@ def lineage_labels(entry: Entry, details: Details, palette: Palette) -> list[Lab
 # Notices above an entry's page
 
 
-def notices(details: Details, width: int, palette: Palette) -> list[Notice]:
-    """Say what a reader must know first: what replaced the entry, and what puts it in question."""
-    found = list(_replacements(details, width, palette))
-    if details.entry.active:
-        found += _objections(details, palette)
-    return found
+def notice_bars(details: Details, width: int, palette: Palette) -> Iterator[Bar]:
+    """Say what a reader must know first: what replaced the entry, or what puts it in question."""
+    entry, folded = details.entry, details.graph.folded
+    yield from _successors(details, width, palette)
+    # The lines above have named its successors, and the page names the overrides of its rules.
+    told = map(folded.shown_for, entry.after) if entry.after else entry.follow("lifted_by")
+    told_ids = {other.id for other in told}
+    fork = details.graph.fork_around(entry)
+    rivals = [end for end in fork.ends if end.id != entry.id] if fork else []
+    for notice in notices(entry, rivals):
+        for label, others in notice.lines():
+            if rest := [other for other in others if folded.shown_for(other).id not in told_ids]:
+                yield from naming(_style_of(notice, rest[0], palette), f"{label} ", rest, palette)
+    if not entry.current and not entry.reversed_by:
+        yield palette.bad, styled("Nothing is current: the links form a cycle.", palette.bad)
 
 
-def naming(style: Style, label: str, entries: Sequence[Summary], palette: Palette) -> Iterator[Notice]:
-    """Give a notice that links to each of the first few entries. Any `{}` in the label takes that entry's date."""
+def _style_of(notice: Notice, named: Entry, palette: Palette) -> Style:
+    if notice.kind == "doubt":
+        return palette.caution
+    if notice.kind in ("fork", "amended"):
+        return palette.fork
+    if notice.kind == "proposed":
+        return palette.proposal
+    return palette.bad if named.type == "tombstone" else palette.of_state(named)
+
+
+def naming(style: Style, label: str, entries: Sequence[Entry], palette: Palette) -> Iterator[Bar]:
+    """Give a line that links to each of the first few entries. Any `{}` in the label takes that entry's date."""
     for other in entries[:MAX_NAMED]:
         yield style, styled(label.format(long_date(other.decided)), style) + link_to(other, palette)
     for line in and_more(len(entries) - MAX_NAMED, palette):
         yield style, line
 
 
-def _replacements(details: Details, width: int, palette: Palette) -> Iterator[Notice]:
+def _successors(details: Details, width: int, palette: Palette) -> Iterator[Bar]:
     entry, graph = details.entry, details.graph
     for id in entry.reversed_by:
-        if id not in graph.by_id:
+        if id in entry.missing:
             yield palette.bad, styled(f"Reversed by {id}, which is not in the journal", palette.bad)
 
-    reversers = graph.entries(entry.reversed_by)
-    label = "Rejected {}: " if entry.type == "proposal" else "Reversed {}: "
-    yield from naming(palette.bad, label, reversers, palette)
+    word = standing(entry).word.capitalize()
+    reversers = graph.with_bodies(entry.follow("reversed_by"))
+    yield from naming(palette.bad, "Reversed {}: " if entry.hidden else f"{word} {{}}: ", reversers, palette)
     if reversers and reversers[0].body:
         reason = one_line(reversers[0].body.partition("\n\n")[0][:1000]).replace("**", "")
         yield palette.bad, styled(shorten(reason, max(40, 2 * width - 12), placeholder="…"), palette.muted)
 
-    successors = [graph.rows[graph.row_of[other.id]] for other in graph.entries(entry.superseded_by)]
-    label = "An earlier version of " if entry.revised_by else "Superseded {} by "
-    yield from naming(palette.caution, label, successors, palette)
-
-    named = {entry.id, *entry.successors, *(other.id for other in successors)}
-    further = [now for now in entry.current if now.id not in named]
-    yield from naming(palette.good, "Now: ", [now for now in further if now.type != "tombstone"], palette)
-    yield from naming(palette.bad, "Then undone: ", [now for now in further if now.type == "tombstone"], palette)
-    if not entry.current and not entry.reversed_by:
-        yield palette.bad, styled("Nothing is current: the links form a cycle.", palette.bad)
-
-
-def _objections(details: Details, palette: Palette) -> Iterator[Notice]:
-    entry = details.entry
-    if fork := details.graph.fork_around(entry.id):
-        rivals = [end for end in fork.ends if end.id != entry.id]
-        yield from naming(palette.fork, "Fork: also current is ", rivals, palette)
-    yield from naming(palette.caution, "In doubt, since this has fallen: ", details.entries(entry.fallen), palette)
-    if entry.type == "proposal":
-        yield from naming(palette.proposal, "Proposed in place of ", details.entries(entry.challenges), palette)
-    yield from naming(palette.proposal, "Challenged by ", details.entries(entry.challenged_by), palette)
-    amendments = [other for other in details.entries(entry.amended_by) if other.id not in entry.lifted_by]
-    yield from naming(palette.fork, "Amended by ", amendments, palette)
+    successors = [graph.folded.shown_for(new) for new in entry.follow("superseded_by")]
+    if entry.hidden:
+        yield from naming(palette.caution, f"{word} of ", successors, palette)
+    else:
+        yield from naming(palette.caution, f"{'Superseded' if reversers else word} {{}} by ", successors, palette)

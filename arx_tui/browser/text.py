@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from arx_engine import Summary, one_line, printable
+from arx_engine import Entry, one_line, printable
 from arx_tui.browser.themes import Palette
 from arx_tui.gutter import glyph
-
-if TYPE_CHECKING:
-    from arx_engine import Entry
 
 Highlights = Callable[[str], Iterable[tuple[int, int]]]
 """Finds the start and end of each match of the query in a text."""
@@ -101,37 +98,21 @@ def long_date(when: datetime, *, time: bool = False) -> str:
 # Entries
 
 
-def title_of(entry: Summary, style: Style | str = "") -> Text:
+def title_of(entry: Entry, style: Style | str = "") -> Text:
     return styled(entry.title[:300], style)
 
 
-def sign_of(entry: Summary, palette: Palette) -> Text:
+def sign_of(entry: Entry, palette: Palette) -> Text:
     return styled(f"{glyph(entry)} ", palette.of_state(entry))
 
 
-def named(entry: Summary, palette: Palette) -> Text:
+def named(entry: Entry, palette: Palette) -> Text:
     """Return an entry's sign and title."""
     return Text.assemble((glyph(entry), palette.of_state(entry)), " ", title_of(entry))
 
 
-def link_to(entry: Summary, palette: Palette) -> Text:
+def link_to(entry: Entry, palette: Palette) -> Text:
     return title_of(entry, palette.link_to(entry.id))
-
-
-def compared_fields(entry: Entry) -> dict[str, str]:
-    """Return the fields that may differ between two versions, under the names that users see."""
-    return {
-        "title": entry.title,
-        "reasons": entry.body,
-        "type": entry.type,
-        "scope": entry.scope or "",
-        "status": entry.status or "",
-        "paths": ", ".join(entry.paths),
-        "rules": ", ".join(entry.forbids),
-        "grounds": ", ".join(entry.rests_on),
-        "amends": ", ".join(entry.amends),
-        "challenges": ", ".join(entry.challenges),
-    }
 
 
 class Label(NamedTuple):

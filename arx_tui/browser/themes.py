@@ -10,7 +10,7 @@ from textual.app import App
 from textual.color import Color
 from textual.theme import BUILTIN_THEMES, Theme
 
-from arx_engine import Summary
+from arx_engine import Entry, standing
 
 
 class _Colours(NamedTuple):
@@ -119,6 +119,7 @@ class Palette:
         self.raised = Style(bgcolor=colours.raised)
         self.cursor = Style(bgcolor=colours.cursor) if self.shades else Style(reverse=True)
         self.match = Style(color=colours.amber, bold=True, underline=True)
+        self._standings = {"holds": self.good, "proposed": self.proposal, "reversed": self.bad}
         self._types = {
             "blocker": self.bad,
             "risk": self.caution,
@@ -131,15 +132,13 @@ class Palette:
         """Return the style of a link, which leads to the entry when it is clicked."""
         return self.link + Style(meta={"entry": id})
 
-    def of_state(self, entry: Summary) -> Style:
-        if entry.active:
-            return {"tombstone": self.muted, "proposal": self.proposal}.get(entry.type, self.good)
-        return self.bad if entry.state == "reversed" else self.muted
+    def of_state(self, entry: Entry) -> Style:
+        return self._standings.get(standing(entry).group, self.muted)
 
-    def of_type(self, entry: Summary) -> Style:
+    def of_type(self, entry: Entry) -> Style:
         return self._types.get(entry.type, self.muted) if entry.active else self.muted
 
-    def of_title(self, entry: Summary) -> Style:
+    def of_title(self, entry: Entry) -> Style:
         return Style() if entry.active else self.muted
 
 

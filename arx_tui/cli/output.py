@@ -87,6 +87,17 @@ def state_styled(text: str, entry: Entry) -> str:
     return styled(text, fg=_STATE_COLOURS[entry.state])
 
 
+def standing_word(entry: Entry) -> str | None:
+    """Return the standing of an entry that has ended, if it differs from the state: "resolved", "rejected"."""
+    if entry.is_open:
+        return None
+    # Most commands print no standing, and start sooner without it.
+    from arx_engine import standing
+
+    word = standing(entry).word
+    return None if word == entry.state else word
+
+
 def entry_line(entry: Entry) -> str:
     """Format `[state] ID (type) - title` for `say_styled`."""
     name, title = one_line(f"{entry.id} ({entry.type}) -"), one_line(entry.title)
@@ -94,8 +105,8 @@ def entry_line(entry: Entry) -> str:
         return f"[{entry.state}] {name} {title}"
     state = state_styled(f"[{entry.state}]", entry)
     line = f"{state} {styled(name, dim=True)} {styled(title, bold=entry.active)}"
-    if entry.marks:
-        line += styled(f" ({', '.join(entry.marks)})", fg="magenta")
+    if marks := [mark for mark in (standing_word(entry), *entry.marks) if mark]:
+        line += styled(f" ({', '.join(marks)})", fg="magenta")
     return line
 
 

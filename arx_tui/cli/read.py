@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from arx_engine import one_line, without_data_uris
+from arx_engine import Entry, Fork, one_line, without_data_uris
 from arx_tui.cli.command import Command, click_parameter, flag
 from arx_tui.cli.output import (
     entry_line,
     on_terminal,
     say,
     say_styled,
+    standing_word,
     state_styled,
     styled,
     tell,
@@ -24,7 +24,7 @@ from arx_tui.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from arx_engine import Checkpoint, Entry, Hit, Lineage, Page, Provenance, Results, Review
+    from arx_engine import Checkpoint, Hit, Lineage, Page, Problem, Provenance, Results, Review
 
 
 class ListCommand(Command):
@@ -146,11 +146,14 @@ class ShowCommand(Command):
             "State": entry.state,
             "Scope": entry.scope,
             **{fact.label: ", ".join(fact.values) for fact in entry.facts()},
+            "Standing": standing_word(entry),
             "Status": entry.status,
             "Decided": as_json.get("decided") if entry.revised else None,
         }
         if entry.in_doubt:
-            facts["In Doubt"] = "it depends on an entry that has fallen; confirm, supersede or reverse it"
+            from arx_engine import DOUBT_REASON
+
+            facts["In Doubt"] = f"{DOUBT_REASON}; confirm, supersede or reverse it"
         if provenance:
             facts["Author"] = str(provenance)
         if entry.fork:
@@ -187,50 +190,33 @@ class LineageCommand(Command):
 
 class ReviewCommand(Command):
     def print_text(self, review: Review) -> None:
-        if any(review):
-            say_styled(list(self._lines(review))[1:])
-        else:
-            say("Nothing needs a person.")
-
-    def _lines(self, review: Review) -> Iterator[str]:
-        from arx_engine import AGEING_DAYS
-
-        # Many entries may name the same one, which is slow to read if they are very many.
-        get = cache(self.journal.get)
-
-        def beneath(relation: str, ids: Sequence[str]) -> Iterator[str]:
-            for entry in map(get, ids):
-                yield styled(one_line(f"    {relation} {entry.id} - {entry.title} ({entry.state})"), dim=True)
-
-        yield from _heading("Forks", review.forks, "choose a side with `arx supersede KEEP OTHER`, or merge with -m")
-        for fork in review.forks:
-            yield f"  {entry_line(fork.entry)}"
-            yield from (f"    {entry_line(end)}" for end in fork.ends)
-        yield from _heading("In doubt", review.doubts, "`arx confirm`, `supersede` or `reverse` each")
-        for entry in review.doubts:
-            yield f"  {entry_line(entry)}"
-            yield from beneath("depends on", entry.fallen)
-        yield from _heading("Open proposals", review.proposals, "`arx accept` or `reject` each")
-        for proposal in review.proposals:
-            yield f"  {entry_line(proposal)}"
-            yield from beneath("would replace", proposal.challenges)
-            if proposal.waiting_because:
-                yield styled(one_line(f"    {proposal.waiting_because}"), dim=True)
-        for name, entries, advice in (
-            ("Open blockers", review.blockers, "`arx resolve` each when it is lifted"),
-            (f"Older than {AGEING_DAYS} days", review.ageing, "`arx confirm` those that still hold"),
-            ("Lately by assistants", review.by_assistants, "`arx revise ID` adopts one as yours"),
-        ):
-            yield from _heading(name, entries, advice)
-            yield from (f"  {entry_line(entry)}" for entry in entries)
-        yield from _heading("Problems", review.problems, "`arx doctor` says how to fix them")
-        yield from (styled(f"  {problem}") for problem in review.problems)
+        lines = []
+        for section, items in review.sections():
+            heading = styled(f"{section.heading} ({len(items):,})", bold=True)
+            lines += ["", f"{heading} {styled(f'- {section.commands}', dim=True)}"]
+            lines += (line for item in items for line in _review_lines(item))
+        say_styled(lines[1:] or ["Nothing needs a person."])
 
 
-def _heading(name: str, items: Sequence[object], advice: str) -> Iterator[str]:
-    if items:
-        yield ""
-        yield f"{styled(f'{name} ({len(items):,})', bold=True)} {styled(f'- {advice}', dim=True)}"
+def _review_lines(item: Entry | Fork | Problem) -> Iterator[str]:
+    if isinstance(item, Fork):
+        yield f"  {entry_line(item.entry)}"
+        yield from (f"    {entry_line(end)}" for end in item.ends)
+    elif isinstance(item, Entry):
+        yield f"  {entry_line(item)}"
+        yield from (styled(one_line(f"    {reason}"), dim=True) for reason in _why_it_waits(item))
+    else:
+        yield styled(f"  {item}")
+
+
+def _why_it_waits(entry: Entry) -> Iterator[str]:
+    from arx_engine import notices
+
+    for notice in notices(entry):
+        for label, others in notice.named if notice.kind in ("doubt", "proposed") else ():
+            yield from (f"{label.lower()} {other.id} - {other.title} ({other.state})" for other in others)
+    if entry.waiting_because:
+        yield entry.waiting_because
 
 
 class CheckpointShowCommand(Command):

@@ -63,8 +63,8 @@ class RecordCommand(Command):
         for other in others.get("similar", ()):
             tell(f"On the same subject: {other.id} - {other.title}")
         for other in others.get("tried", ()):
-            why = "; ".join(now.title for now in self.journal.get(other.id).current[:2])
-            tell(f"Tried and undone: {other.id} - {other.title} ({why})")
+            why = f" ({other.undone_by.title})" if other.undone_by else ""
+            tell(f"Tried and undone: {other.id} - {other.title}{why}")
 
     def finish(self, entry: Entry) -> None:
         if doubted := entry.effects.put_in_doubt:

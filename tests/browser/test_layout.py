@@ -25,7 +25,7 @@ async def test_a_proposal_has_one_label_and_is_counted_apart(journal, project):
         write_entry(project, f"proposal-2026-03-01-{id}", type="proposal", title=f"Idea {id[0]}", status=status)
     async with browsing(project) as user:
         assert sorted(re.findall(r"◇ Idea (\w) +(\w+) +Mar", user.sees)) == [("a", "proposal"), ("b", "draft")]
-        assert "1 active · 2 proposed" in user.sees
+        assert "1 holds · 2 proposed" in user.sees
 
 
 @in_event_loop

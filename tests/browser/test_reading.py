@@ -33,7 +33,7 @@ async def test_search_follows_typing_and_escape_backs_out_a_level_at_a_time(orig
         assert "Entries · 3 of 26" in user.sees
         await user.press("enter", "j", "enter")
         assert (user.at, user.app.focused.id) == (SQLITE, "entry")
-        assert f"Now: {MANAGED}" in user.sees
+        assert f"What holds now: {MANAGED}" in user.sees
         await user.press("escape")
         assert (user.query, user.app.focused.id) == ("sqlit", "entries")
         await user.press("/", "=htmx", "enter")
@@ -171,7 +171,7 @@ async def test_a_long_list_and_a_long_lineage(journal, project):
     write_archive(project, chain)
     async with browsing(project) as user:
         await user.press("G")
-        assert (user.at, "Now: Step 999" in user.sees) == ("Step 0", True)
+        assert (user.at, "What holds now: Step 999" in user.sees) == ("Step 0", True)
         await user.press("shift+tab", "z")
         await user.press("pagedown", "enter")
         assert (user.at, "Lineage · 1,000" in user.sees, "Entries" in user.sees) == ("Step 34", True, False)

@@ -104,7 +104,7 @@ async def test_proposing_accepting_and_rejecting(journal, project):
     async with browsing(project) as user:
         await user.press("P", "=Passkeys", "ctrl+s")
         assert (journal.get(old.id).active, newest(journal).challenges) == (True, (old.id,))
-        assert ("◇ Passkeys" in user.sees, "Proposed in place of Passwords" in user.sees) == (True, True)
+        assert ("◇ Passkeys" in user.sees, "Would replace Passwords" in user.sees) == (True, True)
         await user.press("j", "A")
         assert "Only a proposal is accepted" in user.sees
         await user.press("P", "=Smoke signals", "ctrl+s", "r", "=Too windy", "ctrl+s", "v", "A")

@@ -20,13 +20,13 @@ def test_the_log_goes_by_scope_with_each_entrys_history(journal):
     queue = journal.supersede(poll.id, "Queue", body="Polling was slow.", paths=["src/"])
     risk = journal.add("risk", "One server")
     assert journal.export() == (
-        "# Decision log\n\n3 entries, 2 active.\n\n## orders\n\n### Queue\n\n"
-        f"2026-06-15 · decision · active · human · `{queue.id}`\n\nPaths: `src/`\n\n> Polling was slow.\n\nHistory:\n\n"
+        "# Decision log\n\n3 entries, 2 hold.\n\n## orders\n\n### Queue\n\n"
+        f"2026-06-15 · decision · holds · human · `{queue.id}`\n\nPaths: `src/`\n\n> Polling was slow.\n\nHistory:\n\n"
         f"- Poll (2026-06-15 · decision · superseded · human · `{poll.id}`)\n\n  > It is simple.\n\n"
-        f"## No scope\n\n### One server\n\n2026-06-15 · risk · active · human · `{risk.id}`\n"
+        f"## No scope\n\n### One server\n\n2026-06-15 · risk · open · human · `{risk.id}`\n"
     )
     assert "History:\n\n- an entry that is not published" in journal.export(state="active")
-    assert "Now: an entry that is not published" in journal.export(state="superseded")
+    assert "See: an entry that is not published" in journal.export(state="superseded")
     assert headings(journal.export(as_of=poll.date)) == ["Decision log", "orders", "Poll"]
 
 
@@ -95,7 +95,7 @@ def test_titles_stay_text_in_the_graph(journal):
 
 def test_an_empty_journal_and_an_unknown_format(journal):
     assert json.loads(journal.export("json")) == {"entries": []}
-    assert journal.export() == "# Decision log\n\n0 entries, 0 active.\n"
+    assert journal.export() == "# Decision log\n\n0 entries, 0 hold.\n"
     with pytest.raises(InvalidInputError, match="use one of: markdown, json, mermaid"):
         journal.export("pdf")
 
@@ -116,7 +116,7 @@ def related(journal, clock):
 def test_the_log_shows_an_entry_once_with_its_relations_and_proposals_apart(journal, related):
     ground, first, latest, exception, proposal = related
     log = journal.export()
-    assert "5 entries, 3 active, 1 proposed." in log
+    assert "5 entries, 3 hold, 1 proposed." in log
     assert headings(log)[1:] == [
         *("No scope", "Many users", "Two in summer", "One server"),
         *("Open proposals, which do not hold", "Go serverless"),
@@ -124,12 +124,11 @@ def test_the_log_shows_an_entry_once_with_its_relations_and_proposals_apart(jour
     assert first.id not in log and "sever" not in log and log.count("Cheap.") == 1
     section = log.partition("### One server")[2].partition("\n## ")[0].strip().split("\n\n")
     assert (
-        section[0]
-        == f"2026-06-15 · decision · active · in doubt · amended · human · revised 2026-06-17 · `{latest.id}`"
+        section[0] == f"2026-06-15 · decision · holds · in doubt · amended · human · revised 2026-06-17 · `{latest.id}`"
     )
     assert {
         f"Rests on: Few users (`{ground.id}`)",
-        f"In doubt, since this has fallen: Few users (`{ground.id}`)",
+        f"In doubt: depends on Few users (`{ground.id}`)",
         f"Amended by: Two in summer (`{exception.id}`)",
         f"Challenged by: Go serverless (`{proposal.id}`)",
         "Forbids: `k8s`",

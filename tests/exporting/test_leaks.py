@@ -1,11 +1,13 @@
 """A site or an export holds nothing of what was left out."""
 
+import gc
 import json
 from datetime import UTC, datetime
 
 import pytest
 
 from arx_engine import InvalidInputError, Journal
+from arx_engine.export.published import publish
 from tests.check.repositories import commit_as, write
 from tests.exporting.sites import PNG, faults, files, page_of, read, texts
 from tests.support import SAMPLE, Clock, arx, copy_journal, git, write_entry
@@ -73,8 +75,8 @@ def test_no_link_shows_what_a_scope_leaves_out(journal, clock, site):
         if format != "json":
             assert UNNAMED in text and not any(entry.id in text.lower() for entry in hidden), format
     by_title = {entry.title: entry for entry in journal.list(scope="open")}
-    assert texts(page_of(site, by_title["Doubted"]), ".banner p")[1] == f"It relied on: {UNNAMED}"
-    assert texts(page_of(site, by_title["Undone"]), ".banner p")[1] == f"Why: {UNNAMED}"
+    assert texts(page_of(site, by_title["Doubted"]), ".banner p")[1] == f"Depends on: {UNNAMED}"
+    assert texts(page_of(site, by_title["Undone"]), ".banner p")[1] == f"Undone because: {UNNAMED}"
     assert texts(page_of(site, by_title["Mentioned"]), ".facts dd")[0] == UNNAMED
     assert texts(page_of(site, by_title["First of three"]), ".banner p")[1] == "What holds now: Last of three"
     moved_in = journal.add("decision", "Late", scope="closed")
@@ -85,6 +87,33 @@ def test_no_link_shows_what_a_scope_leaves_out(journal, clock, site):
     exported = {entry["title"]: entry for entry in json.loads(journal.export("json", scope="open"))["entries"]}
     (successor,) = journal.get(by_title["Replaced"].id).superseded_by
     assert (exported["Replaced"]["state"], exported["Replaced"]["current"]) == ("superseded", [{"id": successor}])
+
+
+def test_no_pointer_of_a_published_entry_leads_to_one_that_is_left_out(journal, clock):
+    hidden = link_every_way(journal, clock)
+    published = publish(journal._workspace, {"scope": "open"}, every_version=True)
+
+    def held_by(holder):
+        """Ask Python what an object refers to, so that a new kind of pointer is covered too."""
+        return [one for one in gc.get_referents(holder) if not isinstance(one, type)]
+
+    pending, reached = [published.entries, published.shown, published.forks], {}
+    while pending:
+        one = pending.pop()
+        if id(one) not in reached:
+            reached[id(one)] = one
+            pending += held_by(one)
+    said = " ".join(one for one in reached.values() if isinstance(one, str)).lower()
+    assert "last of three" in said and "canary" not in said
+    assert not [entry.id for entry in hidden if entry.id in said]
+
+
+def test_the_log_has_no_title_that_a_revision_replaced(journal):
+    first = journal.add("decision", "CANARY")
+    journal.revise(first.id, "Revised")
+    other = journal.supersede(first.id, "Beside it", allow_stale=True)
+    journal.revise(journal.reverse(other.id, "CANARY").id, "It failed")
+    assert "CANARY" not in journal.export() + journal.export(type="decision")
 
 
 def test_the_pages_are_the_same_whatever_became_of_a_private_entry(journal, site):
@@ -153,9 +182,9 @@ def test_an_empty_or_mistyped_filter_changes_nothing(journal, site, flag, value)
     journal.add("decision", "Tokens", scope="auth")
     journal.site(site)
     before, key = files(site), {"--is": "is_", "--as-of": "as_of"}.get(flag, flag[2:])
-    for publish in (journal.export, lambda **filters: journal.site(site, **filters)):
+    for run in (journal.export, lambda **filters: journal.site(site, **filters)):
         with pytest.raises(InvalidInputError):
-            publish(**{key: value})
+            run(**{key: value})
     assert files(site) == before
 
 

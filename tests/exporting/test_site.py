@@ -40,13 +40,13 @@ def test_what_needs_a_person(journal, site):
     green = journal.supersede(first.id, "Green")
     journal.supersede(first.id, "Blue", allow_stale=True)
     journal.site(site)
-    assert texts(read(site), ".waiting h3") == ["Proposals", "In doubt", "Forks"]
+    assert texts(read(site), ".waiting h3") == ["Forks", "In doubt", "Open proposals"]
     assert texts(read(site), ".waiting li") == [
-        "Three servers Would replace: One server",
-        "One server Relied on what no longer holds: Few users",
         "Blue Disagrees with: Green",
+        "One server Depends on: Few users",
+        "Three servers Would replace: One server",
     ]
-    assert texts(read(site, "lists/review.html"), "h3") == ["Three servers", "One server", "Blue"]
+    assert texts(read(site, "lists/review.html"), "h3") == ["Blue", "One server", "Three servers"]
     assert texts(page_of(site, doubted), ".banner a") == ["Few users", "Many users", "Three servers"]
     assert "does not hold" in texts(page_of(site, proposal), ".banner")[0]
     assert texts(page_of(site, green), ".banner.fork a") == ["Blue"]
@@ -70,7 +70,7 @@ def test_what_was_rolled_back_names_what_was_restored(journal, site):
     (restored,) = journal.reverse(failed.id, "It failed", restore=True).effects.restored
     journal.site(site)
     page = page_of(site, failed)
-    assert texts(page, ".banner") == ["This no longer holds. What holds now: A Why: It failed"]
+    assert texts(page, ".banner") == ["This no longer holds. What holds now: A Undone because: It failed"]
     assert page.select_one(".banner a")["href"] == f"../entries/{restored.id}.html"
 
 

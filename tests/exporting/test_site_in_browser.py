@@ -136,7 +136,7 @@ def test_filters_narrow_a_search_and_stay_in_its_address(visit, made):
     page.get_by_label("Filter by state").select_option("Superseded")
     page.reload()
     expect(page.locator(".results h3")).to_have_text(["Deliver by zeppelin"])
-    expect(page.locator(".results .note")).to_have_text("Now: Deliver by zebra")
+    expect(page.locator(".results .note")).to_have_text("What holds now: Deliver by zebra")
 
 
 def test_by_keyboard(visit, made):

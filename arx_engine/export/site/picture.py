@@ -13,12 +13,14 @@ from functools import cache, partial
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from arx_engine.export.site.contents import ENDING, LASTING
-from arx_engine.export.site.item import Item
+from arx_engine.export.published import STAND_IN
+from arx_engine.export.site.items import Item
+from arx_engine.fields import LINKS, RELATIONS
 from arx_engine.graph import reachable
 
 WIDTH = 340
 
+_ENDING = [link for link in LINKS if link.ends]
 _MOST_IN_LINEAGE = 8
 _MOST_IN_GROUP = 5
 _LANE = 9
@@ -62,16 +64,16 @@ class _Link(NamedTuple):
 
 
 def picture(item: Item) -> Picture | None:
-    """None for an entry that stands alone."""
+    """Lay out an entry's picture. An entry without links has none."""
     if not item.links:
         return None
     lineage, is_partial = _nearest(item, _in_lineage, _MOST_IN_LINEAGE)
-    lineage = sorted({item, *lineage, *_current(item)}, key=lambda one: one.place)
+    lineage = sorted({item, *lineage, *_current(item)}, key=lambda one: one.entry.place)
     above: list[tuple[str, list[Item]]] = []
     below: list[tuple[str, list[Item]]] = []
-    for kind in LASTING:
+    for kind in RELATIONS:
         for name, label, groups in ((kind.key, kind.label, above), (kind.inverse, kind.inverse_label, below)):
-            found, is_cut = _nearest(item, partial(Item.linked, key=name), _MOST_IN_GROUP)
+            found, is_cut = _nearest(item, partial(Item.linked, name=name), _MOST_IN_GROUP)
             is_partial |= is_cut
             groups.append((label.capitalize(), found[::-1] if groups is above else found))
     own_heading = "History" if len(lineage) > 1 else "This entry"
@@ -85,22 +87,22 @@ def picture(item: Item) -> Picture | None:
 
 
 def _drawn(items: Iterable[Item]) -> Iterator[Item]:
-    """What is not published has no date, and so no place in the picture."""
-    return (one for one in items if one.is_published)
+    """Leave out what is not published, which has no date and so no place in the picture."""
+    return (one for one in items if one.entry is not STAND_IN)
 
 
 def _current(item: Item) -> list[Item]:
-    return list(islice(_drawn(item.current), 3))
+    return list(islice(_drawn(map(item.contents.item, item.entry.current)), 3))
 
 
 def _in_lineage(item: Item) -> Iterator[Item]:
-    for kind in ENDING:
+    for kind in _ENDING:
         yield from item.linked(kind.inverse)
         yield from item.linked(kind.key)
 
 
 def _nearest(item: Item, neighbours: Callable[[Item], Iterable[Item]], most: int) -> tuple[list[Item], bool]:
-    """Up to `most` other entries, and whether there are more."""
+    """Return up to `most` other entries, and whether there are more."""
     reached = reachable([item], lambda one: dict.fromkeys(islice(_drawn(neighbours(one)), most + 2)))
     found = list(islice(reached, 1, most + 2))
     return found[:most], len(found) > most
@@ -109,7 +111,7 @@ def _nearest(item: Item, neighbours: Callable[[Item], Iterable[Item]], most: int
 def _links(item: Item, shown: list[Item]) -> Iterator[_Link]:
     joined = set()
     for lower, new in enumerate(shown):
-        for kind in (*ENDING, *LASTING):
+        for kind in LINKS:
             for upper, old in enumerate(shown if kind.key in new.links else ()):
                 if old in new.links[kind.key] and (upper, lower) not in joined:
                     joined.add((upper, lower))
@@ -148,7 +150,7 @@ def _laid_out(cards: list[Card], links: list[_Link], is_partial: bool) -> Pictur
 
 
 def _lanes(links: list[_Link]) -> dict[_Link, int]:
-    """Short links keep nearest the cards. Links share a lane where they do not meet, or where they share an end."""
+    """Give short links the lanes nearest the cards. Links share a lane if they do not meet, or share an end."""
     lanes: dict[_Link, int] = {}
     for link in sorted(links, key=lambda link: abs(link.lower - link.upper)):
         taken = {lane for other, lane in lanes.items() if _clash(link, other)}
@@ -167,7 +169,7 @@ def _margin(lanes: list[int]) -> int:
 
 
 def _wrapped(title: str, width: int) -> list[str]:
-    """SVG does not wrap text, and the reader's font is unknown, so this reckons with a wide one."""
+    """Wrap a title, which SVG does not do. The reader's font is unknown, so assume a wide one."""
     lines: list[str] = []
     while title and len(lines) < _MOST_LINES:
         fitting = bisect(list(accumulate(map(_character_width, title[:100]))), width)

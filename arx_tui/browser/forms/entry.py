@@ -23,9 +23,9 @@ from arx_engine import (
     InvalidInputError,
     Journal,
     StaleEntryError,
-    Summary,
     UnknownEntryError,
     one_line,
+    standing,
     without_data_uris,
 )
 from arx_tui.browser import keys
@@ -96,7 +96,7 @@ def prefill(journal: Journal, verb: str, heading: str, old: Sequence[Entry]) -> 
         return Prefill(verb, heading, type="proposal", scope=(old[0].scope or "") if old else "", links=links)
     start = Prefill(verb, heading, old)
     if verb == "revise":
-        return _copied_from(journal, old[0], start)
+        return _copied_from(old[0], start)
     if verb in ("add", "split"):
         return start
     if verb == "choose":
@@ -108,22 +108,19 @@ def prefill(journal: Journal, verb: str, heading: str, old: Sequence[Entry]) -> 
         return start._replace(effects=start.effects._replace(restorable=()))
     if verb != "supersede":
         return start
-    if old[0].type == "tombstone" and old[0].reverses:
-        with suppress(UnknownEntryError):
-            start = _copied_from(journal, journal.get(old[0].reverses[0]), start)
+    if old[0].type == "tombstone" and (undone := old[0].follow("reverses")):
+        start = _copied_from(undone[0], start)
     given = journal.defaults(ids)
     split = not all(entry.active for entry in old)
     return start._replace(type=given.type, title=given.title, scope=given.scope or "", paths=given.paths, split=split)
 
 
-def _copied_from(journal: Journal, entry: Entry, start: Prefill) -> Prefill:
-    def title_of(id: str) -> str:
-        try:
-            return journal.get(id).title
-        except UnknownEntryError:
-            return f"{id}, which is not in the journal"
+def _copied_from(entry: Entry, start: Prefill) -> Prefill:
+    def link(kind: str, id: str) -> Link:
+        return Link(kind, id, titles.get(id, f"{id}, which is not in the journal"), id in entry.fallen)
 
-    links = [Link(kind, id, title_of(id), id in entry.fallen) for kind in LINK_LABELS for id in getattr(entry, kind)]
+    titles = {other.id: other.title for kind in LINK_LABELS for other in entry.follow(kind)}
+    links = [link(kind, id) for kind in LINK_LABELS for id in getattr(entry, kind)]
     return start._replace(
         type=entry.type,
         title=entry.title,
@@ -138,7 +135,7 @@ def _copied_from(journal: Journal, entry: Entry, start: Prefill) -> Prefill:
 # What a write will do
 
 
-def effect_lines(effects: Effects, palette: Palette, limit: int = 5, replaced: Sequence[Summary] = ()) -> list[Text]:
+def effect_lines(effects: Effects, palette: Palette, limit: int = 5, replaced: Sequence[Entry] = ()) -> list[Text]:
     """Say, before a write, what it will do to other entries."""
     rules = [
         styled(f"{', '.join(rule.texts)}{' (in some files)' if rule.in_part else ''}")
@@ -154,7 +151,7 @@ def effect_lines(effects: Effects, palette: Palette, limit: int = 5, replaced: S
     ]
 
 
-def _labelled_list(label: str, items: Sequence[Summary | Text], palette: Palette, limit: int = 5) -> list[Text]:
+def _labelled_list(label: str, items: Sequence[Entry | Text], palette: Palette, limit: int = 5) -> list[Text]:
     """List items in at most `limit` lines, with the label before the first."""
     shown = items if len(items) <= limit else items[: limit - 1]
     lines = [item if isinstance(item, Text) else named(item, palette) for item in shown]
@@ -298,13 +295,13 @@ class RecordForm(Form[Sequence[Entry]]):
     async def _ask_for_new_target(self, stale: Entry) -> bool:
         """Ask what to act on instead of an entry that was replaced meanwhile. Return whether to save again."""
         palette, verb = palette_of(self.app), self.start.verb
-        options: list[tuple[Text | str, Summary | None]] = [("Go back to my text", None)]
+        options: list[tuple[Text | str, Entry | None]] = [("Go back to my text", None)]
         for now in stale.current:
             if verb == "supersede" or now.type != "tombstone":
                 options.append((Text(f"{verb.capitalize()} instead: ") + named(now, palette), now))
         if verb in ("supersede", "revise"):
             options.append(("Keep mine beside it, as a split", stale))
-        state = "revised" if stale.revised_by else stale.state
+        state = "revised" if stale.hidden else standing(stale).word
         question = f"While you were writing, “{stale.title[:200]}” was {state}. Your text is kept."
         chosen = await self.runner.ask(Choice("It has changed meanwhile", question, options))
         if chosen is stale:
@@ -517,7 +514,7 @@ class EntryForm(RecordForm):
             given |= {name: [one for one in lists[name] if one in dropped or one not in first[name]] for name in lists}
             return partial(journal.revise, self.old_ids[0], drop=dropped, **given)
 
-        # A link to a fallen ground can be carried over, but not made anew.
+        # A link to a ground that no longer holds can be kept, but not added.
         fallen = {link.id for link in self._links.value if link.fallen}
         given |= texts | {name: [one for one in lists[name] if one not in fallen] for name in lists}
         # Without a title, reinstating carries over what no field shows, such as the source of an imported record.
@@ -533,13 +530,13 @@ def _allowed_types(start: Prefill) -> dict[str, str]:
     return {type: meaning for type, meaning in _TYPE_MEANINGS.items() if may_propose or type != "proposal"}
 
 
-class LinkFinder(Finder[Summary]):
+class LinkFinder(Finder[Entry]):
     """Searches for an entry to link to. Tab changes the kind of link."""
 
     def __init__(
         self, journal: Journal, palette: Palette, kinds: Sequence[str], left_out: Container[str], typed: str
     ) -> None:
-        def find(typed: str) -> list[Option[Summary]]:
+        def find(typed: str) -> list[Option[Entry]]:
             hits = journal.search(f"{typed} is:holding", limit=_MAX_LINK_OPTIONS, snippets=False)
             return [Option(named(hit, palette), hit, hit.type) for hit in hits if hit.id not in left_out]
 

@@ -21,6 +21,7 @@ from arx_engine import (
     UnknownEntryError,
     counted,
     one_line,
+    standing,
     without_data_uris,
 )
 from arx_tui.browser import keys
@@ -115,7 +116,7 @@ class Flows:
         for entry in old:
             if entry.type != "proposal":
                 raise ArxError(f"Only a proposal is accepted, and “{one_line(entry.title[:80])}” is not one.")
-        replaced = await self._get_all(id for entry in old for id in entry.challenges)
+        replaced = [other for entry in old for other in entry.follow("challenges")]
         effects = await to_thread(_dry_run, self._journal.accept, old)
         lines = effect_lines(effects, self._palette, replaced=replaced)
         lines = lines or [Text("It becomes a decision, and replaces nothing.")]
@@ -124,10 +125,10 @@ class Flows:
     async def close_fork(self, id: str) -> Sequence[Entry]:
         palette = self._palette
         graph = await to_thread(self._watched.graph, id, None)
-        fork = graph.fork_around(id) or next(iter(graph.forks.values()), None)
+        fork = graph.fork_around(graph.by_id[id]) or next(iter(graph.forks.values()), None)
         if not fork:
             raise ArxError(f"This lineage has no open fork. The review ({keys.shown('review')}) lists those that do.")
-        ends = graph.entries(end.id for end in fork.ends)
+        ends = graph.with_bodies(fork.ends)
         sides: list[tuple[Text | str, Entry | str]] = [(Text("Choose ") + named(end, palette), end) for end in ends]
         ways: list[tuple[Text | str, Entry | str]] = [("Write a merge that supersedes them", "merge")]
         if all(end.type != "tombstone" for end in ends):
@@ -267,6 +268,7 @@ class Flows:
         return list(entries.values())
 
     async def _ask_for_current(self, entry: Entry, verb: str, or_split: bool) -> str | None:
+        word = "revised" if entry.hidden else standing(entry).word
         options: list[tuple[Text | str, str]] = []
         for now in entry.current:
             if or_split or now.type != "tombstone":
@@ -276,13 +278,13 @@ class Flows:
             options.append(("Supersede the old one all the same, as a split", entry.id))
         if not options:
             advice = f"Press {keys.shown('reinstate')} to reinstate it."
-            raise ArxError(f"It is already {entry.state}, and nothing holds in its place. {advice}")
-        question = named(entry, self._palette) + styled(f" is already {entry.state}.", self._palette.caution)
+            raise ArxError(f"It is already {word}, and nothing holds in its place. {advice}")
+        question = named(entry, self._palette) + styled(f" is already {word}.", self._palette.caution)
         return await self._ask(Choice(f"{verb} the current entry?", question, options))
 
 
 def _dry_run(write: Callable[..., Entry], entries: Sequence[Entry]) -> Effects:
-    """Gather the effects of a write on each entry. One that is refused has none, and says why when it is made."""
+    """Gather the effects of a write on each entry. A refused write has none; the real one shows the error."""
     found = []
     for entry in entries:
         with suppress(ArxError):

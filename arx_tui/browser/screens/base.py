@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from textual.screen import Screen
 
-from arx_engine import RESOLVABLE, ArxError, Summary
+from arx_engine import RESOLVABLE, ArxError, Entry
 from arx_tui.browser import keys, settings, terminal
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.keys import Key, key
@@ -19,7 +19,6 @@ from arx_tui.browser.widgets.dialogs import Finder, FlowRunner, Option, flow
 from arx_tui.browser.widgets.pane import WIDE, EntryRows, Pane, ScrollActions
 
 if TYPE_CHECKING:
-    from arx_engine import Entry
     from arx_tui.browser.forms.flows import Flows
 
 _TALL = 36
@@ -75,7 +74,7 @@ class EntryScreen(ScrollActions, Screen[None]):
     def on_rows_chosen(self) -> None:
         self.action_open()
 
-    async def entry_on_page(self) -> Summary | None:
+    async def entry_on_page(self) -> Entry | None:
         await self.entries.finished()
         if self.pane is self.entries:
             return self.entries.subject
@@ -116,7 +115,7 @@ class EntryScreen(ScrollActions, Screen[None]):
         self._arrange(self.pane)
 
     def back_out(self) -> bool:
-        """Undo the zoom, else return to the list, else clear the marks. Return whether there was any to do."""
+        """Undo the zoom, else return to the list, else clear the marks. Return whether anything changed."""
         if self.has_class("-zoomed"):
             self.action_zoom()
         elif self.focused is not self.entries:
@@ -182,7 +181,7 @@ class EntryScreen(ScrollActions, Screen[None]):
         if not details:
             return []
         entry = details.entry
-        offered = [key("close_fork")] if details.graph.fork_around(entry.id) else []
+        offered = [key("close_fork")] if details.graph.fork_around(entry) else []
         if any(now.type == "tombstone" for now in entry.current):
             return [*offered, key("reinstate")]
         if not entry.active:
@@ -209,9 +208,8 @@ class EntryScreen(ScrollActions, Screen[None]):
         if not entry:
             return
         details = await to_thread(self.watched.details, entry.id, self.entries.as_of)
-        ids = [version.id for version in details.versions]
-        versions = details.versions[: ids.index(entry.id) + 1] if entry.id in ids else [details.entry]
-        pairs = [(old, new) for new in reversed(versions) for old in details.graph.entries(new.predecessors)]
+        versions = [version for version in details.versions if version.place <= details.entry.place]
+        pairs = [(old, new) for new in reversed(versions) for old in details.graph.with_bodies(new.before)]
         if pairs:
             await self.runner.ask(Difference(pairs))
         else:

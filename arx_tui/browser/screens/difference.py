@@ -11,9 +11,9 @@ from itertools import groupby
 from rich.style import Style
 from rich.text import Text
 
-from arx_engine import Entry, one_line, printable, without_data_uris
+from arx_engine import Entry, compared_fields, one_line, printable, without_data_uris
 from arx_tui.browser.keys import key
-from arx_tui.browser.text import compared_fields, long_date, styled, wrapped
+from arx_tui.browser.text import long_date, styled, wrapped
 from arx_tui.browser.themes import Palette
 from arx_tui.browser.widgets.dialogs import Reader
 

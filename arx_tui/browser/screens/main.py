@@ -17,7 +17,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 from textual.widgets import Static
 
-from arx_engine import ORDERS, STATES, TYPES, InvalidInputError, Summary, UnknownEntryError, filter_values, with_filter
+from arx_engine import ORDERS, STATES, TYPES, Entry, InvalidInputError, UnknownEntryError, filter_values, with_filter
 from arx_tui.browser import keys
 from arx_tui.browser.forms.drafts import DraftFile
 from arx_tui.browser.jobs import LatestJob
@@ -31,7 +31,7 @@ from arx_tui.browser.widgets.dialogs import Choice, Finder, FlowRunner, Option, 
 from arx_tui.browser.widgets.search import ORDER_NAMES, EntryList, SearchBox, filter_value
 
 if TYPE_CHECKING:
-    from arx_engine import Entry, Overview
+    from arx_engine import Overview
 
 _POLL_SECONDS = 0.15
 _ACTIONS_WHILE_TYPING = ("move", "page", "result", "open", "back_out", "change_pane", "switch_theme", "leave")
@@ -324,7 +324,7 @@ class MainScreen(EntryScreen):
             self._jumped_from.append((query, here))
         await self._search(entries.shown_query if is_listed else self._only_as_of, id)
 
-    async def _jump_to_one_of(self, heading: str, entries: Sequence[Summary], if_none: str) -> None:
+    async def _jump_to_one_of(self, heading: str, entries: Sequence[Entry], if_none: str) -> None:
         if not entries:
             self.notify(if_none)
             return
@@ -338,14 +338,13 @@ class MainScreen(EntryScreen):
     async def action_step(self, way: str) -> None:
         """Jump to one of the entry's "predecessors" or "successors"."""
         if entry := await self.entry_on_page():
-            graph = await to_thread(self.watched.graph, entry.id, self.entries.as_of)
-            others = graph.neighbours(entry.id, way)
+            folded = (await to_thread(self.watched.graph, entry.id, self.entries.as_of)).folded
+            others = folded.before(entry) if way == "predecessors" else folded.after(entry)
             await self._jump_to_one_of(way.capitalize(), others, f"This entry has no {way[:-1]}.")
 
     @flow
     async def action_current(self) -> None:
-        if shown := await self.entry_on_page():
-            entry = await to_thread(self.journal.get, shown.id, as_of=self.entries.as_of)
+        if entry := await self.entry_on_page():
             if entry.active:
                 self.notify("This entry is current.")
             else:

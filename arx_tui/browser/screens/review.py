@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from arx_engine import AGEING_DAYS, Entry, Fork, Journal, Problem, Review, Summary, counted, one_line
+from arx_engine import Entry, Fork, Journal, Problem, Review, counted, one_line
 from arx_tui.browser import keys, standing, terminal
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.keys import key
@@ -19,24 +19,12 @@ from arx_tui.browser.widgets.details import EntryView
 from arx_tui.browser.widgets.dialogs import FlowRunner, flow
 from arx_tui.browser.widgets.pane import EntryRows
 
-Item = Fork | Summary | Problem
+Item = Fork | Entry | Problem
 
 _NOTHING_TO_REVIEW = (
     "Nothing needs a person: no forks, doubts, open proposals, blockers or problems,"
     " no old assumptions, risks or deferrals, and nothing new from assistants."
 )
-
-
-def _sections(review: Review) -> dict[str, Sequence[Item]]:
-    return {
-        "Forks": review.forks,
-        "In doubt: a ground has fallen": review.doubts,
-        "Open proposals": review.proposals,
-        "Open blockers": review.blockers,
-        f"Older than {AGEING_DAYS} days: do they still hold?": review.ageing,
-        "Recorded by assistants in the last week": review.by_assistants,
-        "Files with problems": review.problems,
-    }
 
 
 class ReviewList(EntryRows):
@@ -56,11 +44,11 @@ class ReviewList(EntryRows):
         return self._rows[self.cursor] if self._rows else None
 
     @property
-    def selected(self) -> Summary | None:
-        return self.item if isinstance(self.item, Summary) else None
+    def selected(self) -> Entry | None:
+        return self.item if isinstance(self.item, Entry) else None
 
     @property
-    def subject(self) -> Summary | None:
+    def subject(self) -> Entry | None:
         return self.item.entry if isinstance(self.item, Fork) else self.selected
 
     @property
@@ -73,10 +61,9 @@ class ReviewList(EntryRows):
     def _show(self, review: Review) -> None:
         before = self.item
         self._rows, self._headings = [], []
-        for heading, items in _sections(review).items():
-            if items:
-                self._rows += [None, *items]
-                self._headings += [heading] * (len(items) + 1)
+        for section, items in review.sections():
+            self._rows += [None, *items]
+            self._headings += [section.heading] * (len(items) + 1)
         # When an item has been dealt with, the next one takes its place under the cursor.
         cursor = min(self.cursor, len(self._rows) - 1)
         if before is not None and before in self._rows:
@@ -96,7 +83,7 @@ class ReviewList(EntryRows):
         item, heading, palette = self._rows[index], self._headings[index], self.frame.palette
         if item is None:
             return fitted(styled(heading, palette.key), width)
-        left = Text(" ") + self.mark_of(item if isinstance(item, Summary) else None)
+        left = Text(" ") + self.mark_of(item if isinstance(item, Entry) else None)
         right = Text(" ")
         if isinstance(item, Problem):
             style = palette.bad if item.severity == "error" else palette.caution

@@ -1,4 +1,4 @@
-"""What stands around the panes: the status bar, the key bar, and the welcome that replaces them in an empty journal."""
+"""The status bar, the key bar, and the welcome text that replaces the panes in an empty journal."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from textual import events
 from textual.containers import Vertical
 from textual.message import Message
 
-from arx_engine import ID_PATTERN, Hit, Summary, counted
+from arx_engine import ID_PATTERN, Entry, Hit, counted
 from arx_tui.browser import standing
 from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.journal import Details, Relation, WatchedJournal
@@ -32,7 +32,7 @@ from arx_tui.browser.widgets.pane import Document, EntryRows, Pane, Rows
 from arx_tui.gutter import NODE, glyph
 
 if TYPE_CHECKING:
-    from arx_engine import Entry, Provenance
+    from arx_engine import Provenance
 
 # Of a longer body this much is drawn at once, and the rest if the cursor stays.
 _FIRST_CHARS = 5000
@@ -51,11 +51,11 @@ class DetailPanes(Vertical):
         self.lineage = LineageView(watched.journal.now().year)
         self.grounds = GroundsView()
         super().__init__(self.page, self.lineage, self.grounds, id="detail")
-        self.previewed: Summary | None = None
+        self.previewed: Entry | None = None
         """The entry on the page, while that is not the list's."""
         self._watched = watched
         self._entries = entries
-        self._subject: Summary | None = None
+        self._subject: Entry | None = None
         self._details: Details | None = None
         self._as_of: str | None = None
         self._highlights: Highlights = no_highlights
@@ -75,7 +75,7 @@ class DetailPanes(Vertical):
         """The panes that have something to show."""
         return [pane for pane in (self.page, self.lineage, self.grounds) if not pane.has_class("-unused")]
 
-    def read(self, entry: Summary) -> None:
+    def read(self, entry: Entry) -> None:
         as_of, highlights = self._entries.as_of, self._entries.highlights
 
         def show(details: Details) -> None:
@@ -115,7 +115,7 @@ class DetailPanes(Vertical):
             self.lineage.return_to_entry()
         elif details and focused.selected:
             row_of = details.graph.row_of
-            if row_of.get(focused.selected.id) != row_of[details.entry.id]:
+            if row_of(focused.selected) != row_of(details.entry):
                 target = focused.selected
         if target != self.previewed:
             self._preview(target)
@@ -147,7 +147,7 @@ class DetailPanes(Vertical):
         if focused in (self.lineage, self.grounds) and focused not in self.panes:
             self.screen.set_focus(self.page, scroll_visible=False)
 
-    def _preview(self, entry: Summary | None) -> None:
+    def _preview(self, entry: Entry | None) -> None:
         self.previewed = entry
         if entry:
             self._preview_job.run(partial(self._watched.details, entry.id, self._as_of), self._show_page, ignore)
@@ -256,12 +256,12 @@ class LineageView(Rows):
         self._with_years = any(local(entry.decided).year != self._this_year for entry in graph.rows)
         forks = f" · {counted(len(graph.forks), 'open fork')}" if graph.forks else ""
         self.set_heading(f"Lineage · {len(graph.rows):,}{forks}")
-        at = selected if selected and selected.id in graph.row_of else details.entry
-        self.set_rows(len(graph.rows), graph.row_of[at.id])
+        at = selected if selected and selected.id in graph.by_id else details.entry
+        self.set_rows(len(graph.rows), graph.row_of(at))
 
     def return_to_entry(self) -> None:
         if self._details:
-            self.move_to(self._details.graph.row_of[self._details.entry.id])
+            self.move_to(self._details.graph.row_of(self._details.entry))
 
     def row(self, index: int, width: int) -> Text:
         assert self._details
@@ -275,7 +275,7 @@ class LineageView(Rows):
             (after, palette.muted),
             (f" {day.date()}  " if self._with_years else f" {day:%b %d}  ", palette.muted),
         )
-        is_shown = index == graph.row_of[self._details.entry.id]
+        is_shown = index == graph.row_of(self._details.entry)
         title = title_of(entry, palette.of_title(entry) + Style(bold=is_shown))
         labels = standing.lineage_labels(entry, self._details, palette)
         return left + labelled_title(title, labels, width - left.cell_len - 1)
@@ -294,7 +294,7 @@ class GroundsView(Rows):
         self._label_width = 0
 
     @property
-    def selected(self) -> Summary | None:
+    def selected(self) -> Entry | None:
         return self._relations[self.cursor].entry if self._relations else None
 
     def show(self, details: Details | None) -> None:

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.style import Style
 from rich.text import Text
 
-from arx_engine import Hit, counted, without_data_uris
-from arx_tui.browser import keys, standing
+from arx_engine import Entry, Hit, counted, standing, what_changed, without_data_uris
+from arx_tui.browser import keys
 from arx_tui.browser.journal import Details
-from arx_tui.browser.text import compared_fields, link_to, long_date, plain_lines, styled, wrapped
+from arx_tui.browser.standing import MAX_NAMED, USUAL_STATUSES, Bar, naming, notice_bars
+from arx_tui.browser.text import link_to, long_date, plain_lines, styled, wrapped
 from arx_tui.browser.themes import Palette
 from arx_tui.gutter import glyph
 
 if TYPE_CHECKING:
-    from arx_engine import Entry, Provenance
+    from arx_engine import Provenance
 
 _MAX_VERSIONS = 30
 
@@ -32,47 +33,46 @@ class EntryPage(NamedTuple):
     as_typed: bool = False
 
     def lines(self, width: int, palette: Palette, max_chars: int | None = None) -> list[Text]:
-        entry, versions = self.details.entry, self.details.versions
+        entry = self.details.entry
         lines = []
-        for style, text in (*self._how_found(palette), *standing.notices(self.details, width, palette)):
+        for style, text in (*self._how_found(palette), *notice_bars(self.details, width, palette)):
             bar = styled("▎", style)
             lines += wrapped(text, width, bar, bar)
         if lines:
             lines.append(Text())
         lines += wrapped(styled(entry.title, palette.strong), width)
-        lines += fact_lines(entry, width, palette, revisions=len(versions) - 1)
+        lines += fact_lines(entry, width, palette, revisions=len(entry.versions) - 1)
         if self.awaits_provenance:
             lines.append(Text())
         for label, value in self._other_fields(palette):
             lines += wrapped(value, width, styled(f"{label[:20]} ", palette.muted))
         lines += [Text(), *self._reasons(width, palette, max_chars)]
-        if len(versions) > 1 and max_chars is None:
+        if entry.revised and max_chars is None:
             lines += [Text(), *self._history(width, palette)]
         return lines
 
-    def _how_found(self, palette: Palette) -> Iterator[standing.Notice]:
+    def _how_found(self, palette: Palette) -> Iterator[Bar]:
         if self.hit and self.hit.via:
             label = "Found by meaning, through " if self.hit.by_meaning else "Found through "
-            yield from standing.naming(palette.code, label, [self.hit.via], palette)
+            yield from naming(palette.code, label, [self.hit.via], palette)
         elif self.hit and self.hit.by_meaning:
             yield palette.code, styled("≈ Found by meaning, not by its words", palette.code)
 
     def _other_fields(self, palette: Palette) -> Iterator[tuple[str, Text]]:
-        details, entry = self.details, self.details.entry
+        entry = self.details.entry
         if origin := self.provenance:
             request = f" · pull request #{origin.pull_request}" if origin.pull_request else ""
             yield "by", styled(origin.author) + styled(f" · commit {origin.commit[:7]}{request}", palette.muted)
-        for undone in details.graph.entries(entry.reverses)[: standing.MAX_NAMED]:
+        for undone in entry.follow("reverses")[:MAX_NAMED]:
             yield "undid", link_to(undone, palette)
-        present = details.graph.by_id.keys() | {relation.entry.id for relation in details.relations}
-        for id in (*entry.predecessors, *entry.rests_on, *entry.amends[: standing.MAX_NAMED]):
-            if id not in present:
+        for id in (*entry.predecessors, *entry.rests_on, *entry.amends[:MAX_NAMED]):
+            if id in entry.missing:
                 yield "links to", styled(f"{id}, which is not in the journal", palette.bad)
         if entry.paths:
             yield "governs", styled(", ".join(entry.paths), palette.code)
         if entry.forbids:
             yield "forbids", Text(", ").join(styled(f"“{rule}”", palette.bad) for rule in entry.forbids)
-        for override in details.entries(entry.lifted_by):
+        for override in entry.follow("lifted_by"):
             where = f"in {', '.join(override.paths)}" if override.paths else "everywhere"
             yield "except", Text.assemble(styled(where, palette.code), ": ", link_to(override, palette))
         for name, value in entry.extra.items():
@@ -90,7 +90,7 @@ class EntryPage(NamedTuple):
         from arx_tui.browser.widgets.markdown import rendered, without_preamble
 
         body = without_preamble(entry.body, entry.title) if entry.source else entry.body
-        records = tuple((other.source, other.id) for other in self.details.entries(entry.mentions) if other.source)
+        records = tuple((other.source, other.id) for other in entry.follow("mentions") if other.source)
         return rendered(without_data_uris(body)[:max_chars], width, palette, entry.source, records)
 
     def _history(self, width: int, palette: Palette) -> Iterator[Text]:
@@ -100,18 +100,18 @@ class EntryPage(NamedTuple):
         if len(versions) > _MAX_VERSIONS:
             yield styled(counted(len(versions) - _MAX_VERSIONS, "earlier version"), palette.muted)
         for at, version in list(enumerate(versions))[-_MAX_VERSIONS:]:
-            change = _describe_change(versions[at - 1] if at else None, version)
+            change = what_changed(versions[at - 1] if at else None, version)
             text = styled(change, palette.strong if version.id == self.details.entry.id else "")
             text.append(styled(f" · {version.actor}", palette.muted))
             yield from wrapped(text, width, styled(f"{long_date(version.date):>11}  ", palette.muted))
 
 
 def fact_lines(entry: Entry, width: int, palette: Palette, revisions: int = 0) -> list[Text]:
-    """Draw an entry's state, type, scope, actor and date, breaking lines only between them."""
-    state = standing.state_name(entry)
-    has_own_status = entry.status not in (*standing.USUAL_STATUSES, state)
+    """Draw an entry's standing, type, scope, actor and date, breaking lines only between them."""
+    word = standing(entry).word
+    has_own_status = entry.status not in (*USUAL_STATUSES, word, entry.state)
     facts = [
-        styled(f"{glyph(entry)} {state}", palette.of_state(entry)),
+        styled(f"{glyph(entry)} {word}", palette.of_state(entry)),
         styled(entry.type, palette.of_type(entry)),
         styled(f"status: {entry.status}", palette.caution) if has_own_status else None,
         styled(entry.scope, palette.muted) if entry.scope else None,
@@ -127,13 +127,3 @@ def fact_lines(entry: Entry, width: int, palette: Palette, revisions: int = 0) -
             lines.append(Text("  "))
         lines[-1].append(" · " if lines[-1].plain.strip() else "", palette.muted).append(fact)
     return [part for line in lines for part in wrapped(line, width)]
-
-
-def _describe_change(old: Entry | None, new: Entry) -> str:
-    if old is None:
-        return "proposed" if new.type == "proposal" else "recorded"
-    if old.type == "proposal" != new.type:
-        return "accepted"
-    before, after = compared_fields(old), compared_fields(new)
-    changed = [name for name in before if before[name] != after[name]]
-    return f"changed {', '.join(changed)}" if changed else "still holds"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import ClassVar
@@ -17,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 
-from arx_engine import linked_source, parse_markdown
+from arx_engine import linked_source, parse_markdown, split_front_matter
 from arx_tui.browser.text import plain_lines
 from arx_tui.browser.themes import Palette
 
@@ -150,6 +149,6 @@ def rendered(
 
 def without_preamble(body: str, title: str) -> str:
     """Strip an imported record's own front matter and title, which the page already shows."""
-    body = re.sub(r"\A---\n(?:(?!---\n)[^\n]*\n){1,60}---\n+", "", body)
+    _, body = split_front_matter(body)
     first, _, rest = body.partition("\n")
     return rest.lstrip("\n") if first.startswith("# ") and first.rstrip().endswith(title) else body

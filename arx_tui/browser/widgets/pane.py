@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from arx_engine import Summary
+from arx_engine import Entry
 from arx_tui.browser.jobs import LatestJob
 from arx_tui.browser.text import Highlights, no_highlights, styled, wrapped
 from arx_tui.browser.themes import Palette, palette_of
@@ -24,7 +24,7 @@ WIDE = 100
 
 
 class Frame(NamedTuple):
-    """What every line of one paint needs. It is read once, since Textual walks up the whole tree for each value."""
+    """The values that drawing a line needs. They are read once a paint, since Textual walks up the tree for each."""
 
     style: Style
     palette: Palette
@@ -195,18 +195,18 @@ class EntryRows(Rows):
 
     def __init__(self) -> None:
         super().__init__(id="entries")
-        self.marked: dict[str, Summary] = {}
+        self.marked: dict[str, Entry] = {}
         self.as_of: str | None = None
         """The moment that the rows show, during time travel."""
         self.highlights: Highlights = no_highlights
         self.job = LatestJob(self)
 
     @property
-    def selected(self) -> Summary | None:
+    def selected(self) -> Entry | None:
         raise NotImplementedError
 
     @property
-    def subject(self) -> Summary | None:
+    def subject(self) -> Entry | None:
         """The entry that the other panes are about."""
         return self.selected
 
@@ -238,7 +238,7 @@ class EntryRows(Rows):
         self.refresh()
         self.moved()
 
-    def mark_of(self, entry: Summary | None) -> Text:
+    def mark_of(self, entry: Entry | None) -> Text:
         if entry and entry.id in self.marked:
             return styled("✓ ", self.frame.palette.key)
         return Text("  " if self.marked else "")

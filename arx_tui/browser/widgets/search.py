@@ -63,7 +63,7 @@ def filter_value(query: str, name: str) -> str | None:
 
 
 class Completer(Suggester):
-    """Suggests whatever `complete` makes of an input's text."""
+    """Suggests the completion that `complete` returns for an input's text."""
 
     def __init__(self, complete: Callable[[str], str | None]) -> None:
         super().__init__(use_cache=False, case_sensitive=True)
@@ -159,7 +159,7 @@ class EntryList(EntryRows):
         """The same query, with each day turned into a moment."""
         self.order: str | None = None
         self.notes: tuple[str, ...] = ()
-        """What the search has to say beside its rows."""
+        """The search's notes, which are shown beside its rows."""
         self.journal_total = 0
         self._watched = watched
         self._loaded = False

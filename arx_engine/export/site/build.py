@@ -1,28 +1,34 @@
-"""Writing a site: every page, and the data that its search reads."""
+"""`arx site`: writes every page and the data that the search reads, and then replaces the old site."""
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from arx_engine.errors import InvalidInputError
-from arx_engine.export.published import Published, publish
-from arx_engine.export.site.body import Bodies, Body
-from arx_engine.export.site.contents import Contents
-from arx_engine.export.site.destination import check_destination, replacing
-from arx_engine.export.site.entry_page import facts, write_entry
-from arx_engine.export.site.images import Images
-from arx_engine.export.site.item import MOST_NAMED, Item, day
-from arx_engine.export.site.lists import needing_a_person, write_lists
-from arx_engine.export.site.names import entry_name, page_path
-from arx_engine.export.site.writer import Writer
-from arx_engine.git.provenance import provenances
+from arx_engine.export.published import publish
+from arx_engine.export.site.body import Bodies, Body, Images
+from arx_engine.export.site.items import Contents, Item, day
+from arx_engine.export.site.pages import Writer, facts, review_sections, write_entry, write_lists, write_revised
+from arx_engine.lineage import holding_instead
 from arx_engine.search.filters import Filters, given_filters
+from arx_engine.storage import disk
 from arx_engine.text.clean import clip, counted, json_text
 from arx_engine.text.words import STOP_WORDS
 from arx_engine.workspace import Workspace
+
+_ASSETS = ("site.css", "search.js", "icon.svg")
+_SEARCHED_FACTS = ("Paths", "Forbids", "Id", "Other ids")
+_PAGES = ("index.html", "search.html")
+_FOLDERS = ("assets", "entries", "images", "lists", "scopes")
+_MARK = ".arx-site"
+_MARK_TEXT = b"Written by `arx site`, which replaces its pages here each time that it runs.\n"
+_STAGING = ".arx-site-"
 
 
 class SiteReport(NamedTuple):
@@ -41,10 +47,6 @@ class SiteReport(NamedTuple):
         return {"directory": str(self.directory), **counts, "left_out": left_out}
 
 
-_ASSETS = ("site.css", "search.js", "icon.svg")
-_SEARCHED_FACTS = ("Paths", "Forbids", "Id", "Other ids")
-
-
 def build_site(
     workspace: Workspace,
     directory: Path,
@@ -52,15 +54,12 @@ def build_site(
     progress: Callable[[int, int], None] | None,
     filters: Filters,
 ) -> SiteReport:
-    check_destination(directory, workspace.root)
-
-    def read(published: Published) -> tuple[Published, Contents]:
-        if published.is_partial and not published.shown:
-            raise InvalidInputError(f"no entry passes the filters, so {directory} was left as it is")
-        return published, Contents(published, provenances(workspace, published.named))
-
-    published, contents = publish(workspace, filters, read, every_version=False)
-    review = needing_a_person(contents)
+    _check_destination(directory, workspace.root)
+    published = publish(workspace, filters, every_version=False)
+    if published.is_partial and not published.shown:
+        raise InvalidInputError(f"no entry passes the filters, so {directory} was left as it is")
+    contents = Contents(published)
+    review = review_sections(published, contents)
     waiting = len({item for section in review for item in section.items})
     # Two rounds of the entries, and about half as much as one for the lists.
     steps = len(contents.items) * 5 // 2 + 1
@@ -71,7 +70,7 @@ def build_site(
                 progress(done, steps)
             yield item
 
-    with replacing(directory) as folder:
+    with _replacing(directory) as folder:
         images = Images(workspace.root, folder, published.past)
         renderer = Bodies(contents, images)
         bodies = {}
@@ -79,19 +78,18 @@ def build_site(
         for item in counted_off(contents.items, 0):
             bodies[item] = renderer.render(item)
             item.gist = bodies[item].gist
-        notes = _changed_since(len(published.changed.entries.intersection(published.shown)), images.changed)
+        notes = _changed_since(published.changed_records, images.changed)
         writer = Writer(
             folder,
             site_title=clip(title or "", 100) or "Decision journal",
             waiting=waiting and f"{waiting:,}",
-            colophon=_colophon(contents, filters, notes),
+            footer=_footer(contents, filters, notes),
         )
         for item in counted_off(contents.items, 1):
             write_entry(writer, item, bodies[item])
         for id, latest in contents.revised.items():
-            path = page_path(f"entries/{entry_name(id)}")
-            writer.page(path, "revised", heading=latest[0].short_title, latest=latest[:MOST_NAMED])
-        write_lists(writer, contents, review)
+            write_revised(writer, id, latest)
+        write_lists(writer, contents.items, review, published.until)
         writer.page("search.html", "search", heading="Search")
         with (folder / "assets/search-data.js").open("wb") as file:
             file.writelines(line.encode() for line in _search_data(bodies))
@@ -108,8 +106,8 @@ def _changed_since(records: int, images: int) -> tuple[str, ...]:
     return (f"Left out, because git shows a change after that date: {' and '.join(parts)}.",) if parts else ()
 
 
-def _colophon(contents: Contents, filters: Filters, notes: Sequence[str]) -> str:
-    """Without the time of writing or the project's folder, which differ between two runs on one journal."""
+def _footer(contents: Contents, filters: Filters, notes: Sequence[str]) -> str:
+    """Write the footer. It has neither the time nor the project's folder, which would differ between two runs."""
     sentences = []
     if contents.items:
         sentences.append(f"The last entry here is of {day(contents.items[0].entry.date)}. Dates are in UTC.")
@@ -126,7 +124,7 @@ def _search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
     for item, body in bodies.items():
         entry = item.entry
         # Only what its page shows, so that nothing is published by the search alone.
-        names = [clip(item.label or "", 30), item.scope]
+        names = [item.label, item.scope]
         names += (value for label, values in facts(item) if label in _SEARCHED_FACTS for value in values)
         found = {
             "title": item.title,
@@ -134,15 +132,65 @@ def _search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
             "gist": item.gist,
             "text": " ".join(body.text.split()),
             "names": " ".join(dict.fromkeys(filter(None, names))),
-            "standing": item.standing,
+            "standing": item.style,
             "badges": item.badges,
             "byline": " · ".join(filter(None, (item.byline, item.scope))),
             "notes": [(label, others[0].short_title, others[0].path) for label, others in item.notes],
-            "current": [places[now] for now in item.now if now in places],
-            "state": "Holds" if entry.in_force else item.word,
+            "current": [places[now] for now in _in_its_place(item) if now in places],
+            "state": "Holds" if item.standing.group == "holds" else item.word,
             "type": item.type_word,
             "scope": clip(item.top_scope, 60),
             "year": str(entry.decided.year),
         }
         yield json_text(found).replace("<", "\\u003c") + ",\n"
     yield "];\n"
+
+
+def _in_its_place(item: Item) -> list[Item]:
+    """Return what a search shows instead of an entry that no longer holds."""
+    if item.entry.active:
+        return []
+    return item.named([*holding_instead(item.entry), *(end for end in item.entry.current if end.type == "proposal")])
+
+
+# The folder that a site is written to
+
+
+def _check_destination(directory: Path, root: Path) -> None:
+    """Refuse all but a new folder, an empty one, or one that holds a site."""
+    resolved = Path(os.path.realpath(directory))
+    if resolved.is_relative_to((root / ".arx").resolve()) or root.resolve().is_relative_to(resolved):
+        raise InvalidInputError(f"{directory} would mix the site with the journal; name a folder of its own")
+    with disk.failing_as(f"write the site to {directory}"):
+        disk.refuse_link(directory)
+        names = os.listdir(directory) if directory.exists() else []
+    # A site that git has checked out may have other line ends.
+    mark = disk.small_file(directory / _MARK) or b""
+    if names and mark.strip() != _MARK_TEXT.strip():
+        raise InvalidInputError(
+            f"{directory} holds files that `arx site` did not write, such as {min(names)}; name a new or empty folder"
+        )
+
+
+@contextmanager
+def _replacing(directory: Path) -> Iterator[Path]:
+    """Give a folder to write the site in, which replaces the old site only once it is complete.
+
+    Whatever else was put at the top of `directory`, such as `CNAME` or `.git`, stays.
+    """
+    with disk.failing_as(f"write the site to {directory}"):
+        directory.mkdir(parents=True, exist_ok=True)
+        disk.write_file(directory / _MARK, _MARK_TEXT)
+        staging = Path(mkdtemp(prefix=_STAGING, dir=directory))
+        try:
+            for name in _FOLDERS:
+                (staging / name).mkdir()
+            yield staging
+            for name in (*_FOLDERS, *_PAGES):
+                if os.path.lexists(directory / name):
+                    os.rename(directory / name, staging / f"old-{name}")
+                os.rename(staging / name, directory / name)
+        finally:
+            # This also removes what a killed run left behind.
+            for left in directory.glob(f"{_STAGING}*"):
+                shutil.rmtree(left, ignore_errors=True)
