@@ -283,7 +283,7 @@ class Document(Pane):
             return
         self._drawn_for = self.size.width, self.palette
         # One cell of margin on the left, and one on the right for the scrollbar, whether or not it comes.
-        width = self.outer_size.width - self.gutter.width - 3
+        width = self.outer_size.width - self.styles.gutter.width - 3
         palette, draw, rest = self.palette, self._draw, self._draw_rest
         if rest and self.top and not self._from_top:
             draw, rest = rest, None
