@@ -69,7 +69,7 @@ class Entry(Fields):
     """Where two branches wrote the same latest revision, the one that is shown instead of this."""
     twins: "Sequence[Entry]" = ()
     """Those that it is shown instead of."""
-    related: "Mapping[str, Sequence[Entry]]" = {}
+    related: "dict[str, list[Entry]]" = {}
     """The entries at the other end of its links that end nothing, in both directions."""
     missing: frozenset[str] = frozenset()
     """The ids that it links to, and that are not in the journal."""
@@ -78,6 +78,8 @@ class Entry(Fields):
 
     def __init__(self, copy: Copy) -> None:
         self.id = copy.id
+        self.first_id = copy.id
+        """The id of its first version, which all its versions share."""
         self.type = copy.type
         self.moment = copy.moment
         self.copy = copy
@@ -221,18 +223,15 @@ class Entry(Fields):
         """Whether it has other versions."""
         return len(self.versions) > 1
 
-    @property
-    def first_id(self) -> str:
-        """The id of its first version, which all its versions share."""
-        return self.versions[0].id
-
     def is_version_of(self, other: "Entry") -> bool:
         return self.first_id == other.first_id
 
     @lazy
     def latest(self) -> "Sequence[Entry]":
         """Its latest revision, which may be itself; several, oldest first, if branches revised it differently."""
-        ends = self.revision_ends.of(self._original) if self.revision_ends else ()
+        if not self.revision_ends:
+            return (self,)
+        ends = self.revision_ends.of(self._original)
         return oldest_first({end.twin_of or end for end in ends}) or (self,)
 
     def with_twins(self) -> "list[Entry]":

@@ -481,9 +481,9 @@ OPERATIONS = (
             _flag("staged", "Check what would be committed.", "Check what would be committed."),
             Parameter(
                 "base",
-                "Check all since the work tree parted from REV, or A...B.",
+                "Check all since the work tree parted from REF, or A...B.",
                 "Check all since the branch parted from this git ref, such as main, commits included.",
-                metavar="REV",
+                metavar="REF",
             ),
             _flag(
                 "all",
@@ -514,8 +514,8 @@ OPERATIONS = (
         "A...B is what B has gained since it parted from A.",
         Journal.changes,
         [
-            Parameter("revision", positional=True, metavar="[REV | A...B]"),
-            Parameter("base", "Since the work tree parted from this commit.", metavar="REV"),
+            Parameter("revision", positional=True, metavar="[REF | A...B]"),
+            Parameter("base", "Since the work tree parted from this commit.", metavar="REF"),
         ],
         to_text=lambda changes: changes.to_markdown(),
     ),

@@ -290,8 +290,9 @@ def _relate(entry: Entry, targets: Iterable[Entry], name: str, inverse: str | No
 
 
 def _point(entry: Entry, name: str, other: Entry) -> None:
-    # Until its first link, an entry shares the empty mapping of its class.
-    vars(entry).setdefault("related", {}).setdefault(name, []).append(other)
+    if not entry.related:
+        entry.related = {}  # Until now it has shared the empty one of its class.
+    entry.related.setdefault(name, []).append(other)
 
 
 def _find_forks(parting: Iterable[Entry]) -> list[Fork]:

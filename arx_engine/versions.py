@@ -70,6 +70,7 @@ def _join(pairs: Iterable[Pair]) -> list[list[Entry]]:
         family.sort(key=by_age)
         for version in family:
             version.versions = family
+            version.first_id = family[0].id
     return distinct
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -63,16 +64,15 @@ class Results(Page[Hit]):
     """Each word that matched nothing, with the word that was searched for instead."""
     unmatched: tuple[str, ...]
     """The words and phrases of the query that no entry has, and that were not corrected."""
+    highlights: Callable[[str], Iterable[tuple[int, int]]] = staticmethod(lambda text: ())
+    """Gives the start and end of each match in any text."""
 
     def __init__(self, hits: Iterable[Hit], total: int, offset: int, matcher: Matcher, notes: Iterable[str]) -> None:
         super().__init__(hits, total, offset, notes=notes)
         self.corrections = matcher.corrections
         self.unmatched = tuple(matcher.unmatched)
-        self._terms = matcher.terms
-
-    def highlights(self, text: str) -> Iterator[tuple[int, int]]:
-        """Yield the start and end of each match in any text."""
-        return highlights(text, self._terms)
+        if matcher.terms:
+            self.highlights = partial(highlights, terms=matcher.terms)
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | present(corrections=self.corrections or None, unmatched=list(self.unmatched) or None)

@@ -1,5 +1,6 @@
 """The `arx-mcp` command. A hook runs on every read and edit, so it skips click, which is slow to import."""
 
+import gc
 import io
 import sys
 
@@ -8,6 +9,7 @@ def main() -> None:
     # What follows the client is ignored: cmd.exe passes on the `; exit 0` that ends a hook's command.
     match sys.argv[1:]:
         case ["hook", client, *rest] if not {"-h", "--help"} & {client, *rest}:
+            gc.disable()  # The process is short-lived, and loading modules makes no garbage.
             from arx_mcp.hooks.run import run_hook
 
             run_hook(client)

@@ -1,6 +1,5 @@
 """One run of a hook. Whatever the event or the journal, it ends soon and with status 0: 2 would be a refusal."""
 
-import gc
 import json
 import os
 import sys
@@ -19,7 +18,6 @@ def run_hook(client: str) -> NoReturn:
     """Answer the client's event on standard input, and exit."""
     if client not in CLIENTS:
         sys.exit(f"error: there is no hook for {client!r}; the clients are {', '.join(CLIENTS)}")
-    gc.disable()
     _Run(CLIENTS[client].hooks).start()
 
 

@@ -76,7 +76,7 @@ class CheckCommand(Command):
 class ChangesCommand(Command):
     def run(self) -> Any:
         if (self.given["revision"] is None) == (self.given["base"] is None):
-            raise click.UsageError("Give either REV or --base REV.")
+            raise click.UsageError("Give either REF or --base REF.")
         return self.call()
 
 

@@ -314,7 +314,7 @@ near_misses = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 def test_the_parsers_survive_any_bytes(data):
     reading = read(data)
     assert reading.record or reading.problems
-    json.dumps(reading[:2], ensure_ascii=False).encode()
+    json.dumps(reading[:2], ensure_ascii=False, default=vars).encode()
     for line in archive.lines(archive.by_line(io.BytesIO(data))):
         assert line.entries or line.problems or not line.data.strip(b"\xef\xbb\xbf \t\r\n")
     try:

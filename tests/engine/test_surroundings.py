@@ -75,7 +75,7 @@ def test_the_doctor_finds_damage_that_left_no_trace_and_rebuilds(journal):
     journal.add("decision", "Use PostgreSQL")
     time.sleep(0.1)
     journal.refresh()
-    rot = "UPDATE copies SET head = json_set(head, '$.title', 'Rotten')"
+    rot = "UPDATE copies SET head = json_set(head, '$[6]', 'Rotten')"
     journal._workspace.index._database.write(lambda db: db.execute(rot))
     assert ("damaged-cache" in kinds(journal), journal.list()[0].title) == (True, "Use PostgreSQL")
     assert not kinds(journal)
