@@ -5,6 +5,7 @@ It is fresh when asked, safe across threads, and never the cause of a failure.
 
 from __future__ import annotations
 
+import gc
 import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -25,6 +26,7 @@ from arx_engine.storage.folder import Folder, in_git_folder
 T = TypeVar("T")
 
 _MOST_TRIES = 10
+_LARGE_JOURNAL = 20_000
 # Numbers depend on the order in which texts came, so they are left out.
 _CONTENTS = (
     "SELECT json_remove(head, '$[0]'), title, scope, body FROM copies LEFT JOIN texts USING (number)",
@@ -81,11 +83,18 @@ class Index:
     def _load(self, db: Connection) -> Snapshot:
         token = get_meta(db, "token")
         if self._snapshot is None or token != self.token:
-            self._snapshot = None  # So that the old one's memory can serve for the new.
+            self._drop_snapshot()
             problems = [Problem(*json.loads(text)) for (text,) in db.execute("SELECT problem FROM problems")]
             self._snapshot = Snapshot(self._folder.root, self._load_copies(db), problems)
             self.token = token
         return self._snapshot
+
+    def _drop_snapshot(self) -> None:
+        """Free the old snapshot before the next is loaded. Its entries point at each other, so it needs a collection."""
+        is_large = self._snapshot is not None and len(self._snapshot.entries) > _LARGE_JOURNAL
+        self._snapshot = None
+        if is_large:
+            gc.collect()
 
     def _load_copies(self, db: Connection) -> list[Copy]:
         fetch_body = self._fetch_body
