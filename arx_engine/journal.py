@@ -11,7 +11,6 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 
-from arx_engine import lineage as lineages
 from arx_engine.arguments import OneOrMany, as_list, given_values
 from arx_engine.entry import Effects, Entry, Whole
 from arx_engine.fields import LINK_KEYS
@@ -19,7 +18,6 @@ from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
 from arx_engine.problem import Problem
 from arx_engine.record import lazy
 from arx_engine.snapshot import Fork
-from arx_engine.storage import checkpoint as checkpoints
 from arx_engine.storage.root import find_root, named_root
 from arx_engine.text.dates import utc_now
 from arx_engine.workspace import Progress, Workspace
@@ -35,12 +33,14 @@ if TYPE_CHECKING:
     from arx_engine.doctor import Diagnosis
     from arx_engine.export.site.build import SiteReport
     from arx_engine.git.provenance import Provenance
+    from arx_engine.lineage import Grounds, Lineage
     from arx_engine.meaning.embedder import Embedder, MeaningStatus
     from arx_engine.redact import Redaction
     from arx_engine.review import Overview, Review
     from arx_engine.search.filters import Filters
     from arx_engine.search.listing import Listed, Page
     from arx_engine.search.ranking import Results
+    from arx_engine.storage.checkpoint import Checkpoint
     from arx_engine.write.drafts import Defaults
     from arx_engine.write.writer import Writer
 
@@ -143,16 +143,22 @@ class Journal:
 
         return self._workspace.read(lambda snapshot: file_texts(self._workspace.folder, [snapshot.find(id).copies])[0])
 
-    def lineage(self, id: str, *, as_of: AsOf = None) -> lineages.Lineage:
-        return self._workspace.read(lambda snapshot: lineages.lineage(snapshot, snapshot.find(id)), as_of)
+    def lineage(self, id: str, *, as_of: AsOf = None) -> Lineage:
+        from arx_engine.lineage import lineage
+
+        return self._workspace.read(lambda snapshot: lineage(snapshot, snapshot.find(id)), as_of)
 
     def history(self, id: str, *, as_of: AsOf = None) -> Sequence[Entry]:
         """Return every version of an entry, oldest first."""
-        return self._workspace.read(lambda snapshot: lineages.history(snapshot.find(id)), as_of)
+        from arx_engine.lineage import history
 
-    def grounds(self, id: str, *, as_of: AsOf = None) -> lineages.Grounds:
+        return self._workspace.read(lambda snapshot: history(snapshot.find(id)), as_of)
+
+    def grounds(self, id: str, *, as_of: AsOf = None) -> Grounds:
         """Return all that an entry rests on, and all that rests on it, however indirectly."""
-        return self._workspace.read(lambda snapshot: lineages.grounds(snapshot.find(id)), as_of)
+        from arx_engine.lineage import grounds
+
+        return self._workspace.read(lambda snapshot: grounds(snapshot.find(id)), as_of)
 
     def forks(self, *, as_of: AsOf = None) -> Sequence[Fork]:
         return self._workspace.read(lambda snapshot: list(snapshot.forks), as_of)
@@ -452,19 +458,24 @@ class Journal:
 
     # Where work stands
 
-    def checkpoint(self) -> checkpoints.Checkpoint | None:
-        return checkpoints.read(self._workspace.folder, self.now())
+    def checkpoint(self) -> Checkpoint | None:
+        from arx_engine.storage import checkpoint
+
+        return checkpoint.read(self._workspace.folder, self.now())
 
     def set_checkpoint(
         self, task_id: str, status: str = "in_progress", *, note: str | None = None, allow_secret: bool = False
-    ) -> checkpoints.Checkpoint:
+    ) -> Checkpoint:
+        from arx_engine.storage import checkpoint
         from arx_engine.write.secrets import refuse_secrets
 
         refuse_secrets([task_id, status, note or ""], self._workspace.actor, allowed=allow_secret)
-        return checkpoints.write(self._workspace.folder, task_id, status, note, self.now())
+        return checkpoint.write(self._workspace.folder, task_id, status, note, self.now())
 
     def clear_checkpoint(self) -> None:
-        checkpoints.clear(self._workspace.folder)
+        from arx_engine.storage import checkpoint
+
+        checkpoint.clear(self._workspace.folder)
 
     # Upkeep
 

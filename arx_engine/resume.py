@@ -32,6 +32,8 @@ _FETCH = (
 )
 # Characters of title and of gist, from the most generous that a short journal can afford to the least.
 _WIDTHS = ((400, 600), (240, 280), (160, 150))
+_SHORTEST_ITEM = 15
+"""No entry takes fewer characters than this."""
 _UNDONE_TYPES = ("decision", "override", "assumption", "proposal")
 # How far back to look for entries of other scopes than the busiest.
 _SPREAD_WINDOW = 400
@@ -153,7 +155,8 @@ class _ResumeText:
         room = budget - (least := _size(self._whole(nothing, terse=terse)) + len('{"markdown": ""}'))
         if room < 0:
             raise InvalidInputError(f"a budget of {budget} is too small: the headings alone take {least} characters")
-        for widths in _WIDTHS:
+        is_long = sum(everything) * _SHORTEST_ITEM > room
+        for widths in _WIDTHS[-1:] if is_long else _WIDTHS:
             shown = self._fill(room, widths)
             if list(map(len, shown)) == everything:
                 break

@@ -90,7 +90,7 @@ class Index:
         return self._snapshot
 
     def _drop_snapshot(self) -> None:
-        """Free the old snapshot before the next is loaded. Its entries point at each other, so it needs a collection."""
+        """Free the old snapshot before the next loads. Its entries point at each other, so it needs a collection."""
         is_large = self._snapshot is not None and len(self._snapshot.entries) > _LARGE_JOURNAL
         self._snapshot = None
         if is_large:

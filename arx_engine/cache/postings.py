@@ -7,7 +7,6 @@ Codes repeat, so a search scores each distinct code once, and never reads a text
 from __future__ import annotations
 
 import json
-import re
 import sys
 from array import array
 from collections import Counter, defaultdict
@@ -89,15 +88,6 @@ class Postings:
         sql = f"SELECT number FROM sequences WHERE number {_IN_LIST} AND instr(terms, ?)"
         rows = self._db.execute(sql, (_listed(set(lists[0]).intersection(*lists)), f" {terms}"))
         return [number for (number,) in rows]
-
-    def holding_literally(self, names: Iterable[str]) -> list[int]:
-        """Return the texts that hold any of these as it is, such as a path, which terms would cut up."""
-        # GLOB is twice as quick as `instr`.
-        globs = [
-            "*" + re.sub(r"[*?\[]", r"[\g<0>]", name[:255].encode(errors="replace").decode()) + "*" for name in names
-        ]
-        condition = " OR ".join(f"title GLOB ?{at} OR body GLOB ?{at}" for at in range(1, len(globs) + 1))
-        return [number for (number,) in self._db.execute(f"SELECT number FROM texts WHERE {condition or 0}", globs)]
 
     def sequences(self, numbers: Iterable[int]) -> list[tuple[int, str]]:
         """Return each text's terms in order, with a space before and after each."""

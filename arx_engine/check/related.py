@@ -75,7 +75,8 @@ def _in_force(snapshot: Snapshot, numbers: Iterable[int]) -> list[Entry]:
 def _naming(snapshot: Snapshot, postings: Postings, path: str) -> Iterator[Entry]:
     """Yield the entries that name the file or its folder."""
     names = _names(path)
-    numbers = postings.holding_literally({name.rstrip("/").rpartition("/")[2] for name in names})
+    last_steps = {name.rstrip("/").rpartition("/")[2] for name in names}
+    numbers = {number for step in last_steps for number in postings.holding_terms(words.sequence(step))}
     texts = {entry: comparable(f"{entry.title}\n{entry.body}") for entry in newest_first(_in_force(snapshot, numbers))}
     for name in names:
         for entry, text in texts.items():

@@ -175,6 +175,7 @@ class Published:
         entry = self._by_id[stored.id]
         entry.versions = family = self._families.setdefault(stored.first_id, [])
         family.append(entry)
+        entry.first_id = family[0].id
         entry.latest = self._public(stored.latest)
         entry.twin_of = stored.twin_of and self._public_one(stored.twin_of)
         # Of a deciding version that is left out, only the date is told.

@@ -121,7 +121,7 @@ class Drafter:
         draft = self._blank(supersedes=self._ids_to_end([old]), **_inherited([old]))
         self._finish(draft, {"type": "clarification", "title": title, "body": body})
         if old.type not in RESOLVABLE:
-            self.notes.append(f"{old.id} is no blocker, risk or deferral, but the clarification now replaces it")
+            self.notes.append(f"{old.id} is not a blocker, risk or deferral, but the clarification now replaces it")
 
     def reverse(self, id: str, reason: str | None, body: str, *, restore: bool) -> None:
         old = self._snapshot.find(id)
@@ -150,7 +150,7 @@ class Drafter:
     def accept(self, id: str, type: str | None) -> None:
         proposal = self._proposal(id, "accepted")
         if not proposal.active:
-            raise InvalidInputError(f"it is no open proposal: {StaleEntryError(proposal)}")
+            raise InvalidInputError(f"there is no open proposal to accept: {StaleEntryError(proposal)}")
         challenged = self._snapshot.find_all(proposal.challenges)
         draft = self._revision([proposal])
         draft = draft.having(

@@ -85,7 +85,9 @@ class Browser(App[None]):
             self.notify(printable("\n".join(lines)), severity="warning", timeout=12)
         # The command line turns garbage collection off to start quickly, but the browser stays open for days.
         if not gc.isenabled():
+            # These two move all that was loaded to the oldest generation, without the pause of a collection.
             gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
     def on_unmount(self) -> None:
