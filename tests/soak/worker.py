@@ -71,7 +71,10 @@ def answers(journal):
         "list": entries,
         "lineage": [journal.lineage(entry["id"]).to_json() for entry in entries[:2]],
         "search": journal.search("cache supersede").to_json(),
-        "forks": journal.forks(),
+        "forks": [
+            (fork.to_json(), [(entry.marks, entry.decided) for entry in (fork.entry, *fork.ends)])
+            for fork in journal.forks()
+        ],
         "problems": journal.problems(),
     }
 
