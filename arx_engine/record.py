@@ -124,7 +124,7 @@ class Record(Fields):
     @lazy
     def references(self) -> Sequence[str]:
         """The ids in the body, and the sources that its links may lead to."""
-        found = ids.standard_ids(self.body) if "-" in self.body else []
+        found = ids.standard_ids(self.body)
         if "](" in self.body or "]:" in self.body:
             for target in sources.link_targets(self.body):
                 found += sources.link_candidates(target, self.extra_text("source"))

@@ -35,6 +35,9 @@ def referenced_id(text: str) -> str:
 
 
 def standard_ids(text: str) -> list[str]:
+    # This search is ten times quicker than the whole pattern, and most texts hold no id.
+    if not re.search(r"-\d{4}-\d\d-\d\d-", text):
+        return []
     return [found[0].lower() for found in _STANDARD.finditer(text)]
 
 

@@ -16,6 +16,7 @@ from typing import Any, Literal, NamedTuple
 
 LONGEST_WORD = 80
 _MOST_ENDINGS = 4
+_MOST_KEPT = 10_000
 
 # Scripts written without spaces (Thai, kana, Han, Hangul) and emoji: each character is a word.
 _UNSPACED = (
@@ -107,6 +108,7 @@ def pieces(token: str) -> list[str]:
     return re.split(r"[-./\\_:]+", re.sub(r"['’](?:[sS]$)?", "", token))
 
 
+@lru_cache(maxsize=_MOST_KEPT)
 def humps(piece: str) -> list[str]:
     """Split camel case: `getHTTPUser2` gives get, HTTP, User and 2."""
     if piece.isalpha() and (piece.islower() or piece.istitle() or piece.isupper()):
@@ -117,6 +119,7 @@ def humps(piece: str) -> list[str]:
     )
 
 
+@lru_cache(maxsize=_MOST_KEPT)
 def whole(token: str) -> str:
     """Make one word of a token, the same for `user_id`, `userId` and `user-id`. Numbers keep a mark between them."""
     return fold("".join(pieces(re.sub(r"(?<=\d)[-./_](?=\d)", "·", token))))
@@ -168,6 +171,7 @@ def _other_words(token: str, split: list[str]) -> Iterator[str]:
             yield from map(whole, re.split(separators, token))
 
 
+@lru_cache(maxsize=_MOST_KEPT)
 def _endings(name: str) -> list[str]:
     """Return `userbyid` and `byid` for `getUserById`, so that a prefix search finds any run of its parts."""
     if len(name) > LONGEST_WORD:

@@ -84,8 +84,12 @@ class ImportCommand(Command):
     own_parameters = [flag("--check", help="Write nothing, and exit with 1 if anything would be imported.")]
 
     def run(self) -> Any:
+        self.journal.refresh()
+        had_problems = bool(self.journal.problems())
         report = self.call(dry_run=self.given["dry_run"] or self.given["check"])
-        self.session.note_problems()
+        # An import makes no new problem. As after any write, its entries are indexed by whatever reads them next.
+        if had_problems:
+            self.session.note_problems()
         return report
 
     def print_text(self, report: ImportReport) -> None:
