@@ -60,7 +60,7 @@ class Entry(Fields):
 
     place: int
     """In the journal's order, from 0 for the oldest."""
-    state = "active"
+    state: str
     fork = False
     """Whether lines part here, or this is one of the current entries that disagree."""
     hidden = False
@@ -77,11 +77,14 @@ class Entry(Fields):
     revision_ends: "LineEnds[Entry] | None" = None
 
     def __init__(self, copy: Copy) -> None:
+        # What every entry has is set here: to add an attribute later costs an instance a dictionary of its own.
         self.id = copy.id
         self.first_id = copy.id
         """The id of its first version, which all its versions share."""
         self.type = copy.type
         self.moment = copy.moment
+        self.place = 0
+        self.state = "active"
         self.copy = copy
         """The copy whose text counts."""
         self.record: Record = copy

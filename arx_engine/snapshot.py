@@ -130,6 +130,11 @@ class Snapshot:
         return list({entry.source: entry for entry in sorted(latest, key=_is_active)}.values())
 
     @lazy
+    def inactive(self) -> list[Entry]:
+        """Those that were superseded or reversed, oldest first."""
+        return [entry for entry in self.entries if entry.state != "active"]
+
+    @lazy
     def imported(self) -> list[Entry]:
         """The entries that have a source, oldest first."""
         return [entry for entry in self.entries if entry.record.extra and entry.source]

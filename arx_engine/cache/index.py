@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from arx_engine.cache import stamps
 from arx_engine.cache.database import Database
-from arx_engine.cache.tables import SCHEMA, Token, archive_mark, code_version, get_meta, stored_stamps, unpack_heads
+from arx_engine.cache.tables import SCHEMA, Token, archive_mark, code_version, get_meta, stored_stamps, load_copies
 from arx_engine.cache.watcher import Watcher
 from arx_engine.errors import StorageError
 from arx_engine.problem import Problem
@@ -112,9 +112,7 @@ class Index:
             def body(self) -> str:
                 return fetch_body(self)
 
-        # As one text: parsing it at once is several times quicker than row by row.
-        (heads,) = db.execute("SELECT '[' || ifnull(group_concat(head), '') || ']' FROM copies").fetchone()
-        return list(unpack_heads(heads, Cached))
+        return list(load_copies(db, Cached))
 
     def _fetch_body(self, copy: Copy) -> str:
         sql = "SELECT body FROM texts WHERE text_key = ?"

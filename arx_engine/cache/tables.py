@@ -47,15 +47,25 @@ def pack_head(record: Record, number: int, name: str | None, line: int | None) -
     return json.dumps([number, record.text_key, *common, rest or None], separators=(",", ":"))
 
 
-def unpack_heads(heads: str, kind: type[Copy]) -> Iterator[Copy]:
-    """Make a copy of each head in a JSON array. Every command pays for this loop."""
-    for head in json.loads(heads):
+def load_copies(db: Connection, kind: type[Copy]) -> Iterator[Copy]:
+    """Make a copy of each head. Every command pays for this loop."""
+    for head in _heads(db):
         copy = kind.__new__(kind)
         copy.number, copy.text_key, copy.id, copy.type, copy.actor, copy.moment, copy.title, copy.scope, rest = head
         if rest:
             for key, value in rest.items():
                 setattr(copy, key, tuple(value) if type(value) is list else value)
         yield copy
+
+
+def _heads(db: Connection) -> Iterator[list[Any]]:
+    # Many rows parse as one text several times quicker than singly, and all at once would take twice the memory.
+    rows = "SELECT rowid AS place, head FROM copies WHERE rowid > ? ORDER BY rowid LIMIT 500"
+    sql = f"SELECT max(place), group_concat(head) FROM ({rows})"
+    last, heads = db.execute(sql, (0,)).fetchone()
+    while heads:
+        yield from json.loads(f"[{heads}]")
+        last, heads = db.execute(sql, (last,)).fetchone()
 
 
 def get_meta(db: Connection, key: str) -> Any:

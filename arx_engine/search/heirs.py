@@ -32,8 +32,7 @@ class Heirs:
 
     @staticmethod
     def inactive(snapshot: Snapshot) -> set[int]:
-        entries = snapshot.entries
-        return snapshot.remembered("inactive", lambda: {one.copy.number for one in entries if one.state != "active"})
+        return snapshot.remembered("inactive", lambda: {entry.copy.number for entry in snapshot.inactive})
 
     def routes(self, entries: Iterable[Entry]) -> dict[Entry, tuple[Entry, Entry | None]]:
         """Give each heir among `entries` the predecessor whose score it took, and what it reversed on the way."""
@@ -68,7 +67,7 @@ def _spread(starts: Iterable[Entry]) -> dict[int, Entry]:
 def _line_ends(snapshot: Snapshot) -> dict[int, int]:
     """Find, for each entry with one successor, how far its line goes before it ends, parts or turns back in time."""
     ends: dict[int, int] = {}
-    for entry in reversed(snapshot.entries):
+    for entry in reversed(snapshot.inactive):
         if len(entry.after) == 1:
             successor = entry.after[0].copy.number
             ends[entry.copy.number] = ends.get(successor, successor)
