@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from arx_engine.cache import stamps
 from arx_engine.cache.database import Database
-from arx_engine.cache.tables import SCHEMA, Token, archive_mark, code_version, get_meta, stored_stamps, load_copies
+from arx_engine.cache.tables import SCHEMA, Token, archive_mark, code_version, get_meta, load_copies, stored_stamps
 from arx_engine.cache.watcher import Watcher
 from arx_engine.errors import StorageError
 from arx_engine.problem import Problem
