@@ -14,13 +14,13 @@ from arx_engine.git import history, work_tree
 from arx_engine.git.work_tree import sharing_problems
 from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, place_path
 from arx_engine.rules import governed
+from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot, dangling_link
 from arx_engine.storage import archive, checkpoint, disk
 from arx_engine.storage.folder import FOLDER_NAME, GIT_RULES, Folder
 from arx_engine.text.encoding import decode
 from arx_engine.text.ids import hex_part
 from arx_engine.workspace import Workspace
-from arx_engine.write.secrets import stored_secrets
 
 _RULE_KINDS = {".gitattributes": "missing-merge-rule", ".gitignore": "missing-ignore-rule"}
 _BAD_CHECKPOINT = "unreadable-checkpoint"

@@ -466,8 +466,8 @@ class Journal:
     def set_checkpoint(
         self, task_id: str, status: str = "in_progress", *, note: str | None = None, allow_secret: bool = False
     ) -> Checkpoint:
+        from arx_engine.secrets import refuse_secrets
         from arx_engine.storage import checkpoint
-        from arx_engine.write.secrets import refuse_secrets
 
         refuse_secrets([task_id, status, note or ""], self._workspace.actor, allowed=allow_secret)
         return checkpoint.write(self._workspace.folder, task_id, status, note, self.now())

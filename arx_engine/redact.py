@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 from arx_engine.errors import InvalidInputError, ProtectedError, StorageError
 from arx_engine.fields import is_person
 from arx_engine.record import Record
+from arx_engine.secrets import REDACTED
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.disk import drafts_folder
 from arx_engine.storage.folder import Folder, wait_for_git
 from arx_engine.text.encoding import decode, decoded
-from arx_engine.text.secrets import REDACTED
 from arx_engine.text.sources import source_file
 from arx_engine.workspace import Workspace
 

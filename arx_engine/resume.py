@@ -134,7 +134,7 @@ class _ResumeText:
         about: str | None,
         relevant: Sequence[Entry],
     ) -> None:
-        """`checkpoint` is text where it could not be read: the reason. Without `now` the text has no time stamp."""
+        """Take the checkpoint, or else why it could not be read. Without `now` the text has no time stamp."""
         self._snapshot = snapshot
         self._now = now
         self._checkpoint = checkpoint

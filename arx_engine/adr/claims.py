@@ -83,7 +83,7 @@ def _unbracketed(terms: list[Term]) -> list[Term]:
 
 class Scanner:
     def __init__(self, vocabulary: Vocabulary, series: Collection[str]) -> None:
-        """`series` are the words that stand before the records' numbers: they tell "D-7" from "UTF-8"."""
+        """Take the `series`, the words before the records' numbers, which tell "D-7" from "UTF-8"."""
         self.vocabulary = vocabulary
         prefix = "|".join(sorted({"adrs?", *map(re.escape, series)}))
         named = rf"(?:[A-Z]{{2,12}}-){{0,3}}(?i:{prefix})[-_ #/]{{0,3}}(?i:n[or°º]\.? ?)?(?:[A-Za-z]{{1,12}}-)?"

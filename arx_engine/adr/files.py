@@ -13,10 +13,10 @@ from typing import NamedTuple
 from arx_engine import limits
 from arx_engine.adr.outline import BLOCKS, BOLD_END, as_markdown, plain, with_plain_headings, words
 from arx_engine.adr.vocabulary import SECTIONS, Vocabulary, key_of
+from arx_engine.secrets import secrets_in, without_secrets
 from arx_engine.storage import disk
 from arx_engine.text.clean import tidy_body
 from arx_engine.text.encoding import decoded, readable_name
-from arx_engine.text.secrets import secrets_in, without_secrets
 from arx_engine.text.sources import (
     EXTENSIONS,
     Number,

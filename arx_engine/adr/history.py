@@ -14,11 +14,11 @@ from arx_engine.fields import RELATION_KEYS
 from arx_engine.lineage import in_order
 from arx_engine.problem import Problem
 from arx_engine.record import Record
+from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text.clean import tidy_body
 from arx_engine.text.encoding import decode
-from arx_engine.text.secrets import without_secrets
 from arx_engine.text.sources import TOMBSTONE_SOURCE, bare_path, record_number, source_file
 
 Key = TypeVar("Key")

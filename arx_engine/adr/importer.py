@@ -21,10 +21,10 @@ from arx_engine.errors import InvalidInputError, StorageError
 from arx_engine.git.history import is_shallow
 from arx_engine.git.work_tree import ignored_test
 from arx_engine.rules import ended_rules, rules
+from arx_engine.secrets import REDACTED
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text.clean import clip, present
-from arx_engine.text.secrets import REDACTED
 from arx_engine.text.sources import bare_path, source_file
 from arx_engine.workspace import Workspace
 from arx_engine.write.files import create_file

@@ -13,11 +13,11 @@ from arx_engine.git.objects import commit_id, merge_base, range_ends
 from arx_engine.problem import Problem, place_path
 from arx_engine.record import Copy, Record, merged
 from arx_engine.rules import ended_rules
+from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.text.clean import present
 from arx_engine.text.encoding import readable_name
 from arx_engine.text.markdown import code, in_comment
-from arx_engine.text.secrets import without_secrets
 from arx_engine.workspace import Workspace
 
 Link = tuple[str, str, str]

@@ -30,13 +30,13 @@ from arx_engine.git.diffs import (
 )
 from arx_engine.git.objects import merge_base, merge_heads, prefix_and_head, range_ends
 from arx_engine.rules import governed, patterns
+from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import Folder, work_trees
 from arx_engine.storage.root import project_path, superprojects
 from arx_engine.text.clean import clip, counted, one_line, present, printable
 from arx_engine.text.globs import Patterns
 from arx_engine.text.markdown import code, in_comment
-from arx_engine.text.secrets import without_secrets
 from arx_engine.workspace import Workspace
 
 # GitHub refuses a comment of over 65,536 characters, and a comment has three such parts.

@@ -21,6 +21,7 @@ from arx_engine.graph import reachable
 from arx_engine.problem import NO_EFFECT, UNREADABLE, Problem
 from arx_engine.record import Record, merged
 from arx_engine.rules import Rule, losses, rules
+from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.storage.folder import Folder
@@ -28,7 +29,6 @@ from arx_engine.text.clean import clip, folded
 from arx_engine.text.encoding import decode
 from arx_engine.text.globs import Patterns, comparable
 from arx_engine.text.sources import EXTENSIONS, source_file
-from arx_engine.write.secrets import stored_secrets
 
 _MOST_NAMED = 10
 

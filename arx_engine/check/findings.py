@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from arx_engine.entry import Entry
+from arx_engine.secrets import without_secrets
 from arx_engine.text.clean import clip, one_line, present
-from arx_engine.text.secrets import without_secrets
 
 FORBIDDEN = "forbidden"
 HISTORY_EDITED = "history-edited"

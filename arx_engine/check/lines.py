@@ -12,13 +12,13 @@ from arx_engine.check.texts import Lines, as_written, is_in_a_journal, lines_of,
 from arx_engine.entry import Entry
 from arx_engine.lineage import holding_instead
 from arx_engine.rules import Rule, RulesByFile, rules
+from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import spellings
 from arx_engine.text.clean import clip, folded
 from arx_engine.text.gist import gist
 from arx_engine.text.globs import comparable
 from arx_engine.text.ids import hex_part
-from arx_engine.text.secrets import without_secrets
 from arx_engine.text.sources import CITATION
 
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_"

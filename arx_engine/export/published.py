@@ -21,6 +21,7 @@ from arx_engine.git.provenance import Provenance, provenances
 from arx_engine.record import Copy, Record
 from arx_engine.search.filters import Filters, filter_notes, given_filters, passing, prepared
 from arx_engine.search.query import Filter, choices_in
+from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.storage import entry_file
 from arx_engine.storage.archive import file_texts
@@ -28,7 +29,6 @@ from arx_engine.text import ids
 from arx_engine.text.clean import clip, tidy_body
 from arx_engine.text.dates import EPOCH, to_datetime
 from arx_engine.text.encoding import decode
-from arx_engine.text.secrets import without_secrets
 from arx_engine.text.sources import TOMBSTONE_SOURCE, bare_path, linked_source, record_number, source_file
 from arx_engine.workspace import Workspace
 

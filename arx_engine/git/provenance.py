@@ -24,6 +24,7 @@ from arx_engine.git import history
 from arx_engine.git.commands import lines
 from arx_engine.git.objects import local_blobs
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
+from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text import ids
@@ -31,7 +32,6 @@ from arx_engine.text.clean import one_line, present
 from arx_engine.text.dates import to_second
 from arx_engine.text.encoding import readable_name, skimmed
 from arx_engine.text.globs import comparable
-from arx_engine.text.secrets import without_secrets
 from arx_engine.text.sources import EXTENSIONS
 from arx_engine.workspace import Workspace
 

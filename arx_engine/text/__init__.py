@@ -1,1 +1,1 @@
-"""Text as people write it: encodings, dates, ids, globs, Markdown, words and secrets. Nothing here reads a file."""
+"""Text as people write it: encodings, dates, ids, globs, Markdown and words. Nothing here reads a file."""

@@ -24,12 +24,11 @@ from arx_engine.fields import (
 from arx_engine.graph import reachable
 from arx_engine.lineage import holding_instead, is_rolled_back, restorable
 from arx_engine.record import Record, as_revision, repeated, revised
+from arx_engine.secrets import refuse_secrets, with_allowance, without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path
 from arx_engine.text.clean import clip
-from arx_engine.text.secrets import without_secrets
 from arx_engine.write.files import checked
-from arx_engine.write.secrets import refuse_secrets, with_allowance
 
 
 class StaleEntryError(ArxError):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from arx_engine import InvalidInputError, Journal, ProtectedError, SecretError, drafts_folder
-from arx_engine.text.secrets import secrets_in, without_secrets
+from arx_engine.secrets import secrets_in, without_secrets
 from tests.importing.records import nygard, write_records
 from tests.mcp_server.wire import Wire
 from tests.support import archive_lines, arx, commit, git, stored_bytes, write_entry
