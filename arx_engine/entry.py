@@ -64,7 +64,7 @@ class Entry(Fields):
     fork = False
     """Whether lines part here, or this is one of the current entries that disagree."""
     hidden = False
-    """Whether another version stands for it."""
+    """Whether another version is shown instead of it."""
     twin_of: "Entry | None" = None
     """Where two branches wrote the same latest revision, the one that is shown instead of this."""
     twins: "Sequence[Entry]" = ()
@@ -101,19 +101,23 @@ class Entry(Fields):
         return hash(self.id)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Entry) and self.id == other.id and (self is other or self._said() == other._said())
+        return (
+            isinstance(other, Entry)
+            and self.id == other.id
+            and (self is other or self._comparison_key() == other._comparison_key())
+        )
 
-    def _said(self) -> object:
+    def _comparison_key(self) -> object:
         return self.record, self.brief(), self.links, self.archived, [now.id for now in self.current]
 
     @lazy
     def _original(self) -> "Entry":
-        """The one in the snapshot, of which this may be a copy."""
+        """The one in the snapshot, of which this may be a clone."""
         return self
 
     @classmethod
     def of(cls, entry: "Entry", **changes: Any) -> Self:
-        """Copy an entry as one of this class."""
+        """Clone an entry as one of this class."""
         shown = cls.__new__(cls)
         vars(shown).update(vars(entry), _original=entry._original, **changes)
         return shown
@@ -132,9 +136,10 @@ class Entry(Fields):
     def copies(self) -> Sequence[Copy]:
         return (self.copy,)
 
-    @lazy
+    @property
     def extra(self) -> Mapping[str, Any]:
-        return self.record.extra
+        """The keys that are not arx's own. This is a new dictionary, so that no change to it can reach a file."""
+        return dict(self.record.extra)
 
     @lazy
     def date(self) -> datetime:
@@ -161,7 +166,7 @@ class Entry(Fields):
     @property
     def waiting_because(self) -> str | None:
         """Why an import made a proposal of a record that does not call itself one."""
-        reason = self.extra.get(WAITING)
+        reason = self.record.extra.get(WAITING)
         return reason if self.type == "proposal" and isinstance(reason, str) else None
 
     # Its links
@@ -374,7 +379,7 @@ class Effects(NamedTuple):
     """The protected entries that it ends, revises or overrides."""
 
 
-class Whole(Entry):
+class FullEntry(Entry):
     """An entry that was asked for in full. It keeps its body though the file changes, and its JSON has everything."""
 
     @classmethod
@@ -394,7 +399,7 @@ class Whole(Entry):
             archived=self.archived,
             **{field.name: value for field, value in self._details()},
             split=self.split or None,
-            extra=dict(self.extra) or None,
+            extra=self.extra or None,
         )
 
 

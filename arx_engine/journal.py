@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 
 from arx_engine.arguments import OneOrMany, as_list, given_values
-from arx_engine.entry import Effects, Entry, Whole
+from arx_engine.entry import Effects, Entry, FullEntry
 from arx_engine.fields import LINK_KEYS
 from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
 from arx_engine.problem import Problem
@@ -135,7 +135,7 @@ class Journal:
     # Reading
 
     def get(self, id: str, *, as_of: AsOf = None) -> Entry:
-        return self._workspace.read(lambda snapshot: Whole.of(snapshot.find(id)), as_of)
+        return self._workspace.read(lambda snapshot: FullEntry.of(snapshot.find(id)), as_of)
 
     def markdown(self, id: str) -> str:
         """Return an entry's text as a file, whether it is one or is archived."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from arx_engine.entry import Entry, Whole, briefs, oldest_first
+from arx_engine.entry import Entry, FullEntry, briefs, oldest_first
 from arx_engine.graph import predecessors_first, reachable
 from arx_engine.snapshot import Fork, Snapshot
 
@@ -48,11 +48,11 @@ def in_order(entries: Iterable[Entry]) -> list[Entry]:
 def lineage(snapshot: Snapshot, entry: Entry) -> Lineage:
     family = set(reachable([entry], lambda one: one.after + one.before))
     forks = (fork for fork in snapshot.forks if fork.entry in family)
-    return Lineage(tuple(map(Whole.of, in_order(family))), entry.current, tuple(forks))
+    return Lineage(tuple(map(FullEntry.of, in_order(family))), entry.current, tuple(forks))
 
 
 def history(entry: Entry) -> list[Entry]:
-    return [Whole.of(version) for version in in_order(entry.versions)]
+    return [FullEntry.of(version) for version in in_order(entry.versions)]
 
 
 def grounds(entry: Entry) -> Grounds:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 from arx_engine.fields import CARRIED, FIELDS, FRONT_MATTER, LINK_KEYS, Fields
@@ -37,7 +38,7 @@ class lazy(Generic[T]):
 class Record(Fields):
     """The fields of an entry as they are written. It never changes: `having` and `adding` make new ones."""
 
-    extra: Mapping[str, Any] = {}
+    extra: Mapping[str, Any] = MappingProxyType({})
     """The keys that are not arx's own."""
 
     def __init__(self, **values: Any) -> None:

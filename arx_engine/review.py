@@ -10,7 +10,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from arx_engine.describe import AGEING_DAYS, REVIEW_SECTIONS, ReviewSection, tally
-from arx_engine.entry import Entry, Whole, briefs
+from arx_engine.entry import Entry, FullEntry, briefs
 from arx_engine.fields import PERSON
 from arx_engine.problem import Problem
 from arx_engine.snapshot import Fork, Snapshot
@@ -130,8 +130,8 @@ def review_entries(
     def take(fits: Callable[[Entry], bool]) -> tuple[Entry, ...]:
         return tuple(unplaced.pop(entry.id) for entry in list(filter(fits, unplaced.values())))
 
-    doubts = tuple(map(Whole.of, take(lambda entry: entry.in_doubt)))
-    proposals = tuple(map(Whole.of, take(lambda entry: entry.type == "proposal")))
+    doubts = tuple(map(FullEntry.of, take(lambda entry: entry.in_doubt)))
+    proposals = tuple(map(FullEntry.of, take(lambda entry: entry.type == "proposal")))
     blockers = take(lambda entry: entry.type == "blocker")
     ageing: tuple[Entry, ...] = ()
     by_assistants: tuple[Entry, ...] = ()

@@ -61,11 +61,11 @@ class Snapshot:
         self._remembered: dict[Hashable, Any] = {}
         self._past: Snapshot | None = None
 
-        parting = self._link_lineages()
+        branch_points = self._link_lineages()
         self._put_in_order()
-        link_versions(self._find_revisions(), parting, self._backward, self.by_id)
+        link_versions(self._find_revisions(), branch_points, self._backward, self.by_id)
         self._link_relations()
-        self.forks = _find_forks(parting)
+        self.forks = _find_forks(branch_points)
         """The open forks, newest first."""
 
     def as_of(self, moment: str | None) -> "Snapshot":
@@ -101,7 +101,7 @@ class Snapshot:
         found = self.present([reference, id])[:1]
         if not found and ids.is_short_id(id):
             found = self.with_digits(id, at_start=True) or self.with_digits(id, at_start=False)
-        found = found or self.with_number(reference)
+        found = found or self.with_adr_number(reference)
         if len(found) == 1:
             return found[0]
         if not found:
@@ -118,7 +118,7 @@ class Snapshot:
         places = {id: (ids.hex_part(id) or "").find(digits) for id in self.by_id if digits in id}
         return self.present(id for id, place in places.items() if place == 0 or (place > 0 and not at_start))
 
-    def with_number(self, citation: str) -> list[Entry]:
+    def with_adr_number(self, citation: str) -> list[Entry]:
         """Return the latest entry of each imported record that "ADR 24" may mean. Other text means none."""
         if not (self.imported and sources.is_citation(citation)):
             return []
@@ -213,7 +213,7 @@ class Snapshot:
     def _link_lineages(self) -> list[Entry]:
         """Point each entry at those that it ends, and give them their state. Return those with several successors."""
         line_ends: LineEnds[Entry] = LineEnds(_after, _is_active, by_age)
-        parting = []
+        branch_points = []
 
         def end(old: Entry, state: str) -> None:
             old.line_ends = line_ends
@@ -224,7 +224,7 @@ class Snapshot:
             new.before.append(old)
             old.after.append(new)
             if len(old.after) == 2:
-                parting.append(old)
+                branch_points.append(old)
             if old.moment >= new.moment:
                 self._backward.append(old)
 
@@ -244,7 +244,7 @@ class Snapshot:
                 if old.missing.intersection(old.record.reversed_by):
                     end(old, "reversed")
                 old.after.sort(key=attrgetter("moment", "id"))
-        return parting
+        return branch_points
 
     def _put_in_order(self) -> None:
         """Put predecessors first among entries of one moment, and give each entry its place."""
@@ -300,13 +300,13 @@ def _point(entry: Entry, name: str, other: Entry) -> None:
     entry.related.setdefault(name, []).append(other)
 
 
-def _find_forks(parting: Iterable[Entry]) -> list[Fork]:
+def _find_forks(branch_points: Iterable[Entry]) -> list[Fork]:
     def unsplit(old: Entry) -> list[Entry]:
         return [new for new in old.after if not new.split]
 
     line_ends: LineEnds[Entry] = LineEnds(unsplit, _is_active, by_age)
     forks = []
-    for entry in newest_first(parting):
+    for entry in newest_first(branch_points):
         outcomes: set[frozenset[Entry]] = set()
         ends: set[Entry] = set()
         for successor in unsplit(entry):

@@ -18,14 +18,14 @@ Pair = tuple[Entry, Entry]
 
 
 def link_versions(
-    revisions: Sequence[Pair], parting: Sequence[Entry], backward: Iterable[Entry], by_id: Mapping[str, Entry]
+    revisions: Sequence[Pair], branch_points: Sequence[Entry], backward: Iterable[Entry], by_id: Mapping[str, Entry]
 ) -> None:
     """Set each entry's versions, given the old and the new entry of every revision.
 
-    `parting` are the entries with several successors. Every circle of links has an entry in `backward`.
+    `branch_points` are the entries with several successors. Every circle of links has an entry in `backward`.
     """
     families = _join(revisions)
-    repeats = _repeated_steps(parting, by_id)
+    repeats = _repeated_steps(branch_points, by_id)
     if repeats:
         families = _join([*revisions, *repeats])
     later: dict[str, list[Entry]] = {}
@@ -74,9 +74,9 @@ def _join(pairs: Iterable[Pair]) -> list[list[Entry]]:
     return distinct
 
 
-def _repeated_steps(parting: Iterable[Entry], by_id: Mapping[str, Entry]) -> list[Pair]:
+def _repeated_steps(branch_points: Iterable[Entry], by_id: Mapping[str, Entry]) -> list[Pair]:
     """Find the pairs of entries that end the same entries with the same words."""
-    starts = [old for old in parting if len({new.title for new in old.after}) < len(old.after)]
+    starts = [old for old in branch_points if len({new.title for new in old.after}) < len(old.after)]
     ended: defaultdict[Entry, list[Entry]] = defaultdict(list)
     for old in reachable(starts, attrgetter("after")):
         for new in old.after:

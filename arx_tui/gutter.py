@@ -28,7 +28,8 @@ _JOINS = {
 
 
 def glyph(entry: Entry) -> str:
-    return GLYPHS[standing(entry).group]
+    # An earlier version can be reversed too, where one branch undid what another revised.
+    return GLYPHS["reversed" if entry.state == "reversed" else standing(entry).group]
 
 
 def gutters(

@@ -44,7 +44,7 @@ class Index:
         self._must_scan = False
         self._suspects: set[str] = set()
         """Files that the watcher heard of."""
-        self._explained_stamp = stamps.UNSURE
+        self._expected_folder_stamp = stamps.UNSURE
         """The folder's stamp at the last look, moved on by our own writes."""
         self._snapshot: Snapshot | None = None
         self.token = ""
@@ -137,13 +137,13 @@ class Index:
             journal = self._folder.journal
             folder_stamp = stamps.stamp_of(journal)
             if self._must_scan or self._suspects or not self._database.read(self._has_the_same_files):
-                is_explained = self._watcher and folder_stamp == self._explained_stamp and not self._must_scan
-                known = self._database.read(stored_stamps) if is_explained else {}
+                is_as_expected = self._watcher and folder_stamp == self._expected_folder_stamp and not self._must_scan
+                known = self._database.read(stored_stamps) if is_as_expected else {}
                 # The scan is the slow part, and other threads may go on reading during it.
                 self._update(stamps.rescan(journal, known, self._suspects) if known else stamps.scan(journal))
             self._must_scan = False
             self._suspects = set()
-            self._explained_stamp = folder_stamp
+            self._expected_folder_stamp = folder_stamp
 
     @contextmanager
     def own_write(self) -> Iterator[None]:
@@ -152,8 +152,8 @@ class Index:
         yield
         after = stamps.stamp_of(self._folder.journal)
         # Git ignores our lock, and may meanwhile have swapped a file for one that another branch has redacted.
-        if before == self._explained_stamp and git_before == self._git_stamp() != stamps.UNSURE:
-            self._explained_stamp = after
+        if before == self._expected_folder_stamp and git_before == self._git_stamp() != stamps.UNSURE:
+            self._expected_folder_stamp = after
 
     def rebuild(self) -> bool:
         """Index the files from nothing, and tell whether the old index was wrong about files that had not changed."""

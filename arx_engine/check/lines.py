@@ -127,7 +127,7 @@ class CitationChecker:
 
     def _find_fallen(self, citation: str) -> Entry | None:
         """Return the cited entry if it has fallen. Where a number fits several records, all must have."""
-        found = self._snapshot.present([citation]) or self._snapshot.with_number(citation)
+        found = self._snapshot.present([citation]) or self._snapshot.with_adr_number(citation)
         return found[0] if found and all(entry.has_fallen for entry in found) else None
 
 

@@ -64,7 +64,7 @@ def _cited(snapshot: Snapshot, path: str) -> list[Entry]:
         if file == path or ("/" in file and file in text):
             cited.append(entry)
     citations = dict.fromkeys(re.findall(CITATION, text)) if snapshot.imported and "adr" in content else {}
-    cited += (entry for citation in islice(citations, 50) for entry in snapshot.with_number(citation))
+    cited += (entry for citation in islice(citations, 50) for entry in snapshot.with_adr_number(citation))
     return newest_first({now for entry in cited for now in entry.current if now.in_force})
 
 

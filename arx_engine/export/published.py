@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from arx_engine import limits
-from arx_engine.entry import Entry, Whole, oldest_first
+from arx_engine.entry import Entry, FullEntry, oldest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import LINK_KEYS, LINKS, PERSON, TYPES, WAITING
 from arx_engine.git.history import PastFiles
@@ -47,7 +47,7 @@ _LINK_NAMES = (
 _TEXT_LEFT_OUT = "*The text and status of this record are left out, because its file changed after this date.*"
 
 
-class PublicEntry(Whole):
+class PublicEntry(FullEntry):
     """An entry as it is published. It starts without links: `Published` gives it those that may be shown."""
 
     amended = False
@@ -137,7 +137,7 @@ class Published:
         for stored, text in zip(self._stored, stored_texts, strict=True):
             entry = self._by_id[stored.id]
             if (entry.title, entry.body) != (stored.title, stored.body):
-                said = {"type": entry.type, "title": entry.title, "body": entry.body, "extra": dict(entry.extra)}
+                said = {"type": entry.type, "title": entry.title, "body": entry.body, "extra": entry.extra}
                 text = entry_file.render(stored.record.having(**said))
             texts[entry.id] = text
         return texts

@@ -42,7 +42,7 @@ class Named:
             # The longest first, since "API ADR 3" is only one of the records that "ADR 3" may mean.
             for start in range(max(0, end - 2), end + 1):
                 citation = bare[start : end + 1]
-                if found := snapshot.with_number(" ".join(citation)):
+                if found := snapshot.with_adr_number(" ".join(citation)):
                     self._add(found, citation)
                     self.cited.update(entry.copy.number for entry in found)
                     break

@@ -43,8 +43,8 @@ class Hit(Listed):
     by_meaning: bool
     """Whether it is here by meaning alone: neither it nor what it replaced has a word of the query."""
 
-    def _said(self) -> object:
-        return super()._said(), self.to_json()
+    def _comparison_key(self) -> object:
+        return super()._comparison_key(), self.to_json()
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | present(

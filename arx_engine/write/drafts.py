@@ -76,21 +76,20 @@ class Drafter:
         self._finish(draft, values)
 
     def supersede(self, ids: Sequence[str], values: Values) -> None:
+        """With a title, replace the entries. Without one, reinstate what a tombstone undid, or else confirm them."""
         olds, split = self._snapshot.find_all(ids), values["split"]
         inherited = defaults(olds)
-        are_sides = any(set(fork.ends).issuperset(olds) for fork in self._snapshot.forks)
-        chooses_a_side = are_sides and any(old.type != "tombstone" for old in olds)
+        are_of_one_fork = any(set(fork.ends).issuperset(olds) for fork in self._snapshot.forks)
+        chooses_a_side = are_of_one_fork and any(old.type != "tombstone" for old in olds)
         if "title" in values:
-            draft = self._blank(type=inherited.type, supersedes=self._ids_to_end(olds, split), **_inherited(olds))
-            draft = _with_other_sides(draft, olds)
+            draft = self._replacement(olds, inherited, split)
         elif olds[0].type == "tombstone" and not chooses_a_side:
-            draft = repeated(_behind_tombstone(olds[0]).record, self._actor, self._moment)
-            draft = draft.having(type=inherited.type, paths=inherited.paths, supersedes=self._ids_to_end(olds, split))
+            draft = self._reinstatement(olds, inherited, split)
         else:
             draft = self._revision(olds, split)
             if len(olds) == 1 and not split:
                 draft = self._without_doubt(draft)
-            elif not are_sides:
+            elif not are_of_one_fork:
                 draft = draft.having(paths=inherited.paths)
             if "type" in values and choice("type", values["type"], TYPES) == "tombstone":
                 draft = draft.having(revises=())
@@ -182,6 +181,14 @@ class Drafter:
 
     def _blank(self, **values: object) -> Record:
         return Record(actor=self._actor, moment=self._moment, **values)
+
+    def _replacement(self, olds: Sequence[Entry], inherited: Defaults, split: bool) -> Record:
+        draft = self._blank(type=inherited.type, supersedes=self._ids_to_end(olds, split), **_inherited(olds))
+        return _with_other_sides(draft, olds)
+
+    def _reinstatement(self, olds: Sequence[Entry], inherited: Defaults, split: bool) -> Record:
+        draft = repeated(_behind_tombstone(olds[0]).record, self._actor, self._moment)
+        return draft.having(type=inherited.type, paths=inherited.paths, supersedes=self._ids_to_end(olds, split))
 
     def _next_version(self, old: Entry) -> Record:
         draft = revised(old.record, self._actor, self._moment)

@@ -58,7 +58,9 @@ def _overturned(snapshot: Snapshot, records: Sequence[Record], ended: Collection
     return oldest_first({entry.twin_of or entry for entry in found})
 
 
-def overreach(before: Snapshot, written: Sequence[Entry], protected: Sequence[Entry], *, refuse: bool) -> list[str]:
+def assistant_warnings(
+    before: Snapshot, written: Sequence[Entry], protected: Sequence[Entry], *, refuse: bool
+) -> list[str]:
     """Return what an assistant must tell the user if its write does what is a person's to do, or `refuse` it."""
     first = written[0]
     if first.actor == PERSON:

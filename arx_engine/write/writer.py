@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from arx_engine.entry import Entry, Whole
+from arx_engine.entry import Entry, FullEntry
 from arx_engine.record import Record
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.dates import to_moment
 from arx_engine.workspace import Workspace
 from arx_engine.write.drafts import Drafter
-from arx_engine.write.effects import effects_of, overreach
+from arx_engine.write.effects import assistant_warnings, effects_of
 from arx_engine.write.files import create_with_free_id
 
 
@@ -61,11 +61,11 @@ class Writer(NamedTuple):
         after = before.adding(records)
         first, *others = after.present(record.id for record in records)
         effects = effects_of(before, after, records)
-        warnings = overreach(before, [first, *others], effects.overturned, refuse=self.workspace.propose_only)
+        warnings = assistant_warnings(before, [first, *others], effects.overturned, refuse=self.workspace.propose_only)
         effects = effects._replace(
             restorable=effects.restorable if first.record.reverses and not others else (),
             # Whatever a write adds to a tombstone is a revision that brings an entry back.
             restored=tuple(others) if first.type == "tombstone" else (),
             notes=(*effects.notes, *notes, *warnings),
         )
-        return Whole.of(first, effects=effects)
+        return FullEntry.of(first, effects=effects)

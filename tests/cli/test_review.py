@@ -66,3 +66,10 @@ def test_from_above_the_root_a_path_starts_at_either(project, path):
     (project / "src").mkdir()
     (project / "src/a.py").touch()
     assert RULING in arx(project.parent, "--root", "project", "why", path).stdout
+
+
+def test_a_version_that_was_both_revised_and_reversed_is_drawn_as_reversed(project):
+    write_entry(project, RULING, title="Ruling")
+    arx(project, "revise", RULING, "--body", "Why")
+    arx(project, "reverse", RULING)
+    assert arx(project, "lineage", RULING).stdout.startswith("✕")

@@ -207,3 +207,10 @@ def test_a_journal_that_is_a_link_out_of_the_project_is_refused(project, tmp_pat
     (project / ".arx").symlink_to(tmp_path)
     with pytest.raises(StorageError, match="symbolic link"):
         Journal.open(project)
+
+
+def test_a_change_to_an_entrys_extra_keys_reaches_no_file(journal):
+    first = journal.add("decision", "First")
+    journal.get(first.id).extra["ticket"] = "stray"
+    for entry in (journal.add("risk", "Second"), journal.revise(first.id, "First, reworded")):
+        assert "stray" not in journal.markdown(entry.id)
