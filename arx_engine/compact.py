@@ -16,7 +16,7 @@ from arx_engine.problem import ARCHIVE_PATH, CYCLE, DANGLING, DOUBTFUL, DUPLICAT
 from arx_engine.record import Copy
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import archive, disk, entry_file
-from arx_engine.storage.folder import Folder, wait_for_git
+from arx_engine.storage.folder import Folder, wait_for_git, wait_for_merge
 from arx_engine.text.clean import counted
 from arx_engine.text.dates import days_before
 from arx_engine.text.encoding import decode
@@ -117,7 +117,7 @@ def _carry_out(folder: Folder, plan: Compaction) -> Compaction:
         moved = tuple(entry for entry in plan.moved if entry.id in read and _remove(folder, read[entry.id]))
         disk.sync_folder(folder.journal)
         # A stash or a reset does so even if it begins later.
-        wait_for_git(folder.root)
+        wait_for_merge(folder.root)
         if archive.stamp(folder.archive) != stamp:
             _put_back(folder, (read[entry.id] for entry in moved))
             archive.refuse_change(folder, stamp)

@@ -192,7 +192,7 @@ def lost_entry_advice(root: Path, id: str) -> str | None:
     """Say how to get back an entry that some commit still holds."""
     file = f"{JOURNAL_PATH}/{id}.md"
     key = json.dumps({"id": id}, separators=(",", ":"), ensure_ascii=False)[1:-1]
-    log = ("log", "--all", "-n", "8", "--format=%h", "--no-renames", "--no-textconv")
+    log = ("log", "--all", "--full-history", "-n", "8", "--format=%h", "--no-renames", "--no-textconv")
     with suppress(GitError):
         for commit in lines(root, *log, "--diff-filter=AM", "--", literal(file)):
             return f"commit {commit} still holds it: git checkout {commit} -- {file}"

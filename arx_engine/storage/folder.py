@@ -104,6 +104,7 @@ def _lock_seconds() -> float:
 
 
 _PATIENCE_SECONDS = 2
+_MERGE_START_SECONDS = 0.5
 
 
 def work_trees(folder: Path) -> Iterator[Path]:
@@ -127,3 +128,15 @@ def wait_for_git(root: Path) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while in_git_folder(root, "index.lock") and time.monotonic() < deadline:
         time.sleep(0.01)
+
+
+def wait_for_merge(root: Path) -> None:
+    """Wait as `wait_for_git` does, and also for a merge that has only just begun.
+
+    A merge writes ORIG_HEAD, looks at the work tree, and only later takes the lock and overwrites what it saw.
+    """
+    with suppress(OSError):
+        if marker := in_git_folder(root, "ORIG_HEAD"):
+            age = time.time() - marker.lstat().st_mtime
+            time.sleep(max(0, _MERGE_START_SECONDS - abs(age)))
+    wait_for_git(root)

@@ -1,14 +1,16 @@
 """A journal shared through real git repositories."""
 
+import os
 import random
 import shutil
 import string
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 
-from arx_engine import Journal
+from arx_engine import Journal, StorageError
 from tests.support import answers, commit, fresh_answers, git
 
 
@@ -170,3 +172,64 @@ def test_a_watched_journal_sees_a_file_that_git_swapped_during_its_own_write(pro
         with journal._workspace.writing():
             git(project, "checkout", "-q", "before")
         assert journal.get(entry.id).title == "Use swordfish"
+
+
+# Stops a merge between its look at the work tree and its lock on the index, for as long as the entry's file is there.
+PAUSING_HOOK = """#!/bin/sh
+mkdir .git/paused 2>/dev/null || exit 0
+for step in $(seq 500); do
+    touch .git/ORIG_HEAD
+    test -e .arx/journal/{id}.md && sleep 0.02 || break
+done
+sleep 0.1
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the hook is a shell script")
+def test_a_merge_that_has_begun_but_holds_no_lock_yet_loses_nothing_that_is_compacted(journal, project):
+    def retire(title):
+        entry = journal.add("decision", title)
+        journal.reverse(entry.id)
+        commit(project)
+        return entry
+
+    git(project, "init", "-q")
+    retire("In the archive from the start")
+    journal.compact(0)
+    commit(project)
+    git(project, "checkout", "-qb", "other")
+    retire("Compacted on the other branch")
+    journal.compact(0)
+    commit(project)
+    git(project, "checkout", "-q", "main")
+    ours = retire("Compacted during the merge")
+
+    hook = project / ".git/hooks/post-index-change"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(PAUSING_HOOK.format(id=ours.id), encoding="utf-8")
+    hook.chmod(0o755)
+    os.utime(project / ".arx/.gitignore", (0, 0))  # So that the merge first rewrites the index, and runs the hook.
+    merging = threading.Thread(target=git, args=(project, "merge", "--no-edit", "other"), kwargs={"check": False})
+    merging.start()
+    while merging.is_alive() and not (project / ".git/paused").exists():
+        time.sleep(0.01)
+    # Git either overwrites the new line, and then compaction refuses, or sees it and gives up.
+    with suppress(StorageError):
+        journal.compact(0)
+    merging.join()
+    assert (project / ".git/paused").exists()
+    assert journal.get(ours.id).title == "Compacted during the merge"
+
+
+def test_the_doctor_names_the_commit_of_an_entry_that_a_merge_dropped(journal, project, base):
+    git(project, "checkout", "-qb", "side")
+    lost = journal.add("decision", "Lost")
+    journal.supersede(lost.id, "Kept")
+    holding = commit(project)
+    git(project, "checkout", "-q", "main")
+    git(project, "merge", "--no-ff", "--no-commit", "side")
+    git(project, "rm", "-qf", f".arx/journal/{lost.id}.md")
+    commit(project)
+    git(project, "branch", "-D", "side")
+    (problem,) = (problem for problem in journal.doctor().problems if problem.kind == "dangling-link")
+    assert f"commit {holding} still holds it" in problem.fix
