@@ -6,11 +6,12 @@ import shutil
 import sys
 import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from arx_engine import Journal
 from tests.bench import journals, processes, terminal
-from tests.bench.processes import in_turn, timed
+from tests.bench.processes import timed
 from tests.support import BIN, REPOSITORY
 
 SIZES = {"100": 100, "2000": 2000, "10000": 10_000, "100000": 100_000, "archived": 100_000}
@@ -32,8 +33,10 @@ class Comparison:
 
     def measure(self, work, measure, rounds, limit=None, *, or_seconds=0):
         """`measure(bin, root, round)` gives seconds."""
-        measures = {name: lambda round, build=build: measure(*build, round) for name, build in self.builds.items()}
-        self.report(work, *in_turn(measures, rounds).values(), limit, or_seconds)
+        taken = [[measure(*build, round) for build in self.builds.values()] for round in range(rounds)]
+        # Rounds differ in their query and in how busy the machine is, so each is compared within itself.
+        ours, ratio = median(ours for ours, _ in taken), median(ours / release for ours, release in taken)
+        self.report(work, ours, ours / ratio, limit, or_seconds)
 
     def command(self, work, arguments):
         """`arguments(round)` gives what follows `arx`."""
