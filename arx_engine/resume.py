@@ -115,8 +115,9 @@ def _spread(newest: list[Entry]) -> list[Entry]:
 
 def _undone(snapshot: Snapshot) -> list[Entry]:
     """Return what was tried and undone, the most recently undone first."""
-    tried = [one for one in snapshot.entries if one.state == "reversed" and one.type in _UNDONE_TYPES]
-    undone = newest_first(entry for entry in tried if entry.undone and not entry.hidden)
+    undone = newest_first(
+        one for one in snapshot.inactive if one.undone and one.type in _UNDONE_TYPES and not one.hidden
+    )
     return sorted(undone, key=lambda entry: (entry.follow("reversed_by") or [entry])[-1].place, reverse=True)
 
 
@@ -230,7 +231,7 @@ class _ResumeText:
             return f"{sum(count for _, count in left):,} more; use `arx search`."
         listed = ", ".join(f"{section.noun} ({count:,})" for section, count in left if count)
         text = f"For lack of room: {listed}. " if listed else ""
-        if history := sum(entry.state != "active" and not entry.hidden for entry in self._snapshot.entries):
+        if history := sum(not entry.hidden for entry in self._snapshot.inactive):
             ended = counted(history, "entry that no longer holds", "entries that no longer hold")
             text += f"{'Also' if listed else 'Only'} history: {ended}. "
         text = text or "Nothing. "

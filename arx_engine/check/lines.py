@@ -101,7 +101,7 @@ class CitationChecker:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.inactive = [entry for entry in snapshot.entries if not entry.active]
+        self.inactive = snapshot.inactive
         self._has_numbers = any(entry.record.label for entry in self.inactive)
         self._by_unusual_id = {
             folded(entry.id): entry for entry in self.inactive if _is_unusual_id(entry.id) and entry.has_fallen

@@ -37,6 +37,11 @@ Bar = tuple[Style, Text]
 """A line above a page: the colour of the bar at its left, and its text."""
 
 
+def ended_as(entry: Entry) -> str:
+    """Return the word that completes "It was ..." for an entry that a write can no longer act on."""
+    return "revised" if entry.hidden else standing(entry).word
+
+
 def counts(overview: Overview, palette: Palette, *, brief: bool) -> list[Text]:
     """Count the journal's entries by standing, for the status bar."""
 

@@ -25,7 +25,6 @@ from arx_engine import (
     StaleEntryError,
     UnknownEntryError,
     one_line,
-    standing,
     without_data_uris,
 )
 from arx_tui.browser import keys
@@ -33,6 +32,7 @@ from arx_tui.browser.forms.drafts import DraftFile
 from arx_tui.browser.forms.form import LINK_LABELS, Form, Link, LinksField, ListInput, PathsInput, Picker, labelled
 from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.keys import Key, key
+from arx_tui.browser.standing import ended_as
 from arx_tui.browser.terminal import run_suspended
 from arx_tui.browser.text import and_more, fitted, long_date, named, sentence, styled
 from arx_tui.browser.themes import Palette, palette_of
@@ -301,7 +301,7 @@ class RecordForm(Form[Sequence[Entry]]):
                 options.append((Text(f"{verb.capitalize()} instead: ") + named(now, palette), now))
         if verb in ("supersede", "revise"):
             options.append(("Keep mine beside it, as a split", stale))
-        state = "revised" if stale.hidden else standing(stale).word
+        state = ended_as(stale)
         question = f"While you were writing, “{stale.title[:200]}” was {state}. Your text is kept."
         chosen = await self.runner.ask(Choice("It has changed meanwhile", question, options))
         if chosen is stale:

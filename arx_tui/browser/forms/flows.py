@@ -21,7 +21,6 @@ from arx_engine import (
     UnknownEntryError,
     counted,
     one_line,
-    standing,
     without_data_uris,
 )
 from arx_tui.browser import keys
@@ -30,6 +29,7 @@ from arx_tui.browser.forms.compact import CompactForm
 from arx_tui.browser.forms.drafts import DraftFile
 from arx_tui.browser.forms.entry import EntryForm, Prefill, ReasonForm, effect_lines, prefill
 from arx_tui.browser.journal import WatchedJournal
+from arx_tui.browser.standing import ended_as
 from arx_tui.browser.terminal import edit_project_file
 from arx_tui.browser.text import and_more, long_date, named, sentence, styled, wrapped
 from arx_tui.browser.themes import Palette, palette_of
@@ -268,7 +268,7 @@ class Flows:
         return list(entries.values())
 
     async def _ask_for_current(self, entry: Entry, verb: str, or_split: bool) -> str | None:
-        word = "revised" if entry.hidden else standing(entry).word
+        word = ended_as(entry)
         options: list[tuple[Text | str, str]] = []
         for now in entry.current:
             if or_split or now.type != "tombstone":
