@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from arx_engine.adr.claims import Claim
 from arx_engine.adr.outline import DECLARING, PROSE, Zone, plain
-from arx_engine.adr.records import Adr, Status, unnumbered
+from arx_engine.adr.records import Adr, unnumbered
+from arx_engine.adr.status import Status
 from arx_engine.graph import circles, predecessors_first
 from arx_engine.text.clean import clip
 from arx_engine.text.sources import DAY, EXTENSION, bare_path, heading_number, leading_number, link_candidates

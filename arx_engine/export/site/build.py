@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from arx_engine.errors import InvalidInputError
 from arx_engine.export.published import publish
-from arx_engine.export.site.body import Bodies, Body, Images
+from arx_engine.export.site.body import Bodies, Body
+from arx_engine.export.site.images import Images
 from arx_engine.export.site.items import Contents, Item, day
 from arx_engine.export.site.pages import Writer, facts, review_sections, write_entry, write_lists, write_revised
 from arx_engine.lineage import holding_instead
