@@ -152,7 +152,9 @@ def holding(project, text):
     return sorted(path.name for path in files if path.is_file() and any(one in path.read_bytes() for one in spellings))
 
 
-SAID = 'Zoë\'s "pass" 4711'
+# The word is spelt alike in every format. Digits would also turn up by chance, in an id or a file's stamp.
+WORD = "xyzzy"
+SAID = f'Zoë\'s "pass" {WORD}'
 
 
 @pytest.fixture
@@ -188,8 +190,8 @@ def test_redacting_takes_the_text_from_everywhere_and_changes_nothing_else(journ
     commit(project)
     before = readings(journal)
     done = arx(project, "redact", "-", input=f"{SAID}\n")
-    assert "git's history still holds" in done.stderr and "4711" not in done.stdout + done.stderr
-    assert (holding(project, "4711"), readings(journal)) == ([], before)
+    assert "git's history still holds" in done.stderr and WORD not in done.stdout + done.stderr
+    assert (holding(project, WORD), readings(journal)) == ([], before)
     assert "[redacted]" in archive_lines(project)[0]["raw"] and journal.checkpoint().note == "[redacted]"
     assert "[redacted]" in (project / ".arx/resume-prompt.md").read_text("utf-8")
     assert (
@@ -209,7 +211,7 @@ def test_an_interrupted_redaction_leaves_whole_files_and_is_finished_by_the_next
         with Journal.open(copy) as other:
             assert readings(other) == before
             other.redact(SAID)
-        assert holding(copy, "4711") == []
+        assert holding(copy, WORD) == []
         if not killed.returncode:
             break
     assert step > 20
