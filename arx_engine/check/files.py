@@ -5,8 +5,9 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from arx_engine.check.citations import CitationChecker
 from arx_engine.check.findings import FORBIDDEN, Finding
-from arx_engine.check.lines import CitationChecker, FileText, RuleChecker, exemption_test, on_added_lines
+from arx_engine.check.lines import FileText, RuleChecker, exemption_test, on_added_lines
 from arx_engine.check.texts import Lines, as_written, is_binary, is_in_a_journal, lines_of, text_bytes
 from arx_engine.git.diffs import ChangedFile
 from arx_engine.git.objects import Blob, contents

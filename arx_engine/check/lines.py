@@ -1,16 +1,14 @@
-"""What a line of a file can do wrong: break a rule, or cite an entry that no longer holds."""
+"""Finding the lines of a file that break a rule, and telling which of them a change added."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
-from arx_engine.check.findings import FORBIDDEN, Finding, all_named, named, quoted
-from arx_engine.check.texts import Lines, as_written, is_in_a_journal, lines_of, path_inside, source_files, written_ids
+from arx_engine.check.findings import FORBIDDEN, Finding, named, quoted
+from arx_engine.check.texts import Lines, as_written, is_in_a_journal, lines_of, path_inside, source_files
 from arx_engine.entry import Entry
-from arx_engine.lineage import holding_instead
 from arx_engine.rules import Rule, RulesByFile, rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
@@ -18,8 +16,6 @@ from arx_engine.storage.root import spellings
 from arx_engine.text.clean import clip, folded
 from arx_engine.text.gist import gist
 from arx_engine.text.globs import comparable
-from arx_engine.text.ids import hex_part
-from arx_engine.text.sources import CITATION
 
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_"
 _WORDS_APART = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
@@ -78,9 +74,9 @@ class RuleChecker:
             return [(rule, text) for rule, text in self._forbidding[found] if self.by_file.applies(rule, *file.names)]
 
         places = self._texts.places(file.folded, wanted=broken_by)
-        return _once_a_line(
+        return once_a_line(
             Finding("error", FORBIDDEN, rule.entry.id, self._message(rule.entry, text), file.path, line)
-            for line, found in _by_line(file.folded, places)
+            for line, found in by_line(file.folded, places)
             for rule, text in broken_by(found)
         )
 
@@ -96,55 +92,7 @@ def _forbidden_message(entry: Entry, text: str) -> str:
     )
 
 
-class CitationChecker:
-    """Finds citations of entries that no longer hold, by id or as "ADR-12"."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self.inactive = snapshot.inactive
-        self._has_numbers = any(entry.record.label for entry in self.inactive)
-        self._by_unusual_id = {
-            folded(entry.id): entry for entry in self.inactive if _is_unusual_id(entry.id) and entry.has_fallen
-        }
-        self._unusual_ids = TextFinder(self._by_unusual_id)
-        self._message = cache(_stale_message)
-        self._fallen = cache(self._find_fallen)
-
-    def findings(self, file: FileText) -> list[Finding]:
-        return _once_a_line(
-            Finding("warning", "stale-citation", entry.id, self._message(entry, citation), file.path, line)
-            for line, citation in self._citations(file)
-            if (entry := self._fallen(citation))
-        )
-
-    def _citations(self, file: FileText) -> Iterator[tuple[int, str]]:
-        for line, found in _by_line(file.folded, self._unusual_ids.places(file.folded)):
-            yield line, self._by_unusual_id[found].id
-        if self.inactive:
-            yield from _by_line(file.folded, written_ids(file.folded))
-        if self._has_numbers and "adr" in file.folded:
-            yield from _by_line(file.text, ((found.start(), found[0]) for found in re.finditer(CITATION, file.text)))
-
-    def _find_fallen(self, citation: str) -> Entry | None:
-        """Return the cited entry if it has fallen. Where a number fits several records, all must have."""
-        found = self._snapshot.present([citation]) or self._snapshot.with_adr_number(citation)
-        return found[0] if found and all(entry.has_fallen for entry in found) else None
-
-
-def _is_unusual_id(id: str) -> bool:
-    """Tell whether an id lacks the usual shape, yet cannot be mistaken for a plain word or number."""
-    return not hex_part(id) and "-" in id and any(digit in id for digit in "0123456789")
-
-
-def _stale_message(entry: Entry, citation: str) -> str:
-    if holding := holding_instead(entry):
-        instead = f"in its place: {all_named(holding)}"
-    else:
-        instead = "nothing holds in its place" + (f", see {all_named(entry.current)}" if entry.current else "")
-    return f"{clip(citation, 80)} {quoted(entry.title)} no longer holds; {instead}"
-
-
-def _by_line(content: str, places: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def by_line(content: str, places: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Turn offsets into line numbers."""
     line, counted_to = 1, 0
     for offset, text in sorted(places):
@@ -153,7 +101,7 @@ def _by_line(content: str, places: Iterable[tuple[int, str]]) -> Iterator[tuple[
         yield line, text
 
 
-def _once_a_line(findings: Iterable[Finding]) -> list[Finding]:
+def once_a_line(findings: Iterable[Finding]) -> list[Finding]:
     """Keep the first finding of each entry on each line."""
     first: dict[tuple[int | None, str | None], Finding] = {}
     for finding in findings:

@@ -1,0 +1,63 @@
+"""Finding the lines of a file that cite an entry which no longer holds."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from arx_engine.check.findings import Finding, all_named, quoted
+from arx_engine.check.lines import FileText, TextFinder, by_line, once_a_line
+from arx_engine.check.texts import written_ids
+from arx_engine.entry import Entry
+from arx_engine.lineage import holding_instead
+from arx_engine.snapshot import Snapshot
+from arx_engine.text.clean import clip, folded
+from arx_engine.text.ids import hex_part
+from arx_engine.text.sources import CITATION
+
+
+class CitationChecker:
+    """Finds citations of entries that no longer hold, by id or as "ADR-12"."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.inactive = snapshot.inactive
+        self._has_numbers = any(entry.record.label for entry in self.inactive)
+        self._by_unusual_id = {
+            folded(entry.id): entry for entry in self.inactive if _is_unusual_id(entry.id) and entry.has_fallen
+        }
+        self._unusual_ids = TextFinder(self._by_unusual_id)
+        self._message = cache(_stale_message)
+        self._fallen = cache(self._find_fallen)
+
+    def findings(self, file: FileText) -> list[Finding]:
+        return once_a_line(
+            Finding("warning", "stale-citation", entry.id, self._message(entry, citation), file.path, line)
+            for line, citation in self._citations(file)
+            if (entry := self._fallen(citation))
+        )
+
+    def _citations(self, file: FileText) -> Iterator[tuple[int, str]]:
+        for line, found in by_line(file.folded, self._unusual_ids.places(file.folded)):
+            yield line, self._by_unusual_id[found].id
+        if self.inactive:
+            yield from by_line(file.folded, written_ids(file.folded))
+        if self._has_numbers and "adr" in file.folded:
+            yield from by_line(file.text, ((found.start(), found[0]) for found in re.finditer(CITATION, file.text)))
+
+    def _find_fallen(self, citation: str) -> Entry | None:
+        """Return the cited entry if it has fallen. Where a number fits several records, all must have."""
+        found = self._snapshot.present([citation]) or self._snapshot.with_adr_number(citation)
+        return found[0] if found and all(entry.has_fallen for entry in found) else None
+
+
+def _is_unusual_id(id: str) -> bool:
+    """Tell whether an id lacks the usual shape, yet cannot be mistaken for a plain word or number."""
+    return not hex_part(id) and "-" in id and any(digit in id for digit in "0123456789")
+
+
+def _stale_message(entry: Entry, citation: str) -> str:
+    if holding := holding_instead(entry):
+        instead = f"in its place: {all_named(holding)}"
+    else:
+        instead = "nothing holds in its place" + (f", see {all_named(entry.current)}" if entry.current else "")
+    return f"{clip(citation, 80)} {quoted(entry.title)} no longer holds; {instead}"
