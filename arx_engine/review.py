@@ -1,7 +1,5 @@
 """The journal at a glance, and what in it needs a person."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

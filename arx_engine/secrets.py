@@ -3,8 +3,6 @@
 A false alarm costs more than a miss, so only well-known shapes count.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

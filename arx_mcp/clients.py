@@ -4,7 +4,6 @@ Setup, the hooks and the server know a client only by its row. The files get com
 exists on only one machine.
 """
 
-# No `from __future__ import annotations`: NamedTuple would compile each annotation, at every run of a hook.
 from collections.abc import Mapping
 from enum import Flag, IntEnum, auto
 from typing import Any, NamedTuple

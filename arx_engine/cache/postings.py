@@ -4,8 +4,6 @@ A posting is 64 bits: a text's number below, and above it a *code* that packs al
 Codes repeat, so a search scores each distinct code once, and never reads a text.
 """
 
-from __future__ import annotations
-
 import json
 import sys
 from array import array
@@ -13,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from operator import attrgetter
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from arx_engine.text.clean import without_data_uris
 from arx_engine.text.words import Chunk, analyse, chunks, plain_word, sequence, stem
@@ -46,7 +44,7 @@ class Counts(NamedTuple):
     in_scope: int
 
     @classmethod
-    def of(cls, code: int) -> Counts:
+    def of(cls, code: int) -> Self:
         return cls(
             code & _MOST_IN_BODY,
             code >> _BODY_LENGTH_AT & _LONGEST_BODY,
@@ -246,7 +244,7 @@ class PostingsWriter:
         self._removed_words.clear()
 
 
-def _packed(uses: list[int]) -> array[int]:
+def _packed(uses: list[int]) -> "array[int]":
     """Make one posting for each text that uses a term."""
     # Most terms are rare, and used once by each of their texts.
     if len(uses) < 100 and len({use & _NUMBER for use in uses}) == len(uses):

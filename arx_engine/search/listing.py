@@ -1,7 +1,5 @@
 """Entries in the journal's own order, a page at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar, overload
 
@@ -83,7 +81,7 @@ class Window(NamedTuple):
     """An id: if it is among the results, the page of `limit` that holds it is given instead."""
 
     @classmethod
-    def of(cls, limit: int, offset: int, around: str | None = None) -> Window:
+    def of(cls, limit: int, offset: int, around: str | None = None) -> Self:
         return cls(not_negative("limit", limit), not_negative("offset", offset), around)
 
     def cut(self, snapshot: Snapshot, order: Sequence[Entry]) -> tuple[Sequence[Entry], int]:

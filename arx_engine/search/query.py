@@ -1,10 +1,8 @@
 """The query language. No text is a syntax error: whatever is not an operator is words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from arx_engine import limits
 from arx_engine.errors import InvalidInputError
@@ -37,7 +35,7 @@ class Query(NamedTuple):
     filters: tuple[Filter, ...] = ()
 
     @classmethod
-    def parse(cls, text: str) -> Query:
+    def parse(cls, text: str) -> Self:
         if len(text) > limits.QUERY_CHARS:
             raise InvalidInputError(f"the query is over the limit of {limits.QUERY_CHARS:,} characters")
         words, phrases, excluded = [], [], []

@@ -1,7 +1,5 @@
 """`archive.jsonl`: one compacted entry a line."""
 
-from __future__ import annotations
-
 import io
 import json
 import os

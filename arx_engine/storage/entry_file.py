@@ -1,7 +1,5 @@
 """One entry as a markdown file: which names are entries, and reading and writing the text."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -5,8 +5,6 @@ hundred times slower than splitting lines. So each key is read alone, and YAML i
 that use its syntax.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

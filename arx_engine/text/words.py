@@ -4,8 +4,6 @@ A *word* is folded (no case, no accents); a *term* is a word's stem. A *token* i
 spaces and sentence punctuation, such as `src/db.py`, `getUserById` or `C++`.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator

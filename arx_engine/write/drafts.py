@@ -1,7 +1,5 @@
 """The records that each kind of write makes, given the journal as it stands."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple

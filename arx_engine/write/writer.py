@@ -1,7 +1,5 @@
 """A write from end to end: draft its records, see what would follow, and store them under the writers' lock."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
