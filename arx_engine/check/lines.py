@@ -84,9 +84,10 @@ class RuleChecker:
 def _forbidden_message(entry: Entry, text: str) -> str:
     reasons = gist(without_secrets(entry.body), 240)
     because = f", because {quoted(reasons, 240)}" if reasons else ""
+    stop = "" if reasons.endswith((".", "!", "?", "。")) else "."
     id = clip(entry.id, 80)
     return (
-        f"{quoted(text, 80)} is forbidden by {named(entry)}{because}. Do without it;"
+        f"{quoted(text, 80)} is forbidden by {named(entry)}{because}{stop} Do without it;"
         f" or propose a change (arx propose MESSAGE --challenges {id});"
         f" or have a person override it here (arx add override MESSAGE --amends {id} --path PATH)"
     )

@@ -27,6 +27,16 @@ def places(journal, *paths, **mode):
     return [finding.place for finding in journal.check(paths, **mode).findings]
 
 
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [("", "“No eval”."), ("It is unsafe", "“It is unsafe”."), *((end, f"“{end}”") for end in ("No.", "No!", "危険。"))],
+)
+def test_a_reason_ends_with_one_stop(journal, body, said):
+    journal.add("decision", "No eval", body=body, forbids="eval")
+    [finding] = journal.check_edit("a.js", "", "eval(text)")
+    assert f"{said} Do without it" in finding.message
+
+
 def test_a_first_commit(journal, project, rule):
     write(project, {"src/a.js": "momentum\nimport Moment\nmy_moment\n", "docs/a.md": "moment", ".gitignore": "*.log"})
     write(project, {"src/debug.log": "moment"})
