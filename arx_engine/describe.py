@@ -1,15 +1,15 @@
 """What a reader is told of an entry's standing, and of the review.
 
 The command line, the browser, the site, the exports and the resume text all take these words, and only style them.
-Nothing here reads the clock, and only `compared_fields` and `what_changed` read a body.
+Nothing here reads the clock, and only the comparisons of versions read a body.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arx_engine.entry import Entry
-from arx_engine.fields import FIELDS, LINKS, RESOLVABLE
+from arx_engine.fields import FIELDS, LINKS, RESOLVABLE, Field
 from arx_engine.lineage import holding_instead
 
 AGEING_DAYS = 30
@@ -183,9 +183,17 @@ def compared_fields(entry: Entry) -> dict[str, str]:
     compared = {}
     for field in (field for field in FIELDS if field.carried):
         value = getattr(entry, field.key)
-        name = _FIELD_NOUNS.get(field.key) or field.label.lower()
-        compared[name] = ", ".join(value) if field.many else str(value or "")
+        compared[_noun(field)] = ", ".join(value) if field.many else str(value or "")
     return compared | {"status": entry.status or ""}
+
+
+def _noun(field: Field[Any]) -> str:
+    return _FIELD_NOUNS.get(field.key) or field.label.lower()
+
+
+def revised_fields(old: Entry, new: Entry) -> list[Field[Any]]:
+    """Return the fields that a later version changed. To link to a later version of the same entry is no change."""
+    return [field for field in FIELDS if field.carried and old.differs(new, field)]
 
 
 def what_changed(old: Entry | None, new: Entry) -> str:
@@ -194,8 +202,9 @@ def what_changed(old: Entry | None, new: Entry) -> str:
         return "proposed" if new.type == "proposal" else "recorded"
     if old.type == "proposal" != new.type:
         return "accepted"
-    before, after = compared_fields(old), compared_fields(new)
-    changed = [name for name in before if before[name] != after[name]]
+    changed = [_noun(field) for field in revised_fields(old, new)]
+    if (old.status or "") != (new.status or ""):
+        changed.append("status")
     return f"changed {', '.join(changed)}" if changed else "confirmed"
 
 

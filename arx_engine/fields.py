@@ -167,6 +167,11 @@ class Fields:
     def value_of(self, field: Field[T]) -> T:
         return field.default
 
+    def differs(self, other: Fields, field: Field[Any]) -> bool:
+        """Tell whether a field has another value there. The order of a list means nothing."""
+        ours, theirs = getattr(self, field.key), getattr(other, field.key)
+        return set(ours) != set(theirs) if field.many else bool(ours != theirs)
+
 
 FIELDS: tuple[Field[Any], ...] = tuple(field for field in vars(Fields).values() if isinstance(field, Field))
 FRONT_MATTER = {field.name: field for field in FIELDS if field.key != "body"}

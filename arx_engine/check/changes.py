@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from arx_engine.describe import revised_fields
 from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
 from arx_engine.errors import InvalidInputError
-from arx_engine.fields import FIELDS, LINK_KEYS, Field
+from arx_engine.fields import FIELDS, LINK_KEYS
 from arx_engine.git.diffs import WORK_TREE, JournalFiles, journal_at
 from arx_engine.git.objects import commit_id, merge_base, range_ends
 from arx_engine.problem import Problem, place_path
@@ -76,13 +77,14 @@ class Changes(NamedTuple):
     @property
     def revised(self) -> tuple[Edited, ...]:
         """Those of `added` that are the latest version of an older entry, with what differs from that."""
-        added, carried = set(self.added), [field for field in FIELDS if field.carried]
+        added = set(self.added)
         found = []
         for entry in (entry for entry in self.added if not entry.hidden):
             old = next((version for version in reversed(entry.versions) if version not in added), None)
             # An accepted proposal counts as added.
             if old and (old.type == "proposal") == (entry.type == "proposal"):
-                found.append(Edited(entry, tuple(_differing(old.record, entry.record, carried)), ()))
+                names = [field.name for field in revised_fields(old, entry)]
+                found.append(Edited(entry, (*names, *_changed_extras(old.record, entry.record)), ()))
         return tuple(found)
 
     @property
@@ -225,16 +227,13 @@ def _edit(entry: Entry, before: Record, now: Record, links_before: set[Link], li
     lost = tuple(stated for link, stated in _stated_links(before).items() if link not in links_now)
     # The original tool reverses an entry by adding `reversed_by` to it, which is a reversal and not an edit.
     gained = [key for link, (key, _) in _stated_links(now).items() if link not in links_before and key != "reversed_by"]
-    own = _differing(before, now, (field for field in FIELDS if not field.is_link))
+    own = [field.name for field in FIELDS if not field.is_link and before.differs(now, field)]
+    own += _changed_extras(before, now)
     return Edited(entry, tuple(dict.fromkeys([*own, *(key for key, _ in lost), *gained])), lost)
 
 
-def _differing(before: Record, now: Record, fields: Iterable[Field[Any]]) -> list[str]:
-    def value(record: Record, field: Field[Any]) -> object:
-        return frozenset(getattr(record, field.key)) if field.many else getattr(record, field.key)
-
-    names = [field.name for field in fields if value(before, field) != value(now, field)]
-    return names + [key for key in {**before.extra, **now.extra} if before.extra.get(key) != now.extra.get(key)]
+def _changed_extras(before: Record, now: Record) -> list[str]:
+    return [key for key in {**before.extra, **now.extra} if before.extra.get(key) != now.extra.get(key)]
 
 
 def new_forks(before: Snapshot | None, after: Snapshot) -> tuple[Fork, ...]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arx_engine import ArxError, Journal
+from arx_engine import ArxError, Journal, what_changed
 from tests.hostile import TITLES, shown_text
 from tests.support import commit, git, write_entry
 
@@ -181,3 +181,23 @@ def test_a_journal_that_git_ignores_is_all_new(journal, project):
     entry = journal.add("decision", "Poll")
     commit(project)
     assert [one.id for one in journal.changes("HEAD").added] == [entry.id]
+
+
+@pytest.mark.parametrize(
+    ("paths", "grounds", "fields", "said"),
+    [
+        ("[a/, b/]", "{first}", (), "confirmed"),
+        ("[b/, a/]", "{first}", (), "confirmed"),
+        ("[a/, b/]", "{latest}", (), "confirmed"),
+        ("[b/]", "[]", ("rests_on", "paths"), "changed grounds, paths"),
+    ],
+)
+def test_a_revision_changed_the_same_wherever_it_is_shown(journal, project, paths, grounds, fields, said):
+    ground = journal.add("assumption", "Few orders")
+    old = journal.add("decision", "Poll", paths=["a/", "b/"], rests_on=ground.id)
+    grounds = grounds.format(first=ground.id, latest=journal.revise(ground.id, "Few orders a day").id)
+    commit(project)
+    new = "decision-2026-07-01-aaaaaa"
+    write_entry(project, new, "", title="Poll", date="2026-07-01", revises=old.id, paths=paths, rests_on=grounds)
+    [revised] = journal.changes("HEAD").revised
+    assert (revised.fields, what_changed(journal.get(old.id), journal.get(new))) == (fields, said)
