@@ -1,7 +1,7 @@
 """What a reader is told of an entry's standing, and of the review.
 
 The command line, the browser, the site, the exports and the resume text all take these words, and only style them.
-Nothing here reads the clock, and only the comparisons of versions read a body.
+Nothing here reads the clock, and only `compared_fields` and `what_changed` read a body.
 """
 
 from collections import Counter
@@ -191,18 +191,13 @@ def _noun(field: Field[Any]) -> str:
     return _FIELD_NOUNS.get(field.key) or field.label.lower()
 
 
-def revised_fields(old: Entry, new: Entry) -> list[Field[Any]]:
-    """Return the fields that a later version changed. To link to a later version of the same entry is no change."""
-    return [field for field in FIELDS if field.carried and old.differs(new, field)]
-
-
 def what_changed(old: Entry | None, new: Entry) -> str:
     """Say in a few words what a version did. The first has no `old`."""
     if old is None:
         return "proposed" if new.type == "proposal" else "recorded"
     if old.type == "proposal" != new.type:
         return "accepted"
-    changed = [_noun(field) for field in revised_fields(old, new)]
+    changed = [_noun(field) for field in new.changed_fields(old)]
     if (old.status or "") != (new.status or ""):
         changed.append("status")
     return f"changed {', '.join(changed)}" if changed else "confirmed"

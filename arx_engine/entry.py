@@ -5,7 +5,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeVar
 
-from arx_engine.fields import DETAILS, LINKS, PERSON, WAITING, Field, Fields
+from arx_engine.fields import DETAILS, FIELDS, LINKS, PERSON, WAITING, Field, Fields
 from arx_engine.graph import LineEnds, reachable
 from arx_engine.record import Copy, Record, lazy
 from arx_engine.text.clean import clip, present
@@ -131,6 +131,10 @@ class Entry(Fields):
     def value_of(self, field: Field[T]) -> T:
         value: Any = self.linked_ids(field.key) if field.is_link else getattr(self.record, field.key)
         return value  # type: ignore[no-any-return]
+
+    def changed_fields(self, version: "Entry") -> list[Field[Any]]:
+        """Return the fields that differ from an earlier version. A link that only follows a revision is no change."""
+        return [field for field in FIELDS if field.carried and self.differs(version, field)]
 
     @lazy
     def copies(self) -> Sequence[Copy]:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from arx_engine.describe import revised_fields
 from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS
@@ -83,7 +82,7 @@ class Changes(NamedTuple):
             old = next((version for version in reversed(entry.versions) if version not in added), None)
             # An accepted proposal counts as added.
             if old and (old.type == "proposal") == (entry.type == "proposal"):
-                names = [field.name for field in revised_fields(old, entry)]
+                names = [field.name for field in entry.changed_fields(old)]
                 found.append(Edited(entry, (*names, *_changed_extras(old.record, entry.record)), ()))
         return tuple(found)
 
