@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from textual.widgets import Input
 
 from arx_tui.browser import keys
 from arx_tui.browser.forms.checkpoint import CheckpointForm, Resume
@@ -138,6 +139,20 @@ async def test_the_keys_of_vim_and_fzf(journal, project):
         for key, seen in [("enter", 1), ("n", 1), ("n", 2), ("N", 1), ("N", 3)]:
             await user.press(key)
             assert f"needle{'!' * seen} " in user.sees
+
+
+@pytest.mark.parametrize(("key", "row"), [("ctrl+n", 1), ("down", 1), ("pagedown", 4)])
+@in_event_loop
+async def test_a_move_right_after_typing_is_not_lost(journal, project, key, row):
+    for number in range(5):
+        journal.add("decision", f"Needle {number}")
+    async with browsing(project) as user:
+        await user.press("/", "=needle", key)
+        assert user.main.entries.cursor == row
+        # On a busy machine, Textual's news of the last letter comes only now.
+        user.main.box.post_message(Input.Changed(user.main.box, user.query))
+        await user.idle()
+        assert user.main.entries.cursor == row
 
 
 @in_event_loop

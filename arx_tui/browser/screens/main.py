@@ -118,7 +118,7 @@ class MainScreen(EntryScreen):
         self._prompt.set_class(self.focused is self.box, "-focused")
 
     def on_input_changed(self) -> None:
-        self.entries.search(self.box.finished_query)
+        self._search_as_typed()
         self.show_keys()
 
     def on_rows_moved(self) -> None:
@@ -221,6 +221,18 @@ class MainScreen(EntryScreen):
         self.entries.search(query, select)
         await self.entries.finished()
 
+    def _search_as_typed(self) -> None:
+        """Search once for each text. `Input.Changed` can arrive after the next key, whose move it must not undo."""
+        if self.box.value != self.box.searched_for:
+            self.box.searched_for = self.box.value
+            self.entries.search(self.box.finished_query)
+
+    async def _catch_up(self) -> None:
+        """Wait for the list, since a quick typist is ahead of it."""
+        if self.focused is self.box:
+            self._search_as_typed()
+            await self.entries.finished()
+
     async def _set_filter(self, name: str, value: str | None) -> None:
         await self._search(with_filter(self.box.value, name, value), self.entries.selected_id)
 
@@ -236,8 +248,16 @@ class MainScreen(EntryScreen):
             self.box.select_words()
 
     async def action_result(self, direction: int) -> None:
-        await self.entries.finished()
+        await self._catch_up()
         self.entries.move(direction)
+
+    async def action_move(self, lines: int) -> None:  # type: ignore[override]
+        await self._catch_up()
+        super().action_move(lines)
+
+    async def action_page(self, direction: int) -> None:  # type: ignore[override]
+        await self._catch_up()
+        super().action_page(direction)
 
     def action_change_pane(self, direction: int) -> None:
         if self.focused is not self.box:

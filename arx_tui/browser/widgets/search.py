@@ -84,6 +84,8 @@ class SearchBox(Input):
         super().__init__(placeholder="search", compact=True, select_on_focus=False, id="search")
         self.suggester = Completer(self._completed)
         self.cursor_blink = False
+        self.searched_for = ""
+        """The text for which a search was last started."""
 
     @property
     def finished_query(self) -> str:
@@ -96,7 +98,7 @@ class SearchBox(Input):
     def set_query(self, query: str) -> None:
         """Show a query without announcing it, for a caller that runs the search itself."""
         with self.prevent(Input.Changed):
-            self.value = query
+            self.value = self.searched_for = query
         self.cursor_position = len(query)
 
     def select_words(self) -> None:
