@@ -64,11 +64,16 @@ class Repository:
         return self._keep_every_file() and self.commit()
 
     def rebase(self, branch):
+        """This drops the merge commits, and with them whatever was first committed in one."""
         self.commit()
+        merges = self._must("rev-list", "--merges", f"{branch}..HEAD").split()
         done = self._try("rebase", "-q", branch)
         while not done and self._keep_every_file():
             done = self._try("rebase", "--continue")
-        if not done:
+        if done:
+            for merge in merges:
+                self.discarded |= self._ids_beyond(merge, f"{merge}^1", f"{merge}^2")
+        else:
             self._try("rebase", "--abort")
         return done
 
@@ -95,8 +100,7 @@ class Repository:
     def drop_commit(self, branch=None):
         if not self._try("rev-parse", "--verify", "-q", "HEAD~1"):
             return False
-        dropped = self._copies_in("HEAD") - self._copies_in("HEAD~1")
-        self.discarded |= {id for id, _ in dropped}
+        self.discarded |= self._ids_beyond("HEAD", "HEAD~1")
         return self._try("reset", "-q", "--hard", "HEAD~1")
 
     def delete_cache(self, branch=None):
@@ -121,6 +125,10 @@ class Repository:
             ):
                 assert any(self._try("checkout", side, "--", path) for _ in range(20))
                 return
+
+    def _ids_beyond(self, commit, *parents):
+        """The entries of which this commit has a file or an archive line that none of those parents has."""
+        return {id for id, _ in self._copies_in(commit).difference(*map(self._copies_in, parents))}
 
     def _copies_in(self, revision):
         paths = self._must("ls-tree", "-r", "--name-only", revision).split()

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
-from tests.support import REPOSITORY
+from arx_engine import Journal
+from tests.soak.repository import Repository
+from tests.support import REPOSITORY, git
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the runner forks its workers")
 
@@ -53,3 +55,20 @@ def test_a_planted_fault_is_found(tmp_path, fault, said):
     done = soak(tmp_path, 2, fault)
     assert done.returncode == 1
     assert said in done.stdout
+
+
+def test_a_rebase_discards_only_what_was_first_committed_in_a_merge(tmp_path):
+    with Journal.open(tmp_path) as journal:
+        kept = {journal.add("decision", "First").id}
+        repository = Repository(tmp_path, [])
+        kept.add(journal.add("decision", "On main").id)
+        assert repository.checkout("left")
+        kept.add(journal.add("decision", "On left").id)
+        assert repository.commit()
+        git(tmp_path, "merge", "--no-commit", "main")
+        in_merge = journal.add("decision", "During the merge").id
+        assert repository.commit()
+        kept.add(journal.add("decision", "After the merge").id)
+        assert repository.rebase("main")
+        assert {entry.id for entry in journal.list()} == kept
+    assert repository.discarded == {in_merge}
