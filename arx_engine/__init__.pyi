@@ -1,7 +1,9 @@
 from .adr.importer import ImportReport as ImportReport
+from .check.baseline import Baseline as Baseline
 from .check.changes import Changes as Changes
-from .check.check import Check as Check
 from .check.findings import Finding as Finding
+from .check.report import Check as Check
+from .check.waivers import Waiver as Waiver
 from .compact import Compaction as Compaction
 from .describe import AGEING_DAYS as AGEING_DAYS
 from .describe import DOUBT_REASON as DOUBT_REASON
@@ -32,11 +34,13 @@ from .fields import CARRIED as CARRIED
 from .fields import FIELDS as FIELDS
 from .fields import LINKS as LINKS
 from .fields import RESOLVABLE as RESOLVABLE
+from .fields import SEVERITIES as SEVERITIES
 from .fields import STATES as STATES
 from .fields import TYPES as TYPES
 from .git.provenance import Provenance as Provenance
 from .git.work_tree import project_files as project_files
 from .journal import Journal as Journal
+from .kinds import KINDS as KINDS
 from .limits import COMPACT_DAYS as COMPACT_DAYS
 from .limits import RESUME_BUDGET as RESUME_BUDGET
 from .lineage import Ground as Ground
@@ -46,6 +50,7 @@ from .meaning.embedder import MeaningStatus as MeaningStatus
 from .operations import OPERATIONS as OPERATIONS
 from .operations import Operation as Operation
 from .operations import Parameter as Parameter
+from .operations import Shown as Shown
 from .operations import assistant_operations as assistant_operations
 from .operations import same_subject as same_subject
 from .problem import Problem as Problem

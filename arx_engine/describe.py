@@ -5,12 +5,13 @@ Nothing here reads the clock, and only `compared_fields` and `what_changed` read
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from arx_engine.entry import Entry
 from arx_engine.fields import FIELDS, LINKS, RESOLVABLE, Field
 from arx_engine.lineage import holding_instead
+from arx_engine.text.clean import clip
 
 AGEING_DAYS = 30
 """How old an assumption, risk or deferral is before the review asks whether it still holds."""
@@ -18,7 +19,7 @@ DOUBT_REASON = "it depends on what no longer holds"
 
 _MOST_GROUNDS_EXPLAINED = 6
 _LINEAGE_LINKS = {name for link in LINKS if link.ends for name in (link.key, link.inverse)}
-_FIELD_NOUNS = {"body": "reasons", "rests_on": "grounds", "forbids": "rules"}
+_FIELD_NOUNS = {"body": "reasons", "rests_on": "grounds", "forbids": "rules", "review_by": "review date"}
 _REVISION_LINKS = {"supersedes": "revises", "superseded_by": "revised_by"}
 
 
@@ -180,10 +181,12 @@ def _doubt(entry: Entry) -> Notice:
 
 def compared_fields(entry: Entry) -> dict[str, str]:
     """Return as text the fields that may differ between two versions, under the names that a reader sees."""
-    compared = {}
+    compared: dict[str, str] = {}
     for field in (field for field in FIELDS if field.carried):
         value = getattr(entry, field.key)
-        compared[_noun(field)] = ", ".join(value) if field.many else str(value or "")
+        # `forbids` and `rules` have one name.
+        texts = [compared.get(_noun(field)), *(value if field.many else [value])]
+        compared[_noun(field)] = ", ".join(filter(None, texts))
     return compared | {"status": entry.status or ""}
 
 
@@ -197,7 +200,7 @@ def what_changed(old: Entry | None, new: Entry) -> str:
         return "proposed" if new.type == "proposal" else "recorded"
     if old.type == "proposal" != new.type:
         return "accepted"
-    changed = [_noun(field) for field in new.changed_fields(old)]
+    changed = list(dict.fromkeys(map(_noun, new.changed_fields(old))))
     if (old.status or "") != (new.status or ""):
         changed.append("status")
     return f"changed {', '.join(changed)}" if changed else "confirmed"
@@ -270,6 +273,14 @@ def _next_version(entry: Entry) -> Entry:
 # The review
 
 
+def where_moved(moved: Mapping[str, Sequence[str]]) -> str:
+    """Say where the files of an entry's paths have gone, given the new paths by the old."""
+    each = (
+        f"{old.removeprefix('!')} to {', '.join(new.removeprefix('!') for new in news)}" for old, news in moved.items()
+    )
+    return f"its files were moved from {clip('; '.join(each), 300)}"
+
+
 class ReviewSection(NamedTuple):
     key: str
     """The attribute of `Review` that has its items."""
@@ -308,6 +319,11 @@ REVIEW_SECTIONS = (
     DOUBTS,
     PROPOSALS,
     BLOCKERS,
+    ReviewSection("moved", "Files have moved", "", "`arx confirm` stores the new paths"),
+    ReviewSection("gone", "Files are gone", "", "`arx reverse` each, `revise` its paths, or `confirm` it"),
+    ReviewSection(
+        "due", "Due for review", "", "`arx confirm` those that still hold, with `--review-by` for the next time"
+    ),
     ReviewSection("ageing", f"Older than {AGEING_DAYS} days", "", "`arx confirm` those that still hold"),
     ReviewSection("by_assistants", "By assistants in the last week", "", "`arx revise ID` adopts one as yours"),
     ReviewSection("problems", "Problems", "", "`arx doctor` says how to fix them"),

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import datetime
 from typing import NamedTuple
 
 from arx_engine import limits
+from arx_engine.describe import where_moved
 from arx_engine.errors import StorageError, UnreadableError
-from arx_engine.git import history, work_tree
+from arx_engine.git import history
+from arx_engine.git.moves import follower
+from arx_engine.git.unmatched import unmatched
 from arx_engine.git.work_tree import sharing_problems
 from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, place_path
-from arx_engine.rules import governed
+from arx_engine.rules import Follow, fault_problems, moved_places
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot, dangling_link
 from arx_engine.storage import archive, checkpoint, disk
@@ -46,25 +47,26 @@ def diagnose(workspace: Workspace, *, fix: bool) -> Diagnosis:
     if not folder.path.is_dir():
         return Diagnosis(tuple(sharing_problems(folder)), ())
     damage = [_DAMAGED_CACHE] if index.rebuild() else []
-    problems = index.read(lambda snapshot: _examine(snapshot, folder, workspace.now()))
+    problems = index.read(lambda snapshot: _examine(snapshot, workspace))
     fixed = _fix(folder, problems) if fix else []
     if fixed:
         index.refresh(thorough=True)
-        problems = index.read(lambda snapshot: _examine(snapshot, folder, workspace.now()))
+        problems = index.read(lambda snapshot: _examine(snapshot, workspace))
     return Diagnosis((*problems, *damage), tuple(fixed))
 
 
-def _examine(snapshot: Snapshot, folder: Folder, now: datetime) -> list[Problem]:
+def _examine(snapshot: Snapshot, workspace: Workspace) -> list[Problem]:
+    folder = workspace.folder
     found = [problem for problem in snapshot.all_problems if problem.kind != DANGLING]
     for count, (owner, missing) in enumerate(snapshot.missing_links):
         advice = history.lost_entry_advice(folder.root, missing) if count < _MOST_GIT_LOOKUPS else None
         found.append(dangling_link(owner, missing, advice or "restore that entry, or correct the id"))
     found += (problem for _, _, problem in stored_secrets(snapshot.entries))
-    found += _overwritten(snapshot)
-    found += (*_forks(snapshot), *_unmatched_paths(snapshot, folder), *_missing_rules(folder))
+    found += (*_overwritten(snapshot), *fault_problems(snapshot))
+    found += (*_forks(snapshot), *_unmatched_paths(snapshot, follower(workspace)), *_missing_rules(folder))
     found += sharing_problems(folder)
     try:
-        checkpoint.read(folder, now)
+        checkpoint.read(folder, workspace.now())
     except StorageError as error:
         fix = "correct it, or `arx doctor --fix` moves it to .arx/damaged/"
         cause = str(error).removeprefix(f"cannot read {checkpoint.CHECKPOINT_PATH}: ").rpartition(";")[0]
@@ -90,18 +92,16 @@ def _forks(snapshot: Snapshot) -> Iterator[Problem]:
         yield fork.entry.copy.problem("warning", "fork", message, fix)
 
 
-def _unmatched_paths(snapshot: Snapshot, folder: Folder) -> Iterator[Problem]:
+def _unmatched_paths(snapshot: Snapshot, follow: Follow) -> Iterator[Problem]:
     entries = [entry for entry in snapshot.entries if entry.active and entry.record.paths]
-    patterns = {pattern for entry in entries for pattern in entry.paths}
-    missing = {path for path in patterns if not os.path.lexists(folder.root / path.replace("\0", "").lstrip("/"))}
-    if missing:
-        missing -= {pattern for _, pattern, _ in governed(folder.root, entries, work_tree.project_files(folder.root))}
-        unseen = tuple(f"{path}/" for path in work_tree.absent_submodules(folder.root))
-        missing = {pattern for pattern in missing if not pattern.startswith(unseen)}
+    missing = unmatched(snapshot.root, {pattern for entry in entries for pattern in entry.paths})
+    moves = follow(entries) if missing else {}
     for entry in entries:
-        if unmatched := [pattern for pattern in entry.paths if pattern in missing]:
-            message = f"nothing in the project matches its path {', '.join(unmatched)}"
-            fix = f"if the code moved: arx revise {entry.id} --drop OLD_PATH --path NEW_PATH"
+        if paths := [pattern for pattern in entry.paths if pattern in missing]:
+            message = f"nothing in the project matches its path {', '.join(paths)}"
+            fix = f"to correct it: arx revise {entry.id} --drop OLD_PATH --path NEW_PATH"
+            if moved := moved_places(entry, moves):
+                fix = f"{where_moved(moved)}; to store that: arx confirm {entry.id}"
             yield entry.copy.problem("warning", "unmatched-path", message, fix)
 
 

@@ -182,7 +182,7 @@ class Entry(Fields):
         if name in _ENDED_BY:
             return [new for new in self.after if new._ends(self, _ENDED_BY[name].key)]
         if name == "lifted_by":
-            return [new for new in self.follow("amended_by") if new.type == "override" and self.record.forbids]
+            return [new for new in self.follow("amended_by") if new.type == "override" and self.record.rule_texts]
         return (self.twin_of if self.twin_of and name in _ARRIVING else self).related.get(name, ())
 
     def _ends(self, old: "Entry", key: str) -> bool:
@@ -300,7 +300,7 @@ class Entry(Fields):
     @property
     def protected(self) -> bool:
         """Whether it is a person's, and a decision, an override, a reversal or the home of a rule."""
-        is_weighty = self.type in ("decision", "override", "tombstone") or bool(self.forbids or self.reverses)
+        is_weighty = self.type in ("decision", "override", "tombstone") or bool(self.rule_texts or self.reverses)
         return is_weighty and not self.by_assistant
 
     @property
@@ -352,20 +352,30 @@ class Entry(Fields):
 
 
 class EndedRule(NamedTuple):
-    """Texts that an entry forbade, and that a change to the journal lets into some file."""
+    """Rules of an entry that a change to the journal takes off some file."""
 
     entry: Entry
     texts: tuple[str, ...]
     in_part: bool
-    """Whether they are still forbidden in other files."""
+    """Whether they still apply to other files."""
+    softened: bool = False
+    """Whether they apply as before, but with a lower severity."""
 
     def __str__(self) -> str:
         entry = f'{clip(self.entry.id, 80)} ("{clip(self.entry.title, 80)}")'
         outcome = "no longer apply to some of their files" if self.in_part else "no longer apply"
+        outcome = "have a lower severity now" if self.softened else outcome
         return f"the rules ({clip(', '.join(self.texts), 300)}) of {entry} {outcome}"
 
     def to_json(self) -> dict[str, Any]:
-        return {"id": self.entry.id, "title": self.entry.title, "forbids": list(self.texts), "in_part": self.in_part}
+        return present(
+            id=self.entry.id,
+            title=self.entry.title,
+            forbids=[text for text in self.texts if text in self.entry.forbids],
+            rules=[text for text in self.texts if text in self.entry.rules] or None,
+            in_part=self.in_part,
+            softened=self.softened or None,
+        )
 
 
 class Effects(NamedTuple):

@@ -16,6 +16,8 @@ TYPES = ("decision", "assumption", "clarification", "blocker", "risk", "override
 STATES = ("active", "superseded", "reversed")
 RESOLVABLE = ("blocker", "risk", "defer")
 """The types that a clarification closes."""
+SEVERITIES = ("error", "warning", "note")
+"""Of a finding, the gravest first. A note fails no build."""
 PERSON = "human"
 """The actor of a person. Any other is an assistant."""
 WAITING = "waiting_because"
@@ -99,6 +101,26 @@ class Date(Field[str]):
         return to_timestamp(value)
 
 
+class Day(Field[str]):
+    """Held as YYYY-MM-DD."""
+
+    default = ""
+    advice = Date.advice
+
+    def parse(self, text: str) -> str:
+        return parse_moment(text.strip())[:10]
+
+
+class Severity(Field[str]):
+    default = ""
+    advice = f"use one of: {', '.join(SEVERITIES)}"
+
+    def parse(self, text: str) -> str:
+        if (word := text.strip().lower()) not in SEVERITIES:
+            raise ValueError("is not one that a rule can have")
+        return word
+
+
 class Flag(Field[bool]):
     default = False
     advice = "write true or false"
@@ -160,12 +182,22 @@ class Fields:
     amends = Link(
         "Amends", "Amended By", "An entry that this one changes in part, or makes an exception to", depends=True
     )
-    paths = Texts("Paths", "A file, folder or glob that it governs", given=True, inherited=True)
-    forbids = Texts("Forbids", "Literal text that must not be added to the files that it governs", given=True)
+    paths = Texts("Paths", "A file, folder or glob that it governs, or after ! leaves out", given=True, inherited=True)
+    forbids = Texts("Forbids", "Literal text that must not be added to the code that it governs", given=True)
+    rules = Texts(
+        "Rules", "A rule: no-import NAME, no-command WORDS, no-pattern REGEX, must-have TEXT or no-edit", given=True
+    )
+    severity = Severity("Severity", "What it is to break its rules: error (the default), warning or note", given=True)
+    review_by = Day("Review By", "The day on which to review it, or a time from now such as 3m", given=True)
     split = Flag("Split", "Whether it stands beside the other successors of what it supersedes, and makes no fork")
 
     def value_of(self, field: Field[T]) -> T:
         return field.default
+
+    @property
+    def rule_texts(self) -> tuple[str, ...]:
+        """All its rules, as they are written."""
+        return self.forbids + self.rules
 
     def differs(self, other: Fields, field: Field[Any]) -> bool:
         """Tell whether a field has another value there. The order of a list means nothing."""

@@ -17,17 +17,20 @@ from arx_engine.fields import LINK_KEYS
 from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
 from arx_engine.problem import Problem
 from arx_engine.record import lazy
-from arx_engine.snapshot import Fork
+from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.storage.root import find_root, named_root
 from arx_engine.text.dates import utc_now
 from arx_engine.workspace import Progress, Workspace
 
 if TYPE_CHECKING:
     from arx_engine.adr.importer import ImportReport
+    from arx_engine.check.baseline import Baseline
     from arx_engine.check.changes import Changes
-    from arx_engine.check.check import Check
     from arx_engine.check.findings import Finding
     from arx_engine.check.reminder import Reminder
+    from arx_engine.check.report import Check
+    from arx_engine.check.since import NewFinding
+    from arx_engine.check.waivers import Waiver
     from arx_engine.check.why import Why
     from arx_engine.compact import Compaction
     from arx_engine.doctor import Diagnosis
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
     from arx_engine.meaning.embedder import Embedder, MeaningStatus
     from arx_engine.redact import Redaction
     from arx_engine.review import Overview, Review
+    from arx_engine.rules import Follow
     from arx_engine.search.filters import Filters
     from arx_engine.search.listing import Listed, Page
     from arx_engine.search.ranking import Results
@@ -48,6 +52,9 @@ if TYPE_CHECKING:
         """The types of the other fields that are marked as `given`."""
 
         forbids: OneOrMany | None
+        rules: OneOrMany | None
+        severity: str | None
+        review_by: str | date | None
         rests_on: OneOrMany | None
         amends: OneOrMany | None
         challenges: OneOrMany | None
@@ -171,7 +178,7 @@ class Journal:
     def review(self) -> Review:
         from arx_engine.review import review
 
-        return self._workspace.read(lambda snapshot: review(snapshot, self.now()))
+        return review(self._workspace)
 
     def problems(self) -> Sequence[Problem]:
         """Return what could not be read or was read in doubt, and broken links. `doctor` looks further."""
@@ -307,9 +314,10 @@ class Journal:
         """Record an entry."""
         values = given_values(fields, type=type, title=title, scope=scope, body=body, paths=paths, split=split)
         ends = {"supersedes": as_list(supersedes), "reverses": as_list(reverses)}
-        has_links = any((ends | values).get(key) for key in LINK_KEYS)
+        # To try a rule takes the imported records, which it does not apply to.
+        needs_journal = any((ends | values).get(key) for key in (*LINK_KEYS, "forbids", "rules"))
         writer = self._writer(actor, allow_stale, allow_secret, dry_run)
-        return writer.write(lambda drafter: drafter.add(values, **ends), has_links=has_links)
+        return writer.write(lambda drafter: drafter.add(values, **ends), needs_journal=needs_journal)
 
     def supersede(
         self,
@@ -358,9 +366,21 @@ class Journal:
         writer = self._writer(actor, allow_stale, allow_secret, dry_run)
         return writer.write(lambda drafter: drafter.revise(id, values, dropped))
 
-    def confirm(self, id: str, *, actor: str | None = None, allow_stale: bool = False, dry_run: bool = False) -> Entry:
-        """Record that an entry still holds. Each fallen ground gives way to what holds in its place, or goes."""
-        return self._writer(actor, allow_stale, dry_run=dry_run).write(lambda drafter: drafter.confirm(id))
+    def confirm(
+        self,
+        id: str,
+        *,
+        review_by: str | date | None = None,
+        actor: str | None = None,
+        allow_stale: bool = False,
+        dry_run: bool = False,
+    ) -> Entry:
+        """Record that an entry still holds.
+
+        Each fallen ground gives way to what holds in its place, and each moved path to the new one.
+        """
+        values = given_values({}, review_by=review_by)
+        return self._writer(actor, allow_stale, dry_run=dry_run).write(lambda drafter: drafter.confirm(id, values))
 
     def accept(
         self,
@@ -441,8 +461,13 @@ class Journal:
     ) -> Writer:
         from arx_engine.write.writer import Writer
 
+        def try_rules(snapshot: Snapshot, entry: Entry, follow: Follow) -> Iterable[str]:
+            from arx_engine.check.trial import notes_on_saving
+
+            return notes_on_saving(snapshot, entry, follow)
+
         actor = self._workspace.actor if actor is None else actor
-        return Writer(self._workspace, actor, allow_stale, allow_secret, dry_run)
+        return Writer(self._workspace, actor, allow_stale, allow_secret, dry_run, try_rules)
 
     def defaults(self, ids: OneOrMany) -> Defaults:
         """Return what superseding these would inherit. A tombstone stands for what it undid."""
@@ -452,9 +477,11 @@ class Journal:
 
     def preview(self, ids: OneOrMany) -> Effects:
         """Say what ending these would do: the doubts, the rules that end, and what reversing them could restore."""
+        from arx_engine.git.moves import follower
         from arx_engine.write.effects import preview
 
-        return self._workspace.read(lambda snapshot: preview(snapshot, snapshot.find_all(as_list(ids))))
+        follow = follower(self._workspace)
+        return self._workspace.read(lambda snapshot: preview(snapshot, snapshot.find_all(as_list(ids)), follow))
 
     # Where work stands
 
@@ -541,16 +568,18 @@ class Journal:
         staged: bool = False,
         base: str | None = None,
         all: bool = False,
+        try_: str | None = None,
         start: Path | None = None,
     ) -> Check:
         """Say what governs a change, and what is wrong with it: by default the work tree against HEAD.
 
         Or what is `staged`; or the work tree since it parted from `base`, which may also be `A...B`; or `all` files,
         which needs no git. If the folder `start` lies in a submodule, the change is that of the submodule.
+        With `try_`, only that rule is applied, as if it governed `paths`, and by default to all files.
         """
         from arx_engine.check.check import check
 
-        return check(self._workspace, as_list(paths), staged=staged, base=base, whole=all, start=start)
+        return check(self._workspace, as_list(paths), staged=staged, base=base, whole=all, tried=try_, start=start)
 
     def check_for_pre_commit(self, files: OneOrMany, *, start: Path | None = None) -> Check:
         """Check what the pre-commit framework means by naming these files: a commit, a range, or the files whole."""
@@ -558,11 +587,35 @@ class Journal:
 
         return check_for_pre_commit(self._workspace, as_list(files), start)
 
-    def check_edit(self, path: str, old: str, new: str) -> Sequence[Finding]:
-        """Find the forbidden text on the lines that `new` adds to `old`, which are a file's text or a part of it."""
-        from arx_engine.check.lines import check_edit
+    def check_edit(self, path: str, old: str, new: str | None) -> Sequence[Finding]:
+        """Find the rules that it breaks to change a file's text from `old` to `new`. None deletes the file."""
+        from arx_engine.check.breaches import check_edit
 
-        return self._workspace.read(lambda snapshot: check_edit(snapshot, path, old, new))
+        return check_edit(self._workspace, path, old, new)
+
+    def check_command(self, command: str, folder: str = ".") -> Sequence[Finding]:
+        """Find the rules that it breaks to run a shell command in a folder."""
+        from arx_engine.check.breaches import check_command
+
+        return check_command(self._workspace, command, folder)
+
+    def baseline(self) -> Baseline:
+        """Describe the work tree as it is now, for `check_since`. This reads no entry."""
+        from arx_engine.check.baseline import take_baseline
+
+        return take_baseline(self.root)
+
+    def check_since(self, baseline: Baseline) -> Sequence[NewFinding]:
+        """Find the broken rules and the waivers that were written in this work tree since then, and not pulled."""
+        from arx_engine.check.since import check_since
+
+        return check_since(self._workspace, baseline)
+
+    def waivers(self, id: str) -> Sequence[Waiver]:
+        """Find the comments in the project that waive an entry's rules."""
+        from arx_engine.check.waivers import waivers_of
+
+        return self._workspace.read(lambda snapshot: waivers_of(snapshot, snapshot.find(id)))
 
     def why(self, paths: OneOrMany, *, state: str = "active") -> Why:
         """Find the entries that govern these files, most specific first, and up to five that may.

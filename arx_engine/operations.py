@@ -8,13 +8,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from arx_engine.entry import Entry, briefs
-from arx_engine.fields import FIELDS, STATES, TYPES, Field
+from arx_engine.fields import FIELDS, SEVERITIES, STATES, TYPES, Field
 from arx_engine.journal import Journal
 from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
 from arx_engine.search.filters import CONDITIONS
 from arx_engine.storage.checkpoint import STATUSES
+from arx_engine.text.clean import present
 
 if TYPE_CHECKING:
+    from arx_engine.check.waivers import Waiver
     from arx_engine.git.provenance import Provenance
 
 Json = dict[str, Any]
@@ -112,14 +114,21 @@ def same_subject(
 # Calls and results
 
 
-def _show(journal: Journal, id: str) -> "tuple[Entry, Provenance | None]":
+class Shown(NamedTuple):
+    entry: Entry
+    provenance: "Provenance | None"
+    waivers: "Sequence[Waiver]"
+
+    def to_json(self) -> Json:
+        provenance = self.provenance and self.provenance.to_json()
+        return self.entry.to_json() | present(
+            provenance=provenance, waivers=[one.to_json() for one in self.waivers] or None
+        )
+
+
+def _show(journal: Journal, id: str) -> Shown:
     entry = journal.get(id)
-    return entry, journal.provenance(entry.id)
-
-
-def _shown_json(shown: "tuple[Entry, Provenance | None]") -> Json:
-    entry, provenance = shown
-    return entry.to_json() | ({"provenance": provenance.to_json()} if provenance else {})
+    return Shown(entry, journal.provenance(entry.id), journal.waivers(entry.id) if entry.rule_texts else ())
 
 
 def _written_json(entry: Entry) -> Json:
@@ -205,6 +214,15 @@ _FILTERS = (
 )
 
 
+_SPELLINGS: dict[str, Json] = {
+    "paths": {"kind": "path", "metavar": "PATH", "flags": ["--path"]},
+    "forbids": {"flags": ["--forbid"]},
+    "rules": {"metavar": '"KIND VALUE"', "flags": ["--rule"]},
+    "severity": {"metavar": "LEVEL", "choices": SEVERITIES},
+    "review_by": {"metavar": "DATE"},
+}
+
+
 def _field(field: Field[Any], tool_help: str = "", *, superseding: bool = False) -> Parameter:
     """Make the parameter for a field of an entry."""
     help = f"{field.help}."
@@ -217,11 +235,7 @@ def _field(field: Field[Any], tool_help: str = "", *, superseding: bool = False)
     parameter = Parameter(field.key, help, tool_help, many=field.many, metavar="TEXT")
     if field.is_link:
         return parameter._replace(kind="id", metavar="ID")
-    if field.key == "paths":
-        return parameter._replace(kind="path", metavar="PATH", flags=["--path"])
-    if field.key == "forbids":
-        return parameter._replace(flags=["--forbid"])
-    return parameter
+    return parameter._replace(**_SPELLINGS.get(field.key, {}))
 
 
 def _fields(
@@ -294,7 +308,7 @@ OPERATIONS = (
             Parameter(
                 "drop",
                 "A path, rule or link to remove. Repeatable.",
-                "A path, id or forbidden text to remove from the entry's lists. One, or a list.",
+                "A path, id, rule or forbidden text to remove from the entry's lists. One, or a list.",
                 many=True,
                 metavar="VALUE",
             ),
@@ -372,9 +386,9 @@ OPERATIONS = (
     ),
     _write(
         "confirm",
-        "Say that an entry still holds, which ends a doubt.",
+        "Say that an entry still holds: end a doubt, store moved paths.",
         Journal.confirm,
-        [_ANY_ID, _ACTOR],
+        [_ANY_ID, _field(_FIELDS["review_by"]), _ACTOR],
         to_text=_revised,
     ),
     _write(
@@ -447,11 +461,10 @@ OPERATIONS = (
         "Show one entry, with its links and reasons.",
         _show,
         [_ANY_ID],
-        to_json=_shown_json,
         access="read",
         tool_title="Read an entry",
-        tool_help="Read one entry in full: its reasons (`content`), its links and grounds, the text that it"
-        " `forbids`, who committed it, and `current`, what holds now. If its state is not active, follow"
+        tool_help="Read one entry in full: its reasons (`content`), its links, grounds and rules,"
+        " who committed it, and `current`, what holds now. If its state is not active, follow"
         " `current` instead.",
     ),
     Operation(
@@ -490,11 +503,12 @@ OPERATIONS = (
                 "Check every line of every file that git does not ignore.",
                 "Check every line of every file, changed or not. This works without git too.",
             ),
+            Parameter("try_", "Show what breaks this rule in the PATHs, and save nothing.", metavar='"KIND VALUE"'),
         ],
         access="read",
         tool_title="Check a change against the journal",
         tool_help="Call this before you finish or commit. It compares the work tree with HEAD, and gives"
-        " `governing`, the entries in force over the changed files, and `findings`: forbidden text, citations"
+        " `governing`, the entries in force over the changed files, and `findings`: broken rules, citations"
         " of overturned decisions, new forks and doubts. Fix each error in the code, never by ending the"
         " entry; tell the user of the rest.",
     ),

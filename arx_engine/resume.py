@@ -253,8 +253,9 @@ class _ResumeText:
     def _lines(self, entry: Entry, widths: tuple[int, int] | None, lead: str = "") -> tuple[str, str]:
         """Return the line that names an entry, and the quotation below it."""
         notes = [clip(entry.scope or "", 40), f"status: {clip(entry.status, 30)}" if entry.status else ""]
-        if entry.forbids and entry.in_force:
-            notes.append(f"forbids: {clip(', '.join(entry.forbids), widths[0] if widths else 1000)}")
+        for name, texts in (("forbids", entry.forbids), ("rules", entry.rules)):
+            if texts and entry.in_force:
+                notes.append(f"{name}: {clip(', '.join(texts), widths[0] if widths else 1000)}")
         noted = f" ({', '.join(filter(None, notes))})" if any(notes) and not lead else ""
         if widths is None:
             # The bar keeps a body's own headings from being headings even inside the quotation.

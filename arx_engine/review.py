@@ -5,17 +5,21 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from arx_engine.describe import AGEING_DAYS, REVIEW_SECTIONS, ReviewSection, tally
+from arx_engine.describe import AGEING_DAYS, REVIEW_SECTIONS, ReviewSection, tally, where_moved
 from arx_engine.entry import Entry, FullEntry, briefs
 from arx_engine.fields import PERSON
 from arx_engine.problem import Problem
+from arx_engine.rules import NO_MOVES, Moves, fault_problems, followed_paths, last_move, moved_places
 from arx_engine.snapshot import Fork, Snapshot
-from arx_engine.text.clean import present
+from arx_engine.text.clean import clip, present
 from arx_engine.text.dates import days_before, to_datetime, to_moment
+from arx_engine.workspace import Workspace
 
 _RECENT_DAYS = 7
+_AGEING = ("assumption", "risk", "defer")
 
 
 class Overview(NamedTuple):
@@ -96,12 +100,26 @@ class Review(NamedTuple):
     forks: tuple[Fork, ...]
     blockers: tuple[Entry, ...]
     ageing: tuple[Entry, ...]
-    """Active assumptions, risks and deferrals older than `AGEING_DAYS`, oldest first."""
+    """Active assumptions, risks and deferrals older than `AGEING_DAYS` that have no review date, oldest first."""
     by_assistants: tuple[Entry, ...]
     """Active entries of the last seven days whose actor is not `human`."""
     problems: tuple[Problem, ...]
     doubts: tuple[Entry, ...]
     proposals: tuple[Entry, ...]
+    moved: tuple[Entry, ...] = ()
+    gone: tuple[Entry, ...] = ()
+    """Those whose files were all deleted, and that have not been confirmed since."""
+    due: tuple[Entry, ...] = ()
+    """Those whose review date has come, the earliest first."""
+    moves: Moves = NO_MOVES
+
+    def reason(self, entry: Entry) -> str | None:
+        """Say what became of an entry's files, or since when it is due."""
+        if moved := moved_places(entry, self.moves):
+            return where_moved(moved)
+        if _is_gone(entry, self.moves):
+            return f"all files of {clip(', '.join(entry.paths), 200)} were deleted"
+        return f"to be reviewed by {entry.review_by}" if entry in self.due else None
 
     def sections(self) -> list[tuple[ReviewSection, Sequence[Entry | Fork | Problem]]]:
         """Return the sections that have anything, each with its items, in the order in which to show them."""
@@ -116,11 +134,18 @@ class Review(NamedTuple):
             "problems": [problem.to_json() for problem in self.problems],
             "doubts": [entry.brief() | {"fallen": list(entry.fallen)} for entry in self.doubts],
             "proposals": [entry.brief() | present(reason=entry.waiting_because) for entry in self.proposals],
+            "moved": [entry.brief() | {"paths": list(followed_paths(entry, self.moves))} for entry in self.moved],
+            "gone": [entry.brief() | {"paths": list(entry.paths)} for entry in self.gone],
+            "due": [entry.brief() | {"review_by": entry.review_by} for entry in self.due],
         }
 
 
 def review_entries(
-    entries: Sequence[Entry], forks: Sequence[Fork], problems: Sequence[Problem] = (), now: datetime | None = None
+    entries: Sequence[Entry],
+    forks: Sequence[Fork],
+    problems: Sequence[Problem] = (),
+    now: datetime | None = None,
+    moves: Moves = NO_MOVES,
 ) -> Review:
     """Sort out entries that come oldest first. Without `now`, the sections that depend on the day stay empty."""
     unplaced = {entry.id: entry for entry in reversed(entries) if entry.is_open}
@@ -131,14 +156,36 @@ def review_entries(
     doubts = tuple(map(FullEntry.of, take(lambda entry: entry.in_doubt)))
     proposals = tuple(map(FullEntry.of, take(lambda entry: entry.type == "proposal")))
     blockers = take(lambda entry: entry.type == "blocker")
+    moved = take(lambda entry: entry.in_force and bool(moved_places(entry, moves))) if moves else ()
+    gone = take(lambda entry: entry.in_force and _is_gone(entry, moves)) if moves else ()
+    due: tuple[Entry, ...] = ()
     ageing: tuple[Entry, ...] = ()
     by_assistants: tuple[Entry, ...] = ()
     if now:
         old, recent = days_before(now, AGEING_DAYS), days_before(now, _RECENT_DAYS)
-        ageing = take(lambda entry: entry.type in ("assumption", "risk", "defer") and entry.moment < old)[::-1]
+        today = to_moment(now)[:10]
+        due = tuple(sorted(take(lambda entry: "" < entry.record.review_by <= today), key=attrgetter("review_by")))
+        ageing = take(lambda entry: entry.type in _AGEING and entry.moment < old and not entry.review_by)[::-1]
         by_assistants = take(lambda entry: entry.moment >= recent and entry.actor != PERSON)
-    return Review(tuple(forks), blockers, ageing, by_assistants, tuple(problems), doubts, proposals)
+    return Review(
+        tuple(forks), blockers, ageing, by_assistants, tuple(problems), doubts, proposals, moved, gone, due, moves
+    )
 
 
-def review(snapshot: Snapshot, now: datetime) -> Review:
-    return review_entries(snapshot.entries, snapshot.forks, snapshot.problems, now)
+def _is_gone(entry: Entry, moves: Moves) -> bool:
+    last = last_move(entry, moves)
+    if last is None or last.seconds is None:
+        return last is not None
+    is_confirmation = any(not entry.changed_fields(old) for old in entry.follow("revises"))
+    return not (is_confirmation and entry.date.timestamp() >= last.seconds)
+
+
+def review(workspace: Workspace) -> Review:
+    from arx_engine.git.moves import find_moves  # The overview, which every start of the browser needs, does without.
+
+    def answer(snapshot: Snapshot) -> Review:
+        moves = find_moves(workspace, snapshot.entries, afresh=True)
+        problems = [*snapshot.problems, *fault_problems(snapshot)]
+        return review_entries(snapshot.entries, snapshot.forks, problems, workspace.now(), moves)
+
+    return workspace.read(answer)

@@ -35,7 +35,9 @@ class Duty(Flag):
 
     RESUME = auto()
     REFUSE = auto()
+    REFUSE_COMMAND = auto()
     REMIND = auto()
+    STOP = auto()
 
 
 class Server(NamedTuple):
@@ -60,6 +62,8 @@ class Answers(NamedTuple):
     refusal: Json = {
         "hookSpecificOutput": {"hookEventName": EVENT, "permissionDecision": "deny", "permissionDecisionReason": TEXT}
     }
+    go_on: Json = {"decision": "block", "reason": TEXT}
+    """Keeps an assistant from stopping."""
     notice: Json | None = {"systemMessage": TEXT}
     """A message for the user, in a client that can show one."""
     nothing: Json | None = None
@@ -74,6 +78,8 @@ class Hooks(NamedTuple):
     """The tools that read a file."""
     edits: tuple[str, ...]
     """The tools that change one."""
+    shells: tuple[str, ...] = ()
+    """The tools that run a command. A client with none has an event of its own for that."""
     answers: Answers = Answers()
     context_bytes: int = PAGE_BYTES
     """The most that the client passes on whole to its model."""
@@ -90,9 +96,13 @@ class Hooks(NamedTuple):
 
     def tools_for(self, event: str) -> tuple[str, ...]:
         duty = self.events[event]
-        if Duty.REMIND in duty:
-            return self.reads + self.edits
-        return self.edits if Duty.REFUSE in duty else ()
+        reads = self.reads if Duty.REMIND in duty else ()
+        edits = self.edits if duty & (Duty.REMIND | Duty.REFUSE) else ()
+        return reads + edits + (self.shells if Duty.REFUSE_COMMAND in duty else ())
+
+    @property
+    def stop_event(self) -> str | None:
+        return next((event for event, duty in self.events.items() if duty is Duty.STOP), None)
 
 
 class HooksFile(NamedTuple):
@@ -140,9 +150,15 @@ _TYPED = {"type": "stdio", **_PLAIN}
 # An editor may start the server outside the project.
 _IN_WORKSPACE = _TYPED | {"args": ["--root", "${workspaceFolder}"]}
 
-_CLAUDE_EVENTS = {"SessionStart": Duty.RESUME, "SubagentStart": Duty.RESUME, "PreToolUse": Duty.REFUSE | Duty.REMIND}
+_REFUSE = Duty.REFUSE | Duty.REFUSE_COMMAND
+_CLAUDE_EVENTS = {
+    "SessionStart": Duty.RESUME,
+    "SubagentStart": Duty.RESUME,
+    "PreToolUse": _REFUSE | Duty.REMIND,
+    "Stop": Duty.STOP,
+}
 # Our own plugins send these. They put the resume text in the system prompt, and a reminder in a tool's result.
-_PLUGIN_EVENTS = {"SessionStart": Duty.RESUME, "PreToolUse": Duty.REFUSE, "PostToolUse": Duty.REMIND}
+_PLUGIN_EVENTS = {"SessionStart": Duty.RESUME, "PreToolUse": _REFUSE, "PostToolUse": Duty.REMIND}
 
 # Copilot and VS Code's Local harness both run all of `.github/hooks`. The first documents flat answers and the
 # second nested ones, so an answer holds both.
@@ -159,7 +175,9 @@ _GITHUB_HOOKS = Hooks(
         "apply_patch",
         "edit_notebook_file",
     ),
+    shells=("Bash", "run_in_terminal"),
     answers=Answers(
+        go_on=Answers().go_on | {"hookSpecificOutput": {"hookEventName": EVENT, **Answers().go_on}},
         context=Answers().context | {"additionalContext": TEXT},
         refusal=Answers().refusal | {"permissionDecision": "deny", "permissionDecisionReason": TEXT},
     ),
@@ -176,6 +194,7 @@ _CLIENTS = (
             _CLAUDE_EVENTS,
             reads=("Read",),
             edits=("Edit", "MultiEdit", "Write", "NotebookEdit"),
+            shells=("Bash",),
             guest=("timestamp", _GITHUB_HOOKS),
         ),
         Server((".mcp.json",), "mcpServers", _TYPED),
@@ -186,7 +205,14 @@ _CLIENTS = (
     Client(
         "codex",
         "Start Codex in this project, trust the project, and then trust the arx hooks in /hooks.",
-        Hooks(_CLAUDE_EVENTS, reads=(), edits=("apply_patch",), context_bytes=10_000, keeps_resume_text=True),
+        Hooks(
+            _CLAUDE_EVENTS,
+            reads=(),
+            edits=("apply_patch",),
+            shells=("Bash",),
+            context_bytes=10_000,
+            keeps_resume_text=True,
+        ),
         Server((".codex/config.toml",), "mcp_servers", _PLAIN),
         HooksFile(".codex/hooks.json"),
         page_bytes={"codex": 10_000},
@@ -203,12 +229,19 @@ _CLIENTS = (
         "cursor",
         "Open this folder in Cursor, and switch the arx server on in its MCP settings.",
         Hooks(
-            {"sessionStart": Duty.RESUME, "preToolUse": Duty.REFUSE, "postToolUse": Duty.REMIND},
+            {
+                "sessionStart": Duty.RESUME,
+                "preToolUse": Duty.REFUSE,
+                "beforeShellExecution": Duty.REFUSE_COMMAND,
+                "postToolUse": Duty.REMIND,
+                "stop": Duty.STOP,
+            },
             reads=("Read",),
             edits=("Write", "StrReplace"),
             answers=Answers(
                 context={"additional_context": TEXT},
                 refusal={"permission": "deny", "user_message": TEXT, "agent_message": TEXT},
+                go_on={"followup_message": TEXT},
                 notice=None,
                 nothing={},
             ),
@@ -220,10 +253,11 @@ _CLIENTS = (
         "gemini",
         "Start Gemini CLI in this folder, and trust the folder when it asks.",
         Hooks(
-            {"SessionStart": Duty.RESUME, "BeforeTool": Duty.REFUSE, "AfterTool": Duty.REMIND},
+            {"SessionStart": Duty.RESUME, "BeforeTool": _REFUSE, "AfterTool": Duty.REMIND, "AfterAgent": Duty.STOP},
             reads=("read_file",),
             edits=("replace", "write_file"),
-            answers=Answers(refusal={"decision": "deny", "reason": TEXT}),
+            shells=("run_shell_command",),
+            answers=Answers(refusal={"decision": "deny", "reason": TEXT}, go_on={"decision": "deny", "reason": TEXT}),
             guesses_paths=True,
         ),
         Server((".gemini/settings.json",), "mcpServers", _PLAIN),
@@ -237,6 +271,7 @@ _CLIENTS = (
             _PLUGIN_EVENTS,
             reads=("read",),
             edits=("edit", "write", "apply_patch", "patch"),
+            shells=("bash", "shell"),
             answers=Answers(notice=None),
         ),
         Server(("opencode.json", "opencode.jsonc"), "mcp", {"type": "local", "command": [PROGRAM]}),
@@ -245,7 +280,7 @@ _CLIENTS = (
     Client(
         "pi",
         "Start Pi in this folder, and trust the project when it asks.",
-        Hooks(_PLUGIN_EVENTS, reads=("read",), edits=("edit", "write")),
+        Hooks(_PLUGIN_EVENTS | {"Stop": Duty.STOP}, reads=("read",), edits=("edit", "write"), shells=("bash",)),
         plugin=".pi/extensions/arx.js",
     ),
     Client(

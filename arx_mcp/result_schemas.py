@@ -58,14 +58,16 @@ _NEW_ENTRY = _written(
     similar=_summaries("Active entries on the same subject."),
     tried=_summaries("Reversed entries on the same subject. The title in `current` says why.", current=_CURRENT),
     put_in_doubt=_summaries("The entries that depend on what this write ended."),
-    ended_rules=_list(_object({"id": _TEXT, "title": _TEXT, "forbids": _TEXTS, "in_part": _FLAG})),
+    ended_rules=_list(
+        _object({"id": _TEXT, "title": _TEXT, "forbids": _TEXTS, "in_part": _FLAG}, rules=_TEXTS, softened=_FLAG)
+    ),
     restored=_summaries("The entries that hold again."),
 )
 _SCHEMAS = {
     "list": _result(
         {"entries": _list(_summary(current=_CURRENT)), "total": _COUNT},
         next_offset=_NEXT,
-        related=_summaries("Entries in force that may concern the path, though they do not govern it."),
+        related=_summaries("Entries in force that do not name the path: rules for all files, and what may concern it."),
     ),
     "search": _result(
         {"entries": _list(_HIT), "total": _COUNT},
@@ -76,6 +78,9 @@ _SCHEMAS = {
     "show": _summary(
         {"links": _LINKS, "current": _CURRENT, "timestamp": _TEXT, "archived": _FLAG},
         **{field.name: _TEXTS for field in FIELDS if field.many and not field.is_link},
+        severity=_TEXT,
+        review_by=_TEXT,
+        waivers=_list(_object({"path": _TEXT, "line": _COUNT, "reason": _TEXT})),
         content=_TEXT,
         decided=_TEXT,
         supersedes=_TEXT,

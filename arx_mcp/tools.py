@@ -149,8 +149,9 @@ class _List(Tool):
         if arguments.get("path") and not offset and not arguments.get("as_of"):
             why = journal.why(arguments["path"])
             reply.warn(*why.notes)
-            if why.related:
-                result |= reply.beside({"related": [entry.to_json() for entry in why.related]})
+            # The rules that apply everywhere do not pass the filter, having no paths.
+            if related := [*(entry for entry in why if not entry.paths), *why.related]:
+                result |= reply.beside({"related": [entry.to_json() for entry in related]})
         return result if "limit" in arguments else reply.page(result, offset)
 
 
@@ -162,8 +163,8 @@ class _Show(Tool):
 
     def run(self, journal: Journal, reply: Reply, arguments: Json) -> Json:
         offset, max_chars = arguments.get("offset", 0), arguments.get("max_chars")
-        entry, _ = shown = self.operation.call(journal, id=arguments["id"])
-        result = self.operation.to_json(shown)
+        shown = self.operation.call(journal, id=arguments["id"])
+        entry, result = shown.entry, self.operation.to_json(shown)
         result.pop("content", None)
         if entry.in_doubt:
             reply.warn(f"It is in doubt, because {DOUBT_REASON}: {', '.join(entry.fallen)}.")

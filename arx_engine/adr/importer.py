@@ -19,6 +19,7 @@ from arx_engine.adr.vocabulary import vocabulary_of
 from arx_engine.entry import EndedRule
 from arx_engine.errors import InvalidInputError, StorageError
 from arx_engine.git.history import is_shallow
+from arx_engine.git.moves import follower
 from arx_engine.git.work_tree import ignored_test
 from arx_engine.rules import ended_rules, rules
 from arx_engine.secrets import REDACTED
@@ -226,7 +227,7 @@ class _Import:
                     reason = f"{loss}, and {entry.id} stays active; reverse it if it no longer holds"
                     plan.report.append(Unresolved(history.source, reason))
         if plan.records and rules(snapshot):
-            plan.report += ended_rules(snapshot, snapshot.adding(plan.records.values()))
+            plan.report += ended_rules(snapshot, snapshot.adding(plan.records.values()), follower(self._workspace))
         return plan
 
     def _loss(self, history: History) -> str | None:

@@ -18,7 +18,7 @@ from arx_engine.adr.records import TYPES, Adr
 from arx_engine.adr.vocabulary import OWN_FILE, vocabulary_of
 from arx_engine.entry import EndedRule, oldest_first
 from arx_engine.errors import GitError, InvalidInputError
-from arx_engine.fields import LINKS, RELATION_KEYS, WAITING
+from arx_engine.fields import CARRIED, LINKS, RELATION_KEYS, WAITING
 from arx_engine.git.history import FileDates, commit_date, file_dates
 from arx_engine.git.objects import local_blobs
 from arx_engine.git.work_tree import uncommitted
@@ -257,8 +257,8 @@ class Plan:
             body=adr.source.text if is_changed else entry.body,
             revises=[] if is_renamed else [one.id for one in earlier],
         )
-        paths = [path for one in earlier for path in one.paths]
-        return draft.adding(paths=paths, forbids=[text for one in earlier for text in one.forbids])
+        lists = (field.key for field in CARRIED if not field.is_link)
+        return draft.adding(**{key: [item for one in earlier for item in getattr(one, key)] for key in lists})
 
     def _relations(self, adr: Adr, key: str, carried: tuple[str, ...], type: str) -> list[str]:
         """Return the links of one kind that a record states, but for those that people have added or dropped."""

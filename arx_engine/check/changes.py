@@ -9,10 +9,11 @@ from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS
 from arx_engine.git.diffs import WORK_TREE, JournalFiles, journal_at
+from arx_engine.git.moves import follower
 from arx_engine.git.objects import commit_id, merge_base, range_ends
 from arx_engine.problem import Problem, place_path
 from arx_engine.record import Copy, Record, merged
-from arx_engine.rules import ended_rules
+from arx_engine.rules import Follow, ended_rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.text.clean import present
@@ -126,14 +127,18 @@ def changes(workspace: Workspace, ref: str | None, base: str | None) -> Changes:
     else:
         raise InvalidInputError("name either a ref or a base")
     old_files, new_files = journal_at(workspace.folder, old, new), journal_at(workspace.folder, new)
-    return workspace.read(lambda snapshot: Comparison(snapshot, old_files, new_files).changes(ref or base or ""))
+    follow = follower(workspace, new)
+    return workspace.read(
+        lambda snapshot: Comparison(snapshot, old_files, new_files, follow).changes(ref or base or "")
+    )
 
 
 class Comparison:
     """Two states of the journal. It compares records and not files, so compaction and line ends are no change."""
 
-    def __init__(self, snapshot: Snapshot, old_files: JournalFiles, new_files: JournalFiles) -> None:
+    def __init__(self, snapshot: Snapshot, old_files: JournalFiles, new_files: JournalFiles, follow: Follow) -> None:
         """`new_files` are where the new state differs from `snapshot`, and `old_files` where the old differs again."""
+        self.follow = follow
         self.after = after = _with_files(snapshot, new_files)
         self.before = before = _with_files(after, old_files)
         was = {(copy.id, copy.content()) for copy in before.copies if copy.name in old_files}
@@ -166,7 +171,7 @@ class Comparison:
             deleted=tuple(self.deleted),
             forks=new_forks(before, after),
             in_doubt=new_doubts(before, after),
-            ended_rules=ended_rules(before, after),
+            ended_rules=ended_rules(before, after, self.follow),
         )
 
 
@@ -305,8 +310,9 @@ def _edit_lines(edits: Iterable[Edited]) -> list[str]:
 
 def _rule_lines(rules: Iterable[EndedRule]) -> list[str]:
     lines = []
-    for entry, texts, in_part in rules:
-        lines.append(f"- {', '.join(map(code, texts))}{', in some files' if in_part else ''}")
+    for entry, texts, in_part, softened in rules:
+        extent = ", in some files" if in_part else ", to a lower severity" if softened else ""
+        lines.append(f"- {', '.join(map(code, texts))}{extent}")
         lines.append(f"  - was forbidden by: {as_markdown(entry)}")
     return lines
 

@@ -1,21 +1,23 @@
-"""`arx check`: asking git what changed, running every check on that, and the report in each of its forms."""
+"""`arx check`: asking git what changed, and running every check on that."""
 
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from arx_engine.check.changes import Changes, Comparison, as_markdown
-from arx_engine.check.entries import drift_findings, entry_findings, unread_rules
+from arx_engine.check.breaches import RuleChecker
+from arx_engine.check.changes import Comparison
+from arx_engine.check.entries import drift_findings, entry_findings, moved_paths, unread_rules
 from arx_engine.check.files import FileChecker, unchecked_submodules
-from arx_engine.check.findings import HISTORY_EDITED, Finding, first_few
+from arx_engine.check.findings import HISTORY_EDITED, Finding
+from arx_engine.check.report import Check, Governing
 from arx_engine.check.texts import is_in_a_journal, path_inside
-from arx_engine.entry import Entry, newest_first
+from arx_engine.entry import Entry
 from arx_engine.errors import GitError, InvalidInputError
+from arx_engine.fields import SEVERITIES
 from arx_engine.git import work_tree
 from arx_engine.git.diffs import (
     NOTHING,
@@ -28,115 +30,16 @@ from arx_engine.git.diffs import (
     journal_before,
     journal_paths,
 )
+from arx_engine.git.moves import follower
 from arx_engine.git.objects import merge_base, merge_heads, prefix_and_head, range_ends
-from arx_engine.rules import governed, patterns
+from arx_engine.rules import Moves, governed, patterns, rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
-from arx_engine.storage.folder import Folder, work_trees
+from arx_engine.storage.folder import Folder, in_git_folder, work_trees
 from arx_engine.storage.root import project_path, superprojects
-from arx_engine.text.clean import clip, counted, one_line, present, printable
-from arx_engine.text.globs import Patterns
-from arx_engine.text.markdown import code, in_comment
+from arx_engine.text.clean import clip
+from arx_engine.text.globs import Patterns, Specificity, is_broad, specificity
 from arx_engine.workspace import Workspace
-
-# GitHub refuses a comment of over 65,536 characters, and a comment has three such parts.
-_COMMENT_PART_CHARS = 20_000
-# GitHub shows no more than this of each level for a step. The rest are only in its log.
-_ANNOTATIONS = 10
-
-
-class Governing(NamedTuple):
-    entry: Entry
-    files: tuple[str, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return self.entry.brief() | {"files": list(self.files)}
-
-
-class Check(NamedTuple):
-    findings: tuple[Finding, ...]
-    """Errors first, then by place."""
-    governing: tuple[Governing, ...]
-    file_count: int
-    notes: tuple[str, ...]
-    """What could not be checked, a sentence each."""
-    changes: Changes | None
-    """None where nothing was compared."""
-    prefix: str
-    """The project's folder, from the top of its repository."""
-
-    def failed(self, strict: bool = False) -> bool:
-        return any(strict or finding.severity == "error" for finding in self.findings)
-
-    @property
-    def verdict(self) -> str:
-        errors = sum(finding.severity == "error" for finding in self.findings)
-        found = f"{counted(errors, 'error')}, {counted(len(self.findings) - errors, 'warning')}"
-        return f"Checked {counted(self.file_count, 'file')}: {found if self.findings else 'no findings'}."
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "findings": [finding.to_json() for finding in self.findings],
-            "governing": [governing.to_json() for governing in self.governing],
-        }
-
-    def to_text(self) -> str:
-        governing = [
-            f"{one_line(f'{entry.id} ({entry.type}) - {entry.title}')}\n  governs {first_few(files, one_line)}"
-            for entry, files in self.governing
-        ]
-        parts = ["\n".join(governing), "\n".join(map(str, self.findings)), self.verdict]
-        return "\n\n".join(filter(None, parts)) + "\n"
-
-    def to_markdown(self) -> str:
-        """Write a whole pull request comment."""
-        findings = [
-            f"- {one.severity.capitalize()} in {code(one.place)}: {in_comment(one.message)} ({one.kind})"
-            for one in self.findings
-        ]
-        governing = [f"- {as_markdown(entry)}\n  - {first_few(files, code)}" for entry, files in self.governing]
-        parts = ["## arx check", self.verdict, *map(in_comment, self.notes)]
-        if findings:
-            parts += ["### Findings", _cut_to_fit(findings)]
-        if governing:
-            parts += ["### Entries that govern these files", _cut_to_fit(governing)]
-        if self.changes:
-            parts.append(_cut_to_fit(self.changes.to_markdown().splitlines()))
-        return "\n\n".join(parts) + "\n"
-
-    def to_github(self) -> str:
-        """Write workflow commands, which GitHub Actions shows beside the lines of a pull request."""
-        levels: dict[str, list[str]] = {"error": [], "warning": [], "notice": []}
-        for one in self.findings:
-            levels[one.severity].append(self._command(one.severity, one.path, one.line, one.kind, one.message))
-        for entry, files in self.governing:
-            message = f"{entry.title} ({entry.id}) governs {first_few(files, one_line)}"
-            levels["notice"].append(self._command("notice", files[0], None, "governing entry", message))
-        for level, commands in levels.items():
-            if len(commands) > _ANNOTATIONS:
-                shown = _ANNOTATIONS - 1
-                message = f"{len(commands) - shown:,} more {level}s than GitHub shows are in the log of this step."
-                commands.insert(shown, self._command(level, None, None, f"more {level}s", message))
-        return "\n".join([*chain(*levels.values()), self.verdict]) + "\n"
-
-    def _command(self, level: str, path: str | None, line: int | None, title: str, message: str) -> str:
-        properties = present(file=path and self.prefix + path, line=line, title=f"arx: {title}")
-        values = {key: _percent_escaped(printable(str(value)), "%:,") for key, value in properties.items()}
-        listed = ",".join(f"{key}={value}" for key, value in values.items())
-        return f"::{level} {listed}::{_percent_escaped(one_line(message), '%')}"
-
-
-def _percent_escaped(text: str, special: str) -> str:
-    return text.translate({ord(character): f"%{ord(character):02X}" for character in f"{special}\r\n"})
-
-
-def _cut_to_fit(items: Sequence[str]) -> str:
-    room = _COMMENT_PART_CHARS
-    for count, item in enumerate(items):
-        room -= len(item) + 1
-        if room < 0:
-            return "\n".join([*items[:count], "", f"And {len(items) - count:,} more; run `arx check` to see all."])
-    return "\n".join(items)
 
 
 def check(
@@ -146,13 +49,15 @@ def check(
     staged: bool = False,
     base: str | None = None,
     whole: bool = False,
+    tried: str | None = None,
     start: Path | None,
 ) -> Check:
     if sum((staged, base is not None, whole)) > 1:
         raise InvalidInputError("staged, base and all exclude each other")
     folder = workspace.folder
     repository = _submodule_around(folder.root, start) or folder.root
-    within = [project_path(folder.root, path) for path in paths]
+    within = [] if tried is not None else [project_path(folder.root, path) for path in paths]
+    whole = whole or (tried is not None and not staged and base is None)
     # Git takes about as long as reading the journal, so the two go on side by side.
     wait_for_diff = _in_background(
         lambda: _whole_project(folder) if whole else _change(folder, repository, staged=staged, base=base)
@@ -160,7 +65,9 @@ def check(
     workspace.refresh()
 
     def report_on(diff: _Diff, within: Sequence[str] = ()) -> Check:
-        return workspace.index.read(lambda snapshot: _report(snapshot, folder, diff, within))
+        if tried is not None:
+            return workspace.index.read(lambda snapshot: _trial(snapshot, diff, tried, paths))
+        return workspace.index.read(lambda snapshot: _report(workspace, snapshot, diff, within))
 
     def since(commit: str) -> Sequence[Finding]:
         return report_on(_change(folder, repository, staged=staged, parent=commit)).findings
@@ -226,6 +133,9 @@ class _Diff(NamedTuple):
     """What it is compared with, as it was named. None for the whole project."""
     prefix: str
     """The project's folder, from the top of its repository."""
+    old: str | None = None
+    new: str = WORK_TREE
+    """The states of the project that are compared. The first is HEAD unless it is given."""
 
 
 def _submodule_around(root: Path, start: Path | None) -> Path | None:
@@ -259,7 +169,7 @@ def _change(folder: Folder, root: Path, *, staged: bool, base: str | None = None
     # A journal that git knows nothing of is not being committed, but its rules still hold.
     if new_journal and not old_journal and not any(work_tree.is_tracked(root, path) for path in journal_paths(folder)):
         new_journal = {}
-    return _Diff(files, old_journal, new_journal, base or "HEAD", prefix)
+    return _Diff(files, old_journal, new_journal, base or "HEAD", prefix, old, new)
 
 
 def _whole_project(folder: Folder) -> _Diff:
@@ -297,39 +207,72 @@ def _in_background(work: Callable[[], _Diff]) -> Callable[[], _Diff]:
 # What is wrong with it
 
 
-def _report(snapshot: Snapshot, folder: Folder, diff: _Diff, within: Sequence[str]) -> Check:
+def _report(workspace: Workspace, snapshot: Snapshot, diff: _Diff, within: Sequence[str]) -> Check:
     """Run every check on a diff, or on that part of it which lies `within` some paths."""
-    whole = diff.base is None
+    folder, whole = workspace.folder, diff.base is None
     files = _chosen(snapshot, diff.files, within)
-    comparison = Comparison(snapshot, diff.old_journal, diff.new_journal)
+    follow = follower(workspace, diff.new, afresh=not all(file.new for file in diff.files))
+    comparison = Comparison(snapshot, diff.old_journal, diff.new_journal, follow)
     after = comparison.after
     changes = comparison.changes(diff.base or "HEAD")
+    moves = follow(after.entries)
 
-    checker = FileChecker(after, deleted=[file for file in diff.files if not file.new])
-    checker.check(files)
+    rule_checker = RuleChecker(after, rules(after, moves), diff.old, diff.new)
+    checker = FileChecker(after, rule_checker, whole=whole)
+    checker.check(files, diff.files)
     findings = checker.findings
     findings += unread_rules(after, folder)
     findings += unchecked_submodules(after, None if whole else files)
     in_journal = list(entry_findings(comparison, changes, whole=whole))
     in_journal += drift_findings(comparison, diff.files, whole=whole)
+    in_journal += moved_paths(after, moves, None if whole else diff.files)
+    in_journal += rule_checker.missing() if whole else ()
     asked = Patterns(within)
     findings += (one for one in in_journal if not within or asked.govern(one.path or ""))
-    findings.sort(key=lambda one: (one.severity != "error", one.path or "", one.line or 0))
 
-    notes = checker.notes
-    if not folder.path.is_dir():
-        notes.append(f"{folder.root} has no journal, so there is nothing to check against.")
-    elif diff.new_journal:
-        outside = "not staged" if diff.base == "HEAD" else f"not in {diff.base}"
-        notes.append(f"The journal has changes that are {outside}; they were left out.")
     return Check(
-        findings=tuple(findings),
-        governing=_governing(after, (file.path for file in files)),
+        findings=_in_order(findings),
+        governing=_governing(after, (file.path for file in files), moves),
         file_count=len(files),
-        notes=tuple(notes),
+        notes=(*checker.notes, *_limits(after, folder, diff, moves)),
         changes=None if whole else changes,
         prefix=diff.prefix,
     )
+
+
+def _trial(snapshot: Snapshot, diff: _Diff, text: str, paths: Sequence[str]) -> Check:
+    """Apply only one rule, which is not in the journal."""
+    from arx_engine.check.trial import notes_on_trial, tried_rule
+
+    rule, whole = tried_rule(snapshot, text, paths), diff.base is None
+    rule_checker = RuleChecker(snapshot, [rule], diff.old, diff.new)
+    files = [file for file in _chosen(snapshot, diff.files, ()) if rule_checker.by_file.applies(rule, file.path)]
+    checker = FileChecker(snapshot, rule_checker, whole=whole, citations=False)
+    checker.check(files, diff.files)
+    findings = _in_order([*checker.findings, *(rule_checker.missing() if whole else ())])
+    notes = (*checker.notes, *notes_on_trial(snapshot, rule, whole=whole))
+    return Check(findings, (), len(files), notes, None, diff.prefix)
+
+
+def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda one: (SEVERITIES.index(one.severity), one.path or "", one.line or 0)))
+
+
+def _limits(snapshot: Snapshot, folder: Folder, diff: _Diff, moves: Moves) -> Iterator[str]:
+    """Say what the check could not take into account."""
+    if not folder.path.is_dir():
+        yield f"{folder.root} has no journal, so there is nothing to check against."
+    elif diff.new_journal:
+        outside = "not staged" if diff.base == "HEAD" else f"not in {diff.base}"
+        yield f"The journal has changes that are {outside}; they were left out."
+    if in_git_folder(folder.root, "shallow"):
+        from arx_engine.git.unmatched import unmatched
+
+        if lost := unmatched(folder.root, {path for rule in rules(snapshot) for path in rule.entry.paths} - {*moves}):
+            yield (
+                f"Nothing matches {clip(', '.join(sorted(lost)), 200)}, and a shallow clone cannot tell whether its"
+                " files have moved; fetch the whole history for its rules to follow them."
+            )
 
 
 def _chosen(snapshot: Snapshot, files: list[ChangedFile], within: Sequence[str]) -> list[ChangedFile]:
@@ -344,14 +287,21 @@ def _chosen(snapshot: Snapshot, files: list[ChangedFile], within: Sequence[str])
     return [file for file in files if not is_in_a_journal(file.path)]
 
 
-def _governing(snapshot: Snapshot, files: Iterable[str]) -> tuple[Governing, ...]:
-    """Return each entry in force that governs some of these files, newest first."""
+def _governing(snapshot: Snapshot, files: Iterable[str], moves: Moves) -> tuple[Governing, ...]:
+    """Return each entry in force that governs some of these files: the most specific first, then the newest."""
     found: defaultdict[Entry, set[str]] = defaultdict(set)
+    examples: dict[tuple[Entry, str], str] = {}
     in_force = (entry for entry in snapshot.entries if entry.record.paths and entry.in_force)
-    for entry, _, file in governed(snapshot.root, in_force, files):
+    for entry, pattern, file in governed(snapshot.root, in_force, files, moves):
         found[entry].add(file)
+        examples[entry, pattern] = file
+    closeness: dict[Entry, Specificity] = {}
+    for (entry, pattern), file in examples.items():
+        closeness[entry] = max(specificity(pattern, file), closeness.get(entry, (False, 0, 0)))
     # A check is printed where others read it, in a log or a comment.
     return tuple(
-        Governing(entry.having(title=without_secrets(entry.title)), tuple(sorted(found[entry])))
-        for entry in newest_first(found)
+        Governing(
+            entry.having(title=without_secrets(entry.title)), tuple(sorted(found[entry])), is_broad(closeness[entry])
+        )
+        for entry in sorted(found, key=lambda entry: (closeness[entry], entry.place), reverse=True)
     )

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from arx_engine.check.findings import Finding, all_named, quoted
-from arx_engine.check.lines import FileText, TextFinder, by_line, once_a_line
 from arx_engine.check.texts import written_ids
+from arx_engine.code.literals import TextFinder, offsets
+from arx_engine.code.source import Source
 from arx_engine.entry import Entry
 from arx_engine.lineage import holding_instead
 from arx_engine.snapshot import Snapshot
@@ -29,20 +30,24 @@ class CitationChecker:
         self._message = cache(_stale_message)
         self._fallen = cache(self._find_fallen)
 
-    def findings(self, file: FileText) -> list[Finding]:
-        return once_a_line(
-            Finding("warning", "stale-citation", entry.id, self._message(entry, citation), file.path, line)
-            for line, citation in self._citations(file)
-            if (entry := self._fallen(citation))
-        )
+    def findings(self, file: Source) -> list[Finding]:
+        """Make one finding for each entry on each line."""
+        found: dict[tuple[int, str], Finding] = {}
+        for line, citation in self._citations(file):
+            if entry := self._fallen(citation):
+                finding = Finding(
+                    "warning", "stale-citation", entry.id, self._message(entry, citation), file.path, line
+                )
+                found.setdefault((line, entry.id), finding)
+        return [found[key] for key in sorted(found)]
 
-    def _citations(self, file: FileText) -> Iterator[tuple[int, str]]:
-        for line, found in by_line(file.folded, self._unusual_ids.places(file.folded)):
-            yield line, self._by_unusual_id[found].id
+    def _citations(self, file: Source) -> Iterator[tuple[int, str]]:
+        for text in self._unusual_ids.candidates(file.folded):
+            yield from ((file.folded_line_at(at), self._by_unusual_id[text].id) for at in offsets(file.folded, text))
         if self.inactive:
-            yield from by_line(file.folded, written_ids(file.folded))
+            yield from ((file.folded_line_at(at), id) for at, id in written_ids(file.folded))
         if self._has_numbers and "adr" in file.folded:
-            yield from by_line(file.text, ((found.start(), found[0]) for found in re.finditer(CITATION, file.text)))
+            yield from ((file.line_at(found.start()), found[0]) for found in re.finditer(CITATION, file.text))
 
     def _find_fallen(self, citation: str) -> Entry | None:
         """Return the cited entry if it has fallen. Where a number fits several records, all must have."""

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from arx_engine import limits
 from arx_engine.check.changes import Changes, Comparison, new_doubts, new_forks
-from arx_engine.check.files import moves
 from arx_engine.check.findings import HISTORY_EDITED, Finding, all_named, named, quoted
-from arx_engine.check.texts import is_in_a_journal, lines_of, source_files
+from arx_engine.check.texts import is_in_a_journal, source_files
+from arx_engine.code.source import lines_of
+from arx_engine.describe import where_moved
 from arx_engine.entry import EndedRule, Entry
 from arx_engine.fields import PERSON
 from arx_engine.git.diffs import ChangedFile
@@ -20,14 +21,15 @@ from arx_engine.git.work_tree import ignored_test, left_out_of_checkout
 from arx_engine.graph import reachable
 from arx_engine.problem import NO_EFFECT, UNREADABLE, Problem
 from arx_engine.record import Record, merged
-from arx_engine.rules import Rule, losses, rules
+from arx_engine.rules import Follow, Moves, Rule, fault_problems, faults, kinds_of, losses, moved_places, rules
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.storage.folder import Folder
-from arx_engine.text.clean import clip, folded
+from arx_engine.text.clean import clip
 from arx_engine.text.encoding import decode
 from arx_engine.text.globs import Patterns, comparable
+from arx_engine.text.likeness import moved_files
 from arx_engine.text.sources import EXTENSIONS, source_file
 
 _MOST_NAMED = 10
@@ -38,7 +40,7 @@ def entry_findings(comparison: Comparison, changes: Changes, *, whole: bool) -> 
     if whole or comparison.ids:
         before = None if whole else comparison.before
         yield from _forks_and_doubts(before, comparison.after)
-        yield from _overturned(before, comparison.after)
+        yield from _overturned(before, comparison.after, comparison.follow)
         yield from _edited_history(comparison, changes)
         yield from _secrets(comparison, whole=whole)
 
@@ -52,6 +54,20 @@ def unread_rules(snapshot: Snapshot, folder: Folder) -> Iterator[Finding]:
             yield Finding("error", UNREADABLE, id, message, problem.path, problem.line or None)
         elif problem.message.endswith(NO_EFFECT):
             yield _from_problem(problem)._replace(severity="warning", kind="unknown-key")
+    yield from map(_from_problem, fault_problems(snapshot))
+
+
+def moved_paths(snapshot: Snapshot, moves: Moves, change: Sequence[ChangedFile] | None) -> Iterator[Finding]:
+    """Yield the entries whose files a change has moved away from their paths; without a change, all that follow any."""
+    deleted = [file.path for file in change or () if not file.new]
+    for entry in (entry for entry in snapshot.entries if moves and entry.record.paths and entry.in_force):
+        moved = moved_places(entry, moves)
+        if moved and (change is None or any(map(Patterns(old.removeprefix("!") for old in moved).govern, deleted))):
+            message = (
+                f"{named(entry)}: {where_moved(moved)}."
+                f" It follows them; store the new paths (arx confirm {clip(entry.id, 80)})"
+            )
+            yield _at(entry, Finding("warning", "moved-path", entry.id, message))
 
 
 def _from_problem(problem: Problem) -> Finding:
@@ -95,7 +111,7 @@ class _Overturn(NamedTuple):
     target: Entry
     verb: str
     weakened: tuple[str, ...]
-    """The forbidden texts that are now allowed somewhere."""
+    """The rules that no longer apply somewhere."""
 
     def finding(self) -> Finding:
         entry, target, verb, weakened = self
@@ -108,17 +124,19 @@ class _Overturn(NamedTuple):
         return _at(entry, Finding("error" if weakened else "warning", "overturned-by-assistant", entry.id, message))
 
 
-def _overturned(before: Snapshot | None, after: Snapshot) -> Iterator[Finding]:
+def _overturned(before: Snapshot | None, after: Snapshot, follow: Follow) -> Iterator[Finding]:
     """Yield those that are new, or that weaken more than they did; without `before`, all."""
-    found = _overturns(after)
-    known = {(one.entry.id, one.target.id): one.weakened for one in _overturns(before)} if before and found else {}
+    found = _overturns(after, follow)
+    known = (
+        {(one.entry.id, one.target.id): one.weakened for one in _overturns(before, follow)} if before and found else {}
+    )
     for one in found:
         key = one.entry.id, one.target.id
         if key not in known or set(one.weakened).difference(known[key]):
             yield one.finding()
 
 
-def _overturns(snapshot: Snapshot) -> list[_Overturn]:
+def _overturns(snapshot: Snapshot, follow: Follow) -> list[_Overturn]:
     acting = [entry for entry in snapshot.entries if entry.before or _is_override(entry)]
     if all(entry.actor == PERSON for entry in acting):
         return []
@@ -129,20 +147,20 @@ def _overturns(snapshot: Snapshot) -> list[_Overturn]:
     # A split beside a tombstone brings back what that undid, without ending it.
     pairs += [(new, one) for new, old in pairs if new.split for one in old.follow("reversed_by") if one is not new]
     pairs += [(new, old) for new in filter(_is_override, unseen) for old in new.follow("amends") if not old.has_fallen]
-    return [_overturn(entry, target) for entry, target in dict.fromkeys(pairs) if target.protected]
+    return [_overturn(entry, target, follow) for entry, target in dict.fromkeys(pairs) if target.protected]
 
 
 def _is_override(entry: Entry) -> bool:
     return entry.type == "override" and entry.in_force
 
 
-def _overturn(entry: Entry, target: Entry) -> _Overturn:
+def _overturn(entry: Entry, target: Entry, follow: Follow) -> _Overturn:
     if target.id in entry.predecessors:
         verb = "reverses" if target.id in entry.reverses else "revises" if target.id in entry.revises else "supersedes"
-        lost = losses([Rule(target)], [Rule(heir) for heir in entry.current if heir.in_force])
+        lost = losses([Rule(target)], [Rule(heir) for heir in entry.current if heir.in_force], follow)
     else:
         verb = "overrides" if target.id in entry.amends else "goes against"
-        lost = losses([Rule(target, _granted(entry, target))], [Rule(target, [entry])])
+        lost = losses([Rule(target, _granted(entry, target))], [Rule(target, [entry])], follow)
     return _Overturn(entry, target, verb, tuple(text for loss in lost for text in loss.texts))
 
 
@@ -161,10 +179,11 @@ def _edited_history(comparison: Comparison, changes: Changes) -> Iterator[Findin
         yield _edit_finding(entry, "was deleted, or can no longer be read", lifted.get(entry.id))
     lost_links = {edit.entry.id: edit.lost_links for edit in changes.edited}
     for id, (was, now) in comparison.edited.items():
-        texts, paths = set(map(folded, now.forbids)), Patterns(now.paths)
+        kept, paths = {kind.key for kind in kinds_of(now).values()}, Patterns(now.paths)
+        sound = {text: kind for text, kind in kinds_of(was).items() if text not in dict(faults(was))}
         lost = [f"the link {kind} {clip(target, 80)}" for kind, target in lost_links.get(id, ())]
-        lost += [f"the rule {quoted(text)}" for text in was.forbids if folded(text) not in texts]
-        lost += [f"the path {quoted(path)}" for path in was.paths if not paths.cover(path)]
+        lost += [f"the rule {quoted(text)}" for text, kind in sound.items() if kind.key not in kept]
+        lost += [f"the path {quoted(path)}" for path in was.paths if path[:1] != "!" and not paths.cover(path)]
         if lost or id in lifted:
             what = f"was edited and lost {', '.join(lost[:_MOST_NAMED])}" if lost else "was edited"
             yield _edit_finding(comparison.after.by_id[id], what, lifted.get(id))
@@ -194,7 +213,7 @@ def _lifted_by_hand(comparison: Comparison, changes: Changes) -> dict[str, Ended
         return {}
     blamed: dict[str, EndedRule] = {}
     without_edits = comparison.before.adding(_added_records(comparison))
-    for loss in losses(rules(without_edits), rules(comparison.after)):
+    for loss in losses(rules(without_edits), rules(comparison.after), comparison.follow):
         related = _bearing_on(without_edits, loss.entry.id) | _bearing_on(comparison.after, loss.entry.id)
         near = suspects.keys() & related
         # A new wording lifts a rule only by hiding that one entry repeats another.
@@ -259,7 +278,7 @@ def _moved_records(snapshot: Snapshot, missing: Collection[str], files: Sequence
     created = {file.path: file for file in documents if not (is_in_a_journal(file.path) or file.path in known)}
     old_lines = {name: lines_of(record.body) for name, record in records.items()}
     new_lines = {path: lines_of(decode(data)) for path, data in _new_contents(snapshot.root, created).items()}
-    for path, name in moves(old_lines, new_lines).items():
+    for path, name in moved_files(old_lines, new_lines).items():
         message = f"the record was moved from {name}; run `arx import` on its new folder"
         yield Finding("warning", "source-drift", records[name].id, message, path)
 

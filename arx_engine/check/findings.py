@@ -9,16 +9,18 @@ from arx_engine.text.clean import clip, one_line, present
 
 FORBIDDEN = "forbidden"
 HISTORY_EDITED = "history-edited"
+WAIVER = "waiver"
+WAIVER_MARK = "arx-allow"
 
 T = TypeVar("T")
 
 
 class Finding(NamedTuple):
     severity: str
-    """Either "error" or "warning"."""
+    """One of `SEVERITIES`."""
     kind: str
     id: str | None
-    """None only for a record that was added to an imported file, and has no entry yet."""
+    """None for a rule that is only tried, and for a record in an imported file that has no entry yet."""
     message: str
     path: str | None = None
     """From the project's root, with `/`."""

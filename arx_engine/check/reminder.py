@@ -8,6 +8,7 @@ from arx_engine.check.findings import quoted
 from arx_engine.check.related import related
 from arx_engine.check.texts import is_in_a_journal, path_inside
 from arx_engine.entry import Entry
+from arx_engine.git.moves import find_moves
 from arx_engine.rules import RulesByFile, governing, rules_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import spellings
@@ -35,14 +36,15 @@ class Reminder(NamedTuple):
 def reminder(workspace: Workspace, paths: Sequence[str], seen: Collection[str]) -> Reminder:
     inside = (path_inside(workspace.root, path) for path in paths)
     files = [path for path in inside if path and not is_in_a_journal(path)]
-    return workspace.read(lambda snapshot: _reminder(snapshot, workspace.index.query(Postings), files, set(seen)))
+    return workspace.read(lambda snapshot: _reminder(workspace, snapshot, files, set(seen)))
 
 
-def _reminder(snapshot: Snapshot, postings: Postings, paths: Sequence[str], seen: Collection[str]) -> Reminder:
-    entries = governing(snapshot, paths)
-    others = related(snapshot, postings, paths, set(entries))
-    rules = RulesByFile(snapshot.root, rules_of(entries + others))
-    forbidden = {rule.entry: rule.texts for path in paths for rule in rules.applying(*spellings(snapshot.root, path))}
+def _reminder(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str], seen: Collection[str]) -> Reminder:
+    moves = find_moves(workspace, snapshot.entries)
+    entries = governing(snapshot, paths, moves)
+    others = related(snapshot, workspace.index.query(Postings), paths, set(entries))
+    rules = RulesByFile(snapshot.root, rules_of(entries + others, moves))
+    forbidden = {rule.entry for path in paths for rule in rules.applying(*spellings(snapshot.root, path))}
     sections = {
         # To break a rule is refused, so those come first.
         _GOVERNING: sorted((entry for entry in entries if entry.in_force), key=lambda entry: entry not in forbidden),
@@ -63,7 +65,7 @@ def _reminder(snapshot: Snapshot, postings: Postings, paths: Sequence[str], seen
     width = 300 if len(untold) <= 3 else 160
     shown: dict[str, dict[str, str]] = {}
     for heading, entry in untold[:_MOST_SHOWN]:
-        item = _item(heading, entry, width, forbidden.get(entry, ()))
+        item = _item(heading, entry, width, has_rules=entry in forbidden)
         cost = len(item) + 1 + (0 if heading in shown else len(heading) + 1)
         if cost <= room:
             shown.setdefault(heading, {})[entry.id] = item
@@ -78,13 +80,14 @@ def _reminder(snapshot: Snapshot, postings: Postings, paths: Sequence[str], seen
     return Reminder("\n".join(lines), ids)
 
 
-def _item(heading: str, entry: Entry, width: int, forbidden: Sequence[str]) -> str:
+def _item(heading: str, entry: Entry, width: int, *, has_rules: bool) -> str:
     marks = [*entry.marks, "by an assistant"] if entry.by_assistant else entry.marks
     lines = [f"- `{clip(entry.id, 80)}`" + (f" ({', '.join(marks)})" if marks else "")]
     reasons = gist(entry.body, width) if heading == _GOVERNING else ""
     lines.append(f"  > {quoted(entry.title)} {reasons}".rstrip())
-    if forbidden:
-        lines.append(f"  > Forbids: {clip(', '.join(quoted(text, 40) for text in forbidden), 200)}")
+    for label, texts in (("Forbids", entry.forbids), ("Rules", entry.rules)) if has_rules else ():
+        if texts:
+            lines.append(f"  > {label}: {clip(', '.join(quoted(text, 60) for text in texts), 200)}")
     if heading == _UNDONE and (why := entry.undone_by):
         lines.append(f"  > Undone: {quoted(why.title)} {gist(why.body, 120)}".rstrip())
     return "\n".join(lines)

@@ -3,27 +3,37 @@
 import codecs
 import json
 import os
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
+from arx_engine.code.source import Source
 from arx_engine.errors import InvalidInputError
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.storage.folder import FOLDER_NAME
 from arx_engine.storage.root import project_path
 from arx_engine.text import ids
+from arx_engine.text.encoding import decode, skimmed
 from arx_engine.text.globs import comparable
-from arx_engine.text.sources import source_file
+from arx_engine.text.sources import EXTENSIONS, leading_number, source_file
 
-Lines = Sequence[str]
+if TYPE_CHECKING:
+    from arx_engine.git.objects import Blob
 
+Key = TypeVar("Key")
+
+_FILES_A_REQUEST = 1000
 # As far as git looks for a NUL before it takes a file for text.
 _SNIFF_BYTES = 8000
 # A larger file is sniffed before it is read.
 _SMALL_BYTES = 1 << 20
 _LARGEST_TEXT_BYTES = 512 << 20
 _NOTEBOOK_OUTPUTS = r'(?ms)^( *+)"outputs": \[\r?$.*?(?:^\1\]|\Z)'
+_NOTEBOOK_PROSE = r'(?ms)^( *+)"cell_type": "(?:markdown|raw)",\r?$.*?(?:^(?!\1)|\Z)'
 _JSON_ESCAPE = r'(?:\\(?:["\\/nrt]|u[0-9a-fA-F]{4}))++'
 
 
@@ -43,6 +53,28 @@ def path_inside(root: Path, path: str) -> str | None:
 def source_files(snapshot: Snapshot) -> dict[str, str]:
     """Return the files of the imported records as the journal spells them, by their `comparable` paths."""
     return {comparable(name): name for name in (source_file(entry.source or "") for entry in snapshot.imported)}
+
+
+def exemption_test(snapshot: Snapshot) -> Callable[[str], bool]:
+    """Return a function that tells whether a file is never checked: it is part of a journal, or a decision record.
+
+    A record was imported, or is a numbered document beside a numbered one that was.
+    """
+    sources = source_files(snapshot)
+    folders = {posixpath.dirname(path) for path in sources if _is_numbered_document(path)}
+
+    def is_exempt(path: str) -> bool:
+        if is_in_a_journal(path) or not sources:
+            return is_in_a_journal(path)
+        path = comparable(path)
+        return path in sources or (posixpath.dirname(path) in folders and _is_numbered_document(path))
+
+    return is_exempt
+
+
+def _is_numbered_document(path: str) -> bool:
+    name = posixpath.basename(path)
+    return name.lower().endswith(EXTENSIONS) and (name[:1].isdigit() or leading_number(name)[0] is not None)
 
 
 def is_binary(data: bytes) -> bool:
@@ -73,16 +105,38 @@ def as_written(path: str, text: str) -> str:
         return characters.replace("\n", " ").replace("\r", " ")
 
     def plain(line: re.Match[str]) -> str:
-        # Drop the line's ending, which changes as soon as another line follows it in its cell.
-        return re.sub(_JSON_ESCAPE, unescaped, re.sub(r'(?:\\n)?",?\r?$', '"', line[0]))
+        string = re.fullmatch(r'[ \t]*+"((?:[^"\\]|\\.)*+)",?\r?', line[0])
+        # Without the line's ending, which changes as soon as another line follows it in its cell.
+        return re.sub(_JSON_ESCAPE, unescaped, string[1].removesuffix("\\n") if string else line[0])
 
-    without_outputs = re.sub(_NOTEBOOK_OUTPUTS, lambda found: "\n" * found[0].count("\n"), text)
-    return re.sub(r'(?m)^[ \t]*+["{\[].*', plain, without_outputs)
+    for left_out in (_NOTEBOOK_OUTPUTS, _NOTEBOOK_PROSE):
+        text = re.sub(left_out, lambda found: "\n" * found[0].count("\n"), text)
+    return re.sub(r'(?m)^[ \t]*+["{\[].*', plain, text)
 
 
-def lines_of(text: str) -> Lines:
-    """Split a text as git and editors do: only a line feed ends a line."""
-    return text.replace("\r\n", "\n").split("\n")
+def source_of(root: Path, data: bytes, *names: str) -> Source:
+    """Read a file's bytes. A binary file has no text."""
+    text = "" if is_binary(data) else skimmed(data)
+    # To guess an encoding takes longer than all the rest, and nearly all code is UTF-8.
+    return Source(root, as_written(names[0], decode(data) if "\ufffd" in text else text), *names)
+
+
+def read_source(root: Path, path: str) -> Source:
+    return source_of(root, text_bytes(f"{root}{os.sep}{path}"), path)
+
+
+def read_sides(sides: "Iterable[tuple[Key, Blob | str]]") -> Iterator[tuple[Key, bytes | OSError]]:
+    """Read blobs and files of the work tree, a batch at a time."""
+    from arx_engine.git.objects import contents
+
+    remaining = iter(sides)
+    while batch := list(islice(remaining, _FILES_A_REQUEST)):
+        blobs = contents(side for _, side in batch if not isinstance(side, str))
+        for key, side in batch:
+            try:
+                yield key, text_bytes(side) if isinstance(side, str) else blobs[side]
+            except OSError as error:
+                yield key, error
 
 
 def written_ids(content: str) -> Iterator[tuple[int, str]]:

@@ -12,8 +12,9 @@ from arx_engine.check.related import related
 from arx_engine.entry import Entry, briefs, newest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES
+from arx_engine.git.moves import find_moves
 from arx_engine.lineage import holding_instead, restorable
-from arx_engine.rules import governing
+from arx_engine.rules import RulesByFile, governing, rules
 from arx_engine.search.listing import Listed, Page
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path
@@ -40,7 +41,11 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
     state = choice("state", state, (*STATES, "all"))
 
     def answer(snapshot: Snapshot) -> Why:
-        entries = governing(snapshot, paths)
+        moves = find_moves(workspace, snapshot.entries)
+        entries = governing(snapshot, paths, moves)
+        everywhere = [rule for rule in rules(snapshot, moves) if not rule.entry.paths]
+        by_file = RulesByFile(snapshot.root, everywhere)
+        entries += (rule.entry for rule in everywhere if any(by_file.applies(rule, path) for path in paths))
         notes = list(_rolled_back(entries))
         if state == "active":
             shown = [entry for entry in entries if entry.in_force]

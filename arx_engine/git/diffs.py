@@ -12,7 +12,7 @@ from typing import NamedTuple
 from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.git.objects import Blob, contents
-from arx_engine.git.work_tree import SUBMODULE_MODE
+from arx_engine.git.work_tree import SUBMODULE_MODE, project_files
 from arx_engine.storage.folder import Folder
 
 WORK_TREE = "work tree"
@@ -65,6 +65,14 @@ def changed_files(
                 was_there = files[path].old if path in files else None
                 files[path] = ChangedFile(path, was_there, f"{root}{os.sep}{path}", untracked=True)
     return [files[path] for path in sorted(files)]
+
+
+def files_at(root: Path, state: str) -> dict[str, Blob | str]:
+    """List the plain files of a state, each with its blob or, in the work tree, its absolute path."""
+    if state == WORK_TREE:
+        top = f"{root}{os.sep}"
+        return {path: top + path for path in project_files(root)}
+    return {file.path: file.new for file in changed_files(root, NOTHING, state) if file.new}
 
 
 def _is_file(mode: str) -> bool:

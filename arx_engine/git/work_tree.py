@@ -11,7 +11,7 @@ from arx_engine.errors import GitError
 from arx_engine.fields import TYPES
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
-from arx_engine.storage.folder import FOLDER_NAME, Folder
+from arx_engine.storage.folder import FOLDER_NAME, Folder, in_git_folder, work_trees
 from arx_engine.text.globs import comparable
 
 SUBMODULE_MODE = "160000"
@@ -24,6 +24,27 @@ def project_files(root: Path) -> list[str]:
         return _listed_files(root) or _walked_files(root)
     except GitError:
         return _walked_files(root)
+
+
+def files_holding(root: Path, text: str) -> list[str]:
+    """List the project's files that may hold a text, in any letter case. Where git cannot search, that is all."""
+    if not os.path.lexists(root / ".gitmodules"):
+        search = ("grep", "-z", "--no-full-name", "-l", "-i", "-F", "--no-textconv", "-e", text)
+        try:
+            # With `--untracked`, git leaves out a tracked file that matches an ignore rule.
+            return list({path for more in ((), ("--untracked",)) for path in _matches(root, *search, *more)})
+        except GitError:
+            pass
+    return project_files(root)
+
+
+def _matches(root: Path, *search: str) -> list[str]:
+    try:
+        return fields(root, *search)
+    except GitError as error:
+        if str(error):
+            raise
+        return []  # Git fails without a word where it finds nothing.
 
 
 def ignored_test(root: Path) -> Callable[[str], bool]:
@@ -124,6 +145,24 @@ def uncommitted(root: Path, folder: str) -> set[str]:
     # Git does not look at a file that is marked assume-unchanged or skip-worktree.
     marked = _index_rows(root, "-v", "--", literal(folder))
     return changed | {row[2:] for row in marked if not row.startswith("H ")}
+
+
+def head_and_changes(root: Path) -> tuple[str | None, list[str]]:
+    """Return the commit at HEAD and the files that differ from it, with a single call to git."""
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "-z")
+    rows = fields(root, "status", *options, "--", ".")
+    head = next((row.split()[-1] for row in rows if row.startswith("# branch.oid ") and "(" not in row), None)
+    prefix = "".join(f"{step}/" for step in root.resolve().relative_to(next(work_trees(root.resolve()))).parts)
+    facts_before_path = {"1": 8, "u": 10, "?": 1}
+    paths = [row.split(" ", facts_before_path[row[0]])[-1].removeprefix(prefix) for row in rows if row[0] != "#"]
+    submodules = [path for path in paths if not path.endswith("/") and os.path.lexists(root / path / ".git")]
+    return head, paths + [f"{folder}/{path}" for folder in submodules for path in head_and_changes(root / folder)[1]]
+
+
+def is_taking_in_commits(root: Path) -> bool:
+    """Tell whether a merge or the like is under way, so that what is uncommitted may be anyone's."""
+    marks = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
+    return any(in_git_folder(root, mark) for mark in marks)
 
 
 def _is_rebasing(root: Path) -> bool:

@@ -13,7 +13,6 @@ from arx_engine.entry import Entry
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES, TYPES
 from arx_engine.record import scope_key
-from arx_engine.rules import governing
 from arx_engine.search.query import DATE_FILTERS, Filter, gathered, values_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path
@@ -64,19 +63,29 @@ def prepared(
 
     uses = [(name, one if isinstance(one, str) else moment(name, one), False) for name, one in given_filters(arguments)]
     filters = []
-    for name, given, negated, _ in (*gathered(uses), *from_query):
+    for name, given, negated, *_ in (*gathered(uses), *from_query):
         values = [value.encode(errors="replace").decode() for value in given]
         if name == "as-of" and negated:
             raise InvalidInputError("as-of cannot be negated; for later entries use since:")
         if name in DATE_FILTERS:
             values = [moment(name, value) for value in given]
         elif name == "path":
-            values = [project_path(workspace.root, value) for value in values]
+            filters.append(_governing(workspace, values)._replace(negated=negated))
+            continue
         elif name == "author":
             filters.append(_written_by(workspace, values)._replace(negated=negated))
             continue
         filters.append(Filter(name, tuple(values), negated))
     return [one for one in filters if one.name != "as-of"], min(values_of(filters, "as-of"), default=None)
+
+
+def _governing(workspace: Workspace, given: Sequence[str]) -> Filter:
+    from arx_engine.git.moves import find_moves  # Most queries name no path.
+    from arx_engine.rules import governing
+
+    paths = tuple(project_path(workspace.root, path) for path in given)
+    entries = workspace.read(lambda snapshot: governing(snapshot, paths, find_moves(workspace, snapshot.entries)))
+    return Filter("path", paths, governing=tuple(entry.id for entry in entries))
 
 
 def given_filters(arguments: Filters) -> Iterator[tuple[str, str | date]]:
@@ -105,7 +114,7 @@ def passing(snapshot: Snapshot, filters: Sequence[Filter]) -> Sequence[Entry]:
     def select() -> list[Entry]:
         entries = snapshot.entries[::-1]
         for one in filters:
-            holds = _test(snapshot, one.name, one.values)
+            holds = _test(snapshot, one.name, one.governing if one.name == "path" else one.values)
             entries = [entry for entry in entries if holds(entry) != one.negated]
         return entries
 
@@ -116,7 +125,7 @@ def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:
     """Make a test of whether an entry fits any of a filter's values."""
     words = {value.strip().lower() for value in values}
     match name:
-        case "id":
+        case "id" | "path":
             ids = set(values)
             return lambda entry: entry.id in ids
         case "type":
@@ -134,8 +143,6 @@ def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:
         case "scope":
             prefixes, key_of = tuple(map(scope_key, values)), cache(scope_key)
             return lambda entry: key_of(entry.record.scope).startswith(prefixes)
-        case "path":
-            return _test(snapshot, "id", [entry.id for entry in governing(snapshot, values)])
         case "since":
             first = min(values)
             return lambda entry: entry.moment >= first

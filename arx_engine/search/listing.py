@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self, TypeVar, overload
 
 from arx_engine.arguments import choice, not_negative
 from arx_engine.entry import Entry, briefs, last_decided_first
-from arx_engine.rules import governing
 from arx_engine.search.filters import Filters, filter_notes, passing, prepared
 from arx_engine.search.query import Filter, values_of
 from arx_engine.snapshot import Snapshot
@@ -100,8 +99,8 @@ def list_entries(workspace: Workspace, arguments: Filters, limit: int, offset: i
 
     def answer(snapshot: Snapshot) -> Page[Listed]:
         order = passing(snapshot, filters)
-        if paths := values_of(filters, "path"):
-            order = list(filter(set(order).__contains__, governing(snapshot, paths)))
+        if by_closeness := next((one.governing for one in filters if one.governing and not one.negated), ()):
+            order = list(filter(set(order).__contains__, snapshot.present(by_closeness)))
         entries, start = window.cut(snapshot, order)
         notes = () if order else filter_notes(snapshot, filters)
         return Page(map(Listed.of, entries), len(order), start, notes=notes)

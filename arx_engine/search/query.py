@@ -26,6 +26,8 @@ class Filter(NamedTuple):
     negated: bool = False
     unknown: tuple[str, ...] = ()
     """In a filter that was made from the names of authors, those who wrote no entry."""
+    governing: tuple[str, ...] = ()
+    """In a filter of paths, the ids of the entries that govern them, the most specific first."""
 
 
 class Query(NamedTuple):

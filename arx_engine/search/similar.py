@@ -95,7 +95,7 @@ def _by_meaning(embedder: Embedder, title: str, body: str, among: set[int]) -> I
 
 def _sharing_files(snapshot: Snapshot, paths: Iterable[str]) -> tuple[list[int], set[int]]:
     """Find the entries whose paths overlap with `paths`, newest first, and those that share a specific one."""
-    ours = {tidy_path(path).rstrip("/") for path in paths}
+    ours = {tidy_path(path).rstrip("/") for path in paths if not path.startswith("!")}
     our_tree = Patterns(ours)
     overlapping, same = [], set()
     for entry in (entry for entry in reversed(snapshot.entries) if ours and entry.record.paths):

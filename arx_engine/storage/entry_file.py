@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from arx_engine import limits
 from arx_engine.errors import UnreadableError
-from arx_engine.fields import FRONT_MATTER, Date
+from arx_engine.fields import FRONT_MATTER, Date, Day
 from arx_engine.problem import NOT_UNICODE, UNREADABLE, Problem, place_path
 from arx_engine.record import Record
 from arx_engine.storage import disk, front_matter
@@ -123,13 +123,16 @@ def render(record: Record) -> str:
 
 
 def _key_lines(record: Record) -> Iterator[str]:
-    for key, value in record.front_matter().items():
+    own = record.front_matter()
+    for key, value in own.items():
         if isinstance(value, list):
             yield _listed(key, value)
         else:
-            yield f"{key}: {value if isinstance(FRONT_MATTER[key], Date) else _any_value(value)}"
+            yield f"{key}: {value if isinstance(FRONT_MATTER[key], Date | Day) else _any_value(value)}"
     for key, value in record.extra.items():
-        yield f"{scalar(key)}: {_any_value(value)}"
+        # A value that could not be read is kept until a sound one takes its place.
+        if key not in own:
+            yield f"{scalar(key)}: {_any_value(value)}"
 
 
 def _listed(key: str, items: Sequence[str]) -> str:

@@ -13,6 +13,8 @@ from arx_engine.storage import disk
 from arx_engine.storage.disk import small_file
 
 FOLDER_NAME = ".arx"
+SITE_MARK = ".arx-site"
+"""The file by which a folder is known as a site that arx wrote."""
 LOCK_SECONDS = 20.0
 
 GIT_RULES = {

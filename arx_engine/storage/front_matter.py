@@ -177,7 +177,9 @@ def _value(block: _Block) -> Any:
         return _long_value(block, lines)
     if block.key in TEXT_KEYS:
         return _scalar(block.first, keep_null=block.key == "title")
-    if block.first[:1] in ("[", "{") and (value := _yaml(block.first)) is not None:
+    # YAML would take an exclusion for a tag, and braces for a map.
+    is_glob = block.key == "paths" and re.search(r"(?:^|[\[,] *)[!{]", block.first)
+    if block.first[:1] in ("[", "{") and not is_glob and (value := _yaml(block.first)) is not None:
         return value
     value = _scalar(block.first, keep_null=block.key not in KNOWN_KEYS)
     # Quotes make one item of it, whatever commas it holds.

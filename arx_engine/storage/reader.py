@@ -159,7 +159,8 @@ class RecordReader:
             if isinstance(value, str):
                 # One line may hold several, with or without the brackets that YAML would not accept around a glob.
                 listed = re.fullmatch(r"\[([^\[\]]*)\]", value)
-                value = [path.strip(" '\"") for path in (listed[1].split(",") if listed else value.split(", "))]
+                separator = r",(?![^{}]*\})" if listed else r", (?![^{}]*\})"
+                value = [path.strip(" '\"") for path in re.split(separator, listed[1] if listed else value)]
             paths += (path for path in _flattened(value) if path.strip())
         return tuple(dict.fromkeys(paths))
 
@@ -169,7 +170,10 @@ class RecordReader:
             return field.parse(text) if text.strip() else None
         except ValueError as error:
             message = f"the {field.name} '{clip(text, 60)}' {error}"
-            self.warn(message, field.advice, self._line_of(field.name))
+            # A risk may have "severity: high", which is then a key of the team's own.
+            if field.key != "severity" or self._lists.keys() & {"forbids", "rules"}:
+                self.warn(message, field.advice, self._line_of(field.name))
+            self._extra[field.name] = self._known[field.name].value
             return None
 
 
@@ -179,7 +183,10 @@ def _meant_key(key: str) -> str | None:
     from difflib import SequenceMatcher
 
     typed = re.sub("[- ]", "_", key[:40].lower())
-    for known in sorted(KNOWN_KEYS - {"id", "state"}):
+    if typed == "rule":
+        return "rules"
+    # Some keys lie too near to ordinary words: `roles`, `reviewed_by`.
+    for known in sorted(KNOWN_KEYS - {"id", "state", "rules", "severity", "review_by"}):
         is_form = known == "forbids" and typed.startswith("forbid")
         is_near = typed[:1] == known[0] and SequenceMatcher(None, typed, known).ratio() >= 0.8
         if is_form or is_near or sorted(typed) == sorted(known):

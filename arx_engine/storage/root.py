@@ -85,6 +85,12 @@ def _real_path(root: Path, path: str) -> str | None:
     return real.relative_to(top).as_posix() if real.is_relative_to(top) else None
 
 
+def stored_path(root: Path, path: str) -> str:
+    """Spell one of an entry's paths, which may be an exclusion."""
+    path = path.strip()
+    return "!" + project_path(root, path[1:]) if path.startswith("!") else project_path(root, path)
+
+
 def project_path(root: Path, path: str) -> str:
     """Spell a path as it is stored: relative to the root. Refuse one that lies outside the project."""
     from arx_engine.text.globs import tidy_path

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from arx_engine.errors import InvalidInputError
@@ -100,6 +101,14 @@ def moment_argument(name: str, value: str | date, now: datetime, *, end_of_day: 
         raise InvalidInputError(f"{name}: the date '{clip(str(value), 60)}' {error}; write it as {_FORMS}") from None
 
 
+def day_ahead(value: str | date, now: datetime) -> str:
+    """Write out a day to come, if it is given as a period such as `2027-Q3`, or a time from now such as `3m`."""
+    text = str(value).strip().lower()
+    with suppress(DateError):
+        return _day_of_period(text, last=False) or _day_ago(text, now, sign=-1) or text
+    return text
+
+
 def _day_of_period(text: str, last: bool) -> str | None:
     """Return the first or last day of `2026`, `2026-03` or `2026-q1`."""
     found = re.fullmatch(r"(\d{4})(?:[-/](\d\d?)|-?q([1-4]))?", text, re.ASCII)
@@ -115,12 +124,12 @@ def _day_of_period(text: str, last: bool) -> str | None:
     return f"{year}-{last_month}-{_days_in(int(year), last_month)}" if last else f"{year}-{first_month}-1"
 
 
-def _day_ago(text: str, now: datetime) -> str | None:
-    """Return the day that is `10d`, `2w`, `3m` or `1y` before `now`."""
+def _day_ago(text: str, now: datetime, sign: int = 1) -> str | None:
+    """Return the day that is `10d`, `2w`, `3m` or `1y` before `now`, or with a `sign` of -1 after it."""
     found = re.fullmatch(r"(\d{1,4})([dwmy])", text, re.ASCII)
     if not found:
         return None
-    count, unit = int(found[1]), found[2]
+    count, unit = sign * int(found[1]), found[2]
     if unit in "dw":
         return days_before(now, count * 7 if unit == "w" else count)[:10]
     year, month = divmod(now.year * 12 + now.month - 1 - (count * 12 if unit == "y" else count), 12)

@@ -15,6 +15,8 @@ ListFolder = Callable[[Steps, Iterable[str] | None], Iterable[tuple[str, Steps]]
 """Given a folder and some names in it, or None for all, it gives each subfolder or link, and where that leads."""
 
 _FEW_GLOBS = 20
+MOST_ALTERNATIVES = 256
+_BRACES = r"\{([^{},]*+(?:,[^{},]*+)++)\}"
 
 
 def tidy_path(path: str) -> str:
@@ -27,6 +29,44 @@ def tidy_path(path: str) -> str:
 def comparable(path: str) -> str:
     """Give a path one spelling: macOS may store an accent apart from its letter, and a keyboard does not."""
     return unicodedata.normalize("NFC", path)
+
+
+def alternatives(pattern: str) -> list[str]:
+    """Expand `*.{ts,tsx}`, as a shell does. A pattern with more than `MOST_ALTERNATIVES` stays as it is."""
+    expanded: dict[str, None] = {}
+    pending = [pattern]
+    for _ in range(2 * MOST_ALTERNATIVES):
+        one = pending.pop()
+        if braces := "{" in one and re.search(_BRACES, one):
+            choices = reversed(braces[1].split(","))
+            pending += (one[: braces.start()] + choice.strip() + one[braces.end() :] for choice in choices)
+        else:
+            expanded[one] = None
+        if not pending:
+            return list(expanded) if len(expanded) <= MOST_ALTERNATIVES else [pattern]
+    return [pattern]
+
+
+def has_too_many_alternatives(pattern: str) -> bool:
+    return re.search(_BRACES, alternatives(pattern)[0]) is not None
+
+
+def branches(pattern: str) -> list[str]:
+    """Expand only the braces that stand before any glob, so that each result has a place of its own."""
+    if "{" not in pattern:
+        return [pattern]
+    glob = re.search(r"[*?\[]", pattern)
+    start = pattern.rfind("/", 0, glob.start()) + 1 if glob else len(pattern)
+    if pattern.count("{", 0, start) != pattern.count("}", 0, start):
+        return alternatives(pattern)
+    return [place + pattern[start:] for place in alternatives(pattern[:start])]
+
+
+def split_fixed(pattern: str) -> tuple[Steps, Steps]:
+    """Return the steps of a pattern that name one place, and the rest."""
+    steps = _steps(pattern)
+    fixed = _fixed_steps(steps)
+    return fixed, steps[len(fixed) :]
 
 
 class _Node:
@@ -79,8 +119,10 @@ class Patterns:
         self._top = _Node()
         self._given: set[Steps] = set()
         for pattern in dict.fromkeys(patterns):
-            self._given.add(steps := _at_any_depth(_steps(pattern)))
-            reduce(_Node.child, steps, self._top).patterns.append(pattern)
+            # Braces count literally too, as real names hold them.
+            for steps in dict.fromkeys(_at_any_depth(_steps(one)) for one in (pattern, *alternatives(pattern))):
+                self._given.add(steps)
+                reduce(_Node.child, steps, self._top).patterns.append(pattern)
         self._linked = self._links(list_folder) if list_folder else {}
         self._in_folder: dict[Steps, _Reached] = {(): self._arrive((), [self._top], ())}
 
@@ -93,7 +135,9 @@ class Patterns:
 
     def cover(self, pattern: str) -> bool:
         """Tell whether these surely govern every file that another pattern does."""
-        steps = _at_any_depth(_steps(pattern))
+        return all(self._cover(_at_any_depth(_steps(one))) for one in alternatives(pattern))
+
+    def _cover(self, steps: Steps) -> bool:
         if any(steps[:length] in self._given for length in range(len(steps) + 1)) or ("**", *steps[-1:]) in self._given:
             return True
         return bool(self._reached(_fixed_steps(steps)).ends)
@@ -139,21 +183,29 @@ class Patterns:
 
 def specificity(pattern: str, path: str) -> Specificity:
     """Rate how closely a pattern that governs `path` does so. Greater is closer."""
+    if (choices := alternatives(pattern))[1:]:
+        return max(specificity(one, path) for one in Patterns(choices).governing(path) or choices)
     steps, path_steps = _steps(pattern), _steps(path)
     wild = [] if path_steps[: len(steps)] == steps else list(filter(_is_wild, steps))
     return steps == path_steps, len(steps) - len(wild), sum(1 + len(step.strip("*")) for step in wild if step != "**")
 
 
+def is_broad(closeness: Specificity) -> bool:
+    """Tell whether a pattern that is so close names no more than a top folder."""
+    is_the_file, fixed_steps, _ = closeness
+    return not is_the_file and fixed_steps <= 1
+
+
 def overlap_test(patterns: Iterable[str]) -> Callable[[str], bool]:
     """Return a function that is false only for a pattern that surely governs other files than these."""
-    fixed = {_fixed_steps(_steps(pattern)) for pattern in patterns}
+    fixed = {_fixed_steps(_steps(one)) for pattern in patterns for one in alternatives(pattern)}
     above = {steps[:length] for steps in fixed for length in range(len(steps))}
 
     def may_overlap(pattern: str) -> bool:
         steps = _fixed_steps(_steps(pattern))
         return steps in above or any(steps[:length] in fixed for length in range(len(steps) + 1))
 
-    return may_overlap
+    return lambda pattern: any(map(may_overlap, alternatives(pattern)))
 
 
 def _fixed_steps(pattern: Steps) -> Steps:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from arx_engine import limits
 from arx_engine.arguments import Values, choice
+from arx_engine.describe import where_moved
 from arx_engine.entry import Entry
 from arx_engine.errors import ArxError, InvalidInputError
 from arx_engine.fields import (
@@ -20,12 +21,15 @@ from arx_engine.fields import (
     WAITING,
 )
 from arx_engine.graph import reachable
+from arx_engine.kinds import parse_rule
 from arx_engine.lineage import holding_instead, is_rolled_back, restorable
 from arx_engine.record import Record, as_revision, repeated, revised
+from arx_engine.rules import Follow, faults, followed_paths, moved_places, refuse_faults
 from arx_engine.secrets import refuse_secrets, with_allowance, without_secrets
 from arx_engine.snapshot import Snapshot
-from arx_engine.storage.root import project_path
+from arx_engine.storage.root import stored_path
 from arx_engine.text.clean import clip
+from arx_engine.text.dates import day_ahead, to_datetime
 from arx_engine.write.files import checked
 
 
@@ -56,12 +60,15 @@ class Defaults(NamedTuple):
 class Drafter:
     """Each public method drafts one kind of write. The first of `records` is the one that the caller gets back."""
 
-    def __init__(self, snapshot: Snapshot, actor: str, moment: str, *, allow_stale: bool, allow_secret: bool) -> None:
+    def __init__(
+        self, snapshot: Snapshot, actor: str, moment: str, follow: Follow, *, allow_stale: bool, allow_secret: bool
+    ) -> None:
         self.records: list[Record] = []
         self.notes: list[str] = []
         self._snapshot = snapshot
         self._actor = actor
         self._moment = moment
+        self._follow = follow
         self._allow_stale = allow_stale
         self._allow_secret = allow_secret
 
@@ -86,7 +93,7 @@ class Drafter:
         else:
             draft = self._revision(olds, split)
             if len(olds) == 1 and not split:
-                draft = self._without_doubt(draft)
+                draft = self._confirmed(draft, olds[0])
             elif not are_of_one_fork:
                 draft = draft.having(paths=inherited.paths)
             if "type" in values and choice("type", values["type"], TYPES) == "tombstone":
@@ -108,8 +115,9 @@ class Drafter:
         if record.wording() == old.record.wording() and record.extra == old.extra and not adopts:
             raise InvalidInputError(f"nothing would change in {old.id}; to say that it still holds, confirm it")
 
-    def confirm(self, id: str) -> None:
-        self._finish(self._without_doubt(self._revision([self._snapshot.find(id)])))
+    def confirm(self, id: str, values: Values) -> None:
+        old = self._snapshot.find(id)
+        self._finish(self._confirmed(self._revision([old]), old), values)
 
     def resolve(self, id: str, title: str | None, body: str) -> None:
         old = self._snapshot.find(id)
@@ -249,6 +257,14 @@ class Drafter:
         ended = {version.id for old in self._snapshot.present(draft.supersedes) for version in old.versions}
         return draft.having(**{key: [id for id in getattr(draft, key) if id not in ended] for key in RELATION_KEYS})
 
+    def _confirmed(self, draft: Record, old: Entry) -> Record:
+        """Settle what brought an entry to the review: fallen grounds, moved files, and a review date that has come."""
+        moves = self._follow([old])
+        if moved := moved_places(old, moves):
+            self.notes.append(f"{where_moved(moved)}, and this revision has the new paths")
+        review_by = draft.review_by if draft.review_by > self._moment[:10] else None
+        return self._without_doubt(draft).having(paths=followed_paths(old, moves), review_by=review_by)
+
     def _without_doubt(self, draft: Record) -> Record:
         """Point each fallen ground at what holds in its place, or drop it if nothing does."""
 
@@ -260,9 +276,9 @@ class Drafter:
         return draft.having(**dict.fromkeys(pointed)).adding(**pointed)
 
     def _dropping(self, draft: Record, value: str) -> Record:
-        spellings = {value, value.strip()}
+        spellings = {value, value.strip(), str(parse_rule(value))}
         with suppress(ArxError):
-            path = project_path(self._snapshot.root, value).rstrip("/")
+            path = stored_path(self._snapshot.root, value).rstrip("/")
             spellings |= {path, f"{path}/"}
         with suppress(ArxError):
             spellings.update(version.id for version in self._snapshot.find(value).versions)
@@ -281,6 +297,8 @@ class Drafter:
         """Add what the caller gave to a draft, check it, and make it a record of this write."""
         values = dict(values or {})
         refuse_secrets(_texts_in(values), self._actor, allowed=self._allow_secret, old=draft.texts())
+        if values.get("review_by"):
+            values["review_by"] = day_ahead(values["review_by"], to_datetime(self._moment))
         if "type" in values:
             values["type"] = choice("type", values["type"], TYPES)
             _refuse_change_of_kind(draft, values["type"])
@@ -294,6 +312,7 @@ class Drafter:
                 draft = self._with_relation(draft, key, target)
         record = checked(self._snapshot.root, with_allowance(draft, allowed=self._allow_secret))
         olds = self._snapshot.present(record.supersedes)
+        refuse_faults(record, known=[text for old in olds for text, _ in faults(old.record)])
         if not record.revises:
             # It would read as a revision of an entry that it repeats, and so had better say so.
             record = as_revision(record, [old.record for old in olds])
@@ -307,7 +326,7 @@ class Drafter:
             old = _behind_tombstone(superseded).record
             is_reinstated = superseded.type == "tombstone"
             left = ["reasons"] if old.body and not record.body and old.type != "tombstone" else []
-            if rules := [text for text in old.forbids if text not in record.forbids]:
+            if rules := [text for text in old.rule_texts if text not in record.rule_texts]:
                 # Those that were in force until now are named among the write's effects.
                 left.append(f"rules ({clip(', '.join(rules), 200)})" if is_reinstated else "rules")
             left += (f"`{key}` links" for key in RELATION_KEYS if getattr(old, key) and not getattr(record, key))
@@ -362,7 +381,7 @@ def _with_other_sides(draft: Record, olds: Sequence[Entry]) -> Record:
         draft = draft.adding(**{key: getattr(side, key) for key in kept})
     # A side that dropped the paths of its rules made them apply everywhere.
     had_paths = any(version.paths for version in sides[0].versions if not version.active)
-    return draft.having(paths=()) if had_paths and any(side.forbids and not side.paths for side in alike) else draft
+    return draft.having(paths=()) if had_paths and any(side.rule_texts and not side.paths for side in alike) else draft
 
 
 def _refuse_change_of_kind(draft: Record, type: str) -> None:

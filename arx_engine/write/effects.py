@@ -9,16 +9,16 @@ from arx_engine.errors import ProtectedError
 from arx_engine.fields import LINKS, PERSON
 from arx_engine.lineage import restorable
 from arx_engine.record import Record
-from arx_engine.rules import Rule, ended_rules, losses
+from arx_engine.rules import Follow, Rule, ended_rules, losses
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip
 
 
-def effects_of(before: Snapshot, after: Snapshot, records: Sequence[Record]) -> Effects:
+def effects_of(before: Snapshot, after: Snapshot, records: Sequence[Record], follow: Follow) -> Effects:
     """Work out what follows from these records, which `after` has and `before` has not."""
     ended = _with_twins(before, (id for record in records for id in record.supersedes + record.reverses))
     revised = {old.first_id for record in records for old in before.present(record.revises)}
-    lost = ended_rules(before, after)
+    lost = ended_rules(before, after, follow)
     return Effects(
         put_in_doubt=tuple(_put_in_doubt(ended, after)),
         restorable=tuple(restorable({old for old in ended if old.first_id not in revised})),
@@ -28,11 +28,11 @@ def effects_of(before: Snapshot, after: Snapshot, records: Sequence[Record]) -> 
     )
 
 
-def preview(snapshot: Snapshot, entries: Iterable[Entry]) -> Effects:
+def preview(snapshot: Snapshot, entries: Iterable[Entry], follow: Follow) -> Effects:
     """Work out what would follow from ending these entries, with nothing in their place."""
     ids = [twin.id for entry in entries for twin in entry.with_twins()]
     records = [Record(id=" ", type="tombstone", moment="~", reverses=ids)]
-    return effects_of(snapshot, snapshot.adding(records), records)
+    return effects_of(snapshot, snapshot.adding(records), records, follow)
 
 
 def _with_twins(snapshot: Snapshot, ids: Iterable[str]) -> set[Entry]:
@@ -59,7 +59,7 @@ def _overturned(snapshot: Snapshot, records: Sequence[Record], ended: Collection
 
 
 def assistant_warnings(
-    before: Snapshot, written: Sequence[Entry], protected: Sequence[Entry], *, refuse: bool
+    before: Snapshot, written: Sequence[Entry], protected: Sequence[Entry], follow: Follow, *, refuse: bool
 ) -> list[str]:
     """Return what an assistant must tell the user if its write does what is a person's to do, or `refuse` it."""
     first = written[0]
@@ -83,12 +83,12 @@ def assistant_warnings(
             )
         ids = ", ".join(entry.id for entry in protected)
         notes.append(f"Tell the user that you have changed what a person decided: {ids}.")
-    if refuse and any(_brings_a_rule(before, entry) for entry in written):
+    if refuse and any(_brings_a_rule(before, entry, follow) for entry in written):
         raise ProtectedError("only a proposal can be given a rule here; it applies once a person accepts that")
     return notes
 
 
-def _brings_a_rule(before: Snapshot, entry: Entry) -> bool:
-    """Tell whether an entry forbids a text in some file where those that it replaces do not."""
+def _brings_a_rule(before: Snapshot, entry: Entry, follow: Follow) -> bool:
+    """Tell whether an entry forbids something in some file where those that it replaces do not."""
     had = [Rule(old) for old in before.present(entry.record.supersedes) if old.in_force]
-    return entry.type != "proposal" and any(losses([Rule(entry)], had))
+    return entry.type != "proposal" and any(losses([Rule(entry)], had, follow))

@@ -10,12 +10,14 @@ from arx_engine import limits
 from arx_engine.arguments import choice
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS, TYPES, Field
+from arx_engine.kinds import parse_rule
 from arx_engine.record import Record
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.folder import Folder
-from arx_engine.storage.root import project_path
+from arx_engine.storage.root import stored_path
 from arx_engine.text import ids
 from arx_engine.text.clean import clip, tidy_body
+from arx_engine.text.globs import MOST_ALTERNATIVES, has_too_many_alternatives
 
 
 def checked(root: Path, draft: Record) -> Record:
@@ -27,7 +29,7 @@ def checked(root: Path, draft: Record) -> Record:
         raise InvalidInputError(f"the title is over the limit of {limits.TITLE_CHARS:,} characters; use the body")
     if not record.actor:
         raise InvalidInputError("the actor is blank")
-    for text in record.forbids:
+    for text in record.rule_texts:
         if not text.strip() or len(text.splitlines()) > 1:
             raise InvalidInputError(f"a rule is text on one line, which '{clip(text, 60)}' is not")
     type = choice("type", record.type, TYPES)
@@ -36,9 +38,13 @@ def checked(root: Path, draft: Record) -> Record:
         type=type,
         actor=record.actor.strip().lower(),
         body=tidy_body(draft.body),
-        paths=tuple(dict.fromkeys(project_path(root, path) for path in record.paths)),
+        paths=tuple(dict.fromkeys(stored_path(root, path) for path in record.paths)),
         forbids=tuple(dict.fromkeys(text.strip() for text in record.forbids)),
+        rules=tuple(dict.fromkeys(str(parse_rule(text)) for text in record.rules)),
     )
+    for path in record.paths:
+        if has_too_many_alternatives(path):
+            raise InvalidInputError(f"the braces of {clip(path, 80)} give over the limit of {MOST_ALTERNATIVES} paths")
     if len(entry_file.render(record.having(body="")).encode()) > limits.FRONT_MATTER_BYTES:
         raise InvalidInputError(limits.FRONT_MATTER_TOO_LARGE)
     if len(entry_file.render(record).encode()) > limits.ENTRY_BYTES:

@@ -1,11 +1,13 @@
 """A write from end to end: draft its records, see what would follow, and store them under the writers' lock."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from arx_engine.entry import Entry, FullEntry
+from arx_engine.errors import ArxError
 from arx_engine.record import Record
+from arx_engine.rules import Follow, Moves
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.dates import to_moment
 from arx_engine.workspace import Workspace
@@ -26,8 +28,10 @@ class Writer(NamedTuple):
     allow_stale: bool
     allow_secret: bool
     dry_run: bool
+    try_rules: Callable[[Snapshot, Entry, Follow], Iterable[str]]
+    """Says how the project stands with the rules of an entry that was saved."""
 
-    def write(self, draft: Callable[[Drafter], None], *, has_links: bool = True) -> Entry:
+    def write(self, draft: Callable[[Drafter], None], *, needs_journal: bool = True) -> Entry:
         """Store what `draft` makes, and return the first new entry with its effects."""
         workspace = self.workspace
         plan_against = cache(partial(self._plan, draft))
@@ -35,31 +39,55 @@ class Writer(NamedTuple):
         nothing = Snapshot(workspace.root, [])
 
         def planned() -> _Plan:
-            return workspace.index.read(plan_against) if has_links else plan_against(nothing)
+            return workspace.index.read(plan_against) if needs_journal else plan_against(nothing)
 
         # Once before the lock, so that a refusal creates nothing and others do not wait for the scan.
-        if has_links:
+        if needs_journal:
             workspace.index.refresh(thorough=True)
         plan = planned()
         if self.dry_run:
             return plan.entry
-        with workspace.writing(catch_up=has_links):
+        with workspace.writing(catch_up=needs_journal):
             # And again if the journal has changed, so that two writers cannot both replace one entry unawares.
             before, drafter, entry = planned()
             written = [create_with_free_id(workspace.folder, record) for record in drafter.records]
-        return entry if written == drafter.records else self._outcome(before, written, drafter.notes)
+        if written != drafter.records:
+            entry = self._outcome(before, written, drafter.notes)
+        notes = self._notes_on_project(before, entry)
+        return entry.having(effects=entry.effects._replace(notes=(*entry.effects.notes, *notes)))
+
+    def _notes_on_project(self, snapshot: Snapshot, entry: Entry) -> Iterator[str]:
+        """Say which of an entry's paths match nothing, and how many places break its rules."""
+        try:
+            if entry.paths:
+                from arx_engine.git.unmatched import notes_on_paths
+
+                yield from notes_on_paths(snapshot.root, entry, self._follow)
+            if entry.rule_texts:
+                yield from self.try_rules(snapshot, entry, self._follow)
+        except ArxError as error:
+            yield f"the entry is saved, but it could not be tried on the project: {error}"
+
+    def _follow(self, entries: Iterable[Entry]) -> Moves:
+        from arx_engine.git.moves import find_moves  # Most writes need no git.
+
+        return find_moves(self.workspace, entries, afresh=True)
 
     def _plan(self, draft: Callable[[Drafter], None], before: Snapshot) -> _Plan:
         now = to_moment(self.workspace.clock())
-        drafter = Drafter(before, self.actor, now, allow_stale=self.allow_stale, allow_secret=self.allow_secret)
+        drafter = Drafter(
+            before, self.actor, now, self._follow, allow_stale=self.allow_stale, allow_secret=self.allow_secret
+        )
         draft(drafter)
         return _Plan(before, drafter, self._outcome(before, drafter.records, drafter.notes))
 
     def _outcome(self, before: Snapshot, records: Sequence[Record], notes: Sequence[str]) -> Entry:
         after = before.adding(records)
         first, *others = after.present(record.id for record in records)
-        effects = effects_of(before, after, records)
-        warnings = assistant_warnings(before, [first, *others], effects.overturned, refuse=self.workspace.propose_only)
+        effects = effects_of(before, after, records, self._follow)
+        warnings = assistant_warnings(
+            before, [first, *others], effects.overturned, self._follow, refuse=self.workspace.propose_only
+        )
         effects = effects._replace(
             restorable=effects.restorable if first.record.reverses and not others else (),
             # Whatever a write adds to a tombstone is a revision that brings an entry back.

@@ -53,6 +53,11 @@ def arx_mcp(context: click.Context, root: str | None, read_only: bool, propose_o
 @_root_option
 @_read_only_option
 @_propose_only_option
+@click.option(
+    "--stop-hook/--no-stop-hook",
+    default=None,
+    help="Whether to check an assistant's changes when it is about to stop. [default: as it was, else yes]",
+)
 @click.option("--dry-run", is_flag=True, help="Show each change and make none.")
 @click.option("--check", is_flag=True, help="Say whether the set-up is complete and current, and whether arx answers.")
 @click.option("--remove", is_flag=True, help="Remove what setup added.")
@@ -63,6 +68,7 @@ def setup(
     root: str | None,
     read_only: bool,
     propose_only: bool,
+    stop_hook: bool | None,
     dry_run: bool,
     check: bool,
     remove: bool,
@@ -73,6 +79,7 @@ def setup(
     edited safely, this prints what to paste and exits with 1.
     """
     from arx_mcp.setup import actions
+    from arx_mcp.setup.edits import Choices
 
     if check and remove:
         raise click.UsageError("give --check or --remove, not both")
@@ -86,11 +93,11 @@ def setup(
     elif propose_only or outer["propose_only"]:
         access = Access.PROPOSE
     if check:
-        succeeded = actions.check(project, CLIENTS[client], access)
+        succeeded = actions.check(project, CLIENTS[client], Choices(access, stop_hook))
     elif remove:
         succeeded = actions.remove(project, CLIENTS[client], dry_run=dry_run)
     else:
-        succeeded = actions.install(project, CLIENTS[client], access, dry_run=dry_run)
+        succeeded = actions.install(project, CLIENTS[client], Choices(access, stop_hook), dry_run=dry_run)
     sys.exit(0 if succeeded else 1)
 
 

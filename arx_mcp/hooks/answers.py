@@ -1,19 +1,25 @@
-"""What the journal has to say when a conversation starts, and when a file is read or changed."""
+"""What the journal has to say when a conversation starts, when a file is read or changed, and when a command is run."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arx_engine import Journal, counted, decode, find_root, skimmed, superprojects
 from arx_mcp.clients import Duty, Json
 from arx_mcp.hooks.event import Conversation, Event, delete_old_cache_files, digest
 from arx_mcp.hooks.indexer import StillIndexingError, open_indexed
-from arx_mcp.hooks.tool_calls import FileUse, files_used
+from arx_mcp.hooks.tool_calls import FileUse, command_run, files_used
 from arx_mcp.sizing import resume_within
+
+if TYPE_CHECKING:
+    from arx_engine import Finding
 
 _FINDINGS_NAMED = 5
 _PROBLEM_CHARS = 300
 _REFUSED = "The arx decision journal forbids this change, so it was not made."
+_COMMAND_REFUSED = "The arx decision journal forbids this command, so it was not run."
+_NO_WAIVERS = "Only a person may add a waiver; ask the user."
 _INDEXING = "This project's arx decision journal is being indexed. Ask for its resume text before you decide anything."
 
 _UsesByJournal = dict[Journal, list[FileUse]]
@@ -23,10 +29,19 @@ def answer(event: Event) -> Json | None:
     """Return the answer to the event, or None if there is nothing to say."""
     if event.duty is Duty.RESUME:
         return event.context(_resume_text(event))
+    if event.duty is Duty.STOP:
+        from arx_mcp.hooks.stop import reason_to_go_on
+
+        project = _project_around(event.folder)
+        return event.go_on(reason_to_go_on(event, project)) if project else None
+    if event.runs_a_command:
+        reason = _refusal(_COMMAND_REFUSED, _command_findings(event))
+        return event.refusal(reason) if reason else None
     uses = _uses_by_journal(event)
-    if Duty.REFUSE in event.duty and (reason := _refusal(uses)):
+    findings = list(_edit_findings(uses)) if Duty.REFUSE in event.duty else []
+    if reason := _refusal(_REFUSED, findings):
         return event.refusal(reason)
-    problem = _unreadable_rule(uses)
+    problem = _unapplied_rule(uses, findings)
     if problem and (warning := event.warning(problem)):
         return warning
     if Duty.REMIND in event.duty:
@@ -48,6 +63,9 @@ def _resume_text(event: Event) -> str:
     project = _project_around(event.folder)
     if not project:
         return ""
+    from arx_mcp.hooks.stop import keep_baseline
+
+    keep_baseline(event, project)
     try:
         text = resume_within(event.hooks.context_bytes, open_indexed(project), timestamp=False)
     except StillIndexingError:
@@ -57,29 +75,48 @@ def _resume_text(event: Event) -> str:
     return text
 
 
-def _refusal(uses: _UsesByJournal) -> str:
-    lines = list(_broken_rules(uses))
+def _refusal(opening: str, findings: "Iterable[Finding]") -> str:
+    """Refuse for an error, and for a waiver, which is for a person to write. A lesser finding lets the call pass."""
+    firsts: dict[tuple[str | None, str], str] = {}
+    for finding in findings:
+        # Name only the first line that breaks each rule.
+        if finding.kind == "waiver":
+            firsts.setdefault((finding.path, finding.message), f"{finding} {_NO_WAIVERS}")
+        elif (finding.kind, finding.severity) == ("forbidden", "error"):
+            firsts.setdefault((finding.path, finding.message), str(finding))
+    lines = list(firsts.values())
     if len(lines) > _FINDINGS_NAMED:
         lines[_FINDINGS_NAMED:] = [f"And {counted(len(lines) - _FINDINGS_NAMED, 'other')}."]
-    return "\n".join([_REFUSED, *lines]) if lines else ""
+    return "\n".join([opening, *lines]) if lines else ""
 
 
-def _broken_rules(uses: _UsesByJournal) -> Iterator[str]:
+def _command_findings(event: Event) -> "Iterator[Finding]":
+    command, folder = command_run(event)
+    project = _project_around(folder)
+    for root in (project, *superprojects(project)) if project else ():
+        yield from open_indexed(root).check_command(command, os.path.realpath(folder))
+
+
+def _edit_findings(uses: _UsesByJournal) -> "Iterator[Finding]":
     for journal, files in uses.items():
         for file in files:
+            if file.moved_from:
+                yield from journal.check_edit(str(file.moved_from), file.texts(skimmed)[0], None)
             if not file.replacements:
                 continue
             before, after = file.texts(skimmed)
-            findings = journal.check_edit(str(file.path), before, after)
+            findings = journal.check_edit(str(file.path), before, None if file.deletes else after)
             # Guessing an encoding is slow, so do it only before refusing a change to a file that is not UTF-8.
-            if findings and "\ufffd" in before:
+            if findings and "\ufffd" in before and not file.deletes:
                 findings = journal.check_edit(str(file.path), *file.texts(decode))
-            # Name only the first line that breaks each rule.
-            yield from {finding.message: str(finding) for finding in reversed(findings)}.values()
+            yield from findings
 
 
-def _unreadable_rule(uses: _UsesByJournal) -> str:
-    """Return a warning if a part of the journal that may hold a rule for this change cannot be read."""
+def _unapplied_rule(uses: _UsesByJournal, findings: "Iterable[Finding]") -> str:
+    """Return a warning if a rule took too long, or a part of the journal that may hold one cannot be read."""
+    for finding in findings:
+        if finding.kind == "unreadable":
+            return f"arx may have missed a rule. {str(finding)[:_PROBLEM_CHARS]}"
     for journal, files in uses.items():
         if not any(file.replacements for file in files):
             continue

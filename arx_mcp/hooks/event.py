@@ -26,16 +26,31 @@ class Event:
         implied_name = next((name for key, name in hooks.unnamed_events.items() if key in values), "")
         self.name: str = first_value(values, ("hook_event_name", "hookEventName")) or implied_name
         self.duty = hooks.events.get(self.name, Duty(0))
-        session = first_value(values, ("conversation_id", "session_id", "sessionId"))
+        self.session = session = first_value(values, ("conversation_id", "session_id", "sessionId"))
         # A subagent has its parent's session, and none of its context.
         self.conversation = Conversation(f"{session} {values.get('agent_id')}" if session else None)
+        self.lasting_memory = Conversation(f"lasting {session}" if session else None)
 
     @property
     def concerns_arx(self) -> bool:
         if not self.duty:
             return False
         # Some clients ignore matchers, and send an event for every tool.
-        return self.duty is Duty.RESUME or self.values.get("tool_name") in self.hooks.tools_for(self.name)
+        tools = self.hooks.tools_for(self.name)
+        return not tools or self.values.get("tool_name") in tools
+
+    @property
+    def runs_a_command(self) -> bool:
+        return self.duty is Duty.REFUSE_COMMAND or self.values.get("tool_name") in self.hooks.shells
+
+    @property
+    def follows_a_stop(self) -> bool:
+        """Whether the assistant went on only because a hook said so, or was interrupted. It is then left to stop."""
+        values = self.values
+        return bool(values.get("stop_hook_active") or values.get("loop_count")) or values.get("status") in (
+            "aborted",
+            "error",
+        )
 
     @property
     def folder(self) -> Path:
@@ -49,6 +64,9 @@ class Event:
     def refusal(self, reason: str) -> Json:
         return self._fill(self.hooks.answers.refusal, reason)
 
+    def go_on(self, reason: str) -> Json | None:
+        return self._fill(self.hooks.answers.go_on, reason) if reason else None
+
     def warning(self, text: str) -> Json | None:
         """Warn the user and the assistant, each once in a conversation, at the first event that can reach them."""
         templates = self.hooks.answers
@@ -56,7 +74,7 @@ class Event:
         if templates.notice and self.conversation.claim("user", [digest(text)]):
             answer |= self._fill(templates.notice, text)
         # Not every client shows a notice, and none does when it runs without a screen.
-        if self.duty is not Duty.REFUSE and self.conversation.claim("assistant", [digest(text)]):
+        if self.duty & (Duty.RESUME | Duty.REMIND) and self.conversation.claim("assistant", [digest(text)]):
             answer |= self._fill(templates.context, f"{text}\nTell the user, if they cannot see it.")
         return answer or None
 

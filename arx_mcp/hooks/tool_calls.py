@@ -23,6 +23,9 @@ _CELL_TEXT = ("new_source", "newCode")
 _CELL_ACTION = ("edit_mode", "editType")
 _CELL_ID = ("cell_id", "cellId")
 
+_COMMAND = ("command", "cmd")
+_FOLDER = ("workdir", "dir_path", "directory", "cwd")
+
 _PATCH_HEADING = r"(?m)^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?"
 
 
@@ -37,6 +40,7 @@ class FileUse(NamedTuple):
     path: Path
     replacements: list[Replacement]
     moved_from: Path | None = None
+    deletes: bool = False
 
     def texts(self, read: Callable[[bytes], str]) -> tuple[str, str]:
         """Return the file's text before and after the call."""
@@ -71,6 +75,17 @@ def files_used(event: Event) -> list[FileUse]:
         path = _absolute_path(event.folder, name)
         replacements.setdefault(path, []).extend(_replacements(edit, path))
     return [FileUse(path, made) for path, made in replacements.items()]
+
+
+def command_run(event: Event) -> tuple[str, Path]:
+    """Return the command line of a shell's call, and the folder in which it begins."""
+    arguments = event.values.get("tool_input") or event.values
+    command = first_value(arguments, _COMMAND) or ""
+    if isinstance(command, list):
+        from shlex import join
+
+        command = join(command)
+    return command, event.folder / (first_value(arguments, _FOLDER) or "")
 
 
 def _text(values: Json, keys: tuple[str, ...]) -> str | None:
@@ -109,13 +124,15 @@ def _files_in_patch(patch: str, folder: Path) -> Iterator[FileUse]:
         path = _absolute_path(folder, name.strip())
         if action == "Add":
             replacements = [Replacement(None, _hunk_lines(body, "+"))]
+        elif action == "Delete":
+            replacements = [Replacement(None, "")]
         else:
             hunks = re.split(r"(?m)^@@.*\n", body)
             replacements = [Replacement(_hunk_lines(hunk, " -"), _hunk_lines(hunk, " +")) for hunk in hunks if hunk]
         if new_name:
             yield FileUse(_absolute_path(folder, new_name.strip()), replacements, moved_from=path)
         else:
-            yield FileUse(path, replacements)
+            yield FileUse(path, replacements, deletes=action == "Delete")
 
 
 def _hunk_lines(hunk: str, marks: str) -> str:

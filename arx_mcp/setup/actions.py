@@ -15,17 +15,17 @@ import click
 from arx_engine import printable
 from arx_mcp.clients import CLIENTS, PROGRAM, Access, Client
 from arx_mcp.setup import files
-from arx_mcp.setup.edits import Edit, JsonServer, Kept, edits_for, setup_command
+from arx_mcp.setup.edits import Choices, Edit, JsonServer, Kept, edits_for, setup_command
 from arx_mcp.setup.files import UnsafeEditError
 from arx_mcp.setup.probes import NOT_ON_PATH, NoAnswerError, probes
 
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
-def install(project: Path, client: Client, access: Access, *, dry_run: bool) -> bool:
+def install(project: Path, client: Client, choices: Choices, *, dry_run: bool) -> bool:
     _say(f"Project: {project}")
     complete = True
-    for file, edits in _edits_by_file(project, client, access).items():
+    for file, edits in _edits_by_file(project, client, choices).items():
         try:
             _apply(project, file, _plan_install(project, file, edits), dry_run)
         except (UnsafeEditError, OSError) as error:
@@ -56,10 +56,10 @@ def remove(project: Path, client: Client, *, dry_run: bool) -> bool:
     return complete
 
 
-def check(project: Path, client: Client, access: Access) -> bool:
+def check(project: Path, client: Client, choices: Choices) -> bool:
     _say(f"Project: {project}")
     works = current = True
-    for file, edits in _edits_by_file(project, client, access).items():
+    for file, edits in _edits_by_file(project, client, choices).items():
         try:
             change = _plan_install(project, file, edits)
             if change.is_needed:
@@ -79,13 +79,13 @@ def check(project: Path, client: Client, access: Access) -> bool:
             _say(f"error: {error}", err=True)
             works = False
     if not current:
-        _say(f"error: run `{setup_command(client, access)}` to fix the files", err=True)
+        _say(f"error: run `{setup_command(client, choices.access)}` to fix the files", err=True)
     return works and current
 
 
-def _edits_by_file(project: Path, client: Client, access: Access = Access.WRITE) -> dict[str, list[Edit]]:
+def _edits_by_file(project: Path, client: Client, choices: Choices | None = None) -> dict[str, list[Edit]]:
     grouped: dict[str, list[Edit]] = {}
-    for edit in edits_for(project, client, access):
+    for edit in edits_for(project, client, choices):
         grouped.setdefault(edit.file, []).append(edit)
     return grouped
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from arx_mcp.clients import PROGRAM, SERVER_NAME, Access, Client, HooksFile, Json, Permissions, Server
+from arx_mcp.clients import PROGRAM, SERVER_NAME, Access, Client, Duty, HooksFile, Json, Permissions, Server
 from arx_mcp.setup import generated
 from arx_mcp.setup.files import UnsafeEditError
 from arx_mcp.setup.jsonc import Document, Keys
@@ -45,7 +45,15 @@ class Edit(ABC):
         return f"Merge this into it by hand:\n\n{self.install('')}"
 
 
-def edits_for(project: Path, client: Client, access: Access = Access.WRITE) -> Iterator[Edit]:
+class Choices(NamedTuple):
+    """What the user asked of setup. What is not asked for stays as an earlier run left it."""
+
+    access: Access = Access.WRITE
+    stop_hook: bool | None = None
+
+
+def edits_for(project: Path, client: Client, choices: Choices | None = None) -> Iterator[Edit]:
+    access, stop_hook = choices or Choices()
     if server := client.server:
         file = next((file for file in server.files if (project / file).exists()), server.files[0])
         if file.endswith(".toml"):
@@ -54,11 +62,11 @@ def edits_for(project: Path, client: Client, access: Access = Access.WRITE) -> I
         else:
             yield JsonServer(file, server, access)
     if client.hooks_file:
-        yield HooksEdit(client, client.hooks_file)
+        yield HooksEdit(client, client.hooks_file, stop_hook)
     if client.permissions:
         yield PermissionsEdit(client.permissions)
     if client.plugin:
-        yield PluginEdit(client, client.plugin, access)
+        yield PluginEdit(client, client.plugin, access, stop_hook)
     yield SkillEdit(client.skill)
 
 
@@ -219,7 +227,8 @@ _ITEM_DEPTH = 3
 
 
 class HooksEdit(Edit):
-    def __init__(self, client: Client, layout: HooksFile) -> None:
+    def __init__(self, client: Client, layout: HooksFile, stop_hook: bool | None) -> None:
+        self._stop_hook = stop_hook
         self.file = layout.file
         self._hooks = client.hooks
         self._layout = layout
@@ -232,12 +241,17 @@ class HooksEdit(Edit):
         if self._layout.version and Document(text).get(["version"]) is None:
             text = Document(text).add(["version"], self._layout.version)
         adjusted = []
+        left_out = None if self.has_stop_hook(text) else self._hooks.stop_event
         for event in self._hooks.events:
             commands = _arx_commands(text, event)
-            if not commands:
+            if event == left_out:
+                text = self._remove_at(text, event)
+            elif not commands:
                 text = Document(text).add(("hooks", event), [self._item(event)])
             elif self._command not in commands.values():
                 adjusted.append(event)
+            elif self._lacks_shells(text, event):
+                text = Document(self._remove_at(text, event)).add(("hooks", event), [self._item(event)])
         if adjusted:
             return Kept(
                 f"it has an arx hook of its own at {', '.join(adjusted)};"
@@ -248,15 +262,35 @@ class HooksEdit(Edit):
 
     def remove(self, text: str) -> str | Kept:
         for event in self._hooks.events:
-            # From the last, so that the positions of the others stay valid.
-            for keys, command in reversed(_arx_commands(text, event).items()):
-                if command == self._command:
-                    text = _remove_handler(text, keys)
+            text = self._remove_at(text, event)
         if self._layout.version and Document(text).get([]) == {"version": self._layout.version}:
             return Document(text).remove(["version"])
         if any(_arx_commands(text, event) for event in self._hooks.events):
             return Kept("it has an arx hook of its own", text)
         return text
+
+    def _remove_at(self, text: str, event: str) -> str:
+        # From the last, so that the positions of the others stay valid.
+        for keys, command in reversed(_arx_commands(text, event).items()):
+            if command == self._command:
+                text = _remove_handler(text, keys)
+        return text
+
+    def has_stop_hook(self, text: str) -> bool:
+        """Tell whether it is wanted. A file that hooks commands but not the stop has had it left out on purpose."""
+        if self._stop_hook is not None:
+            return self._stop_hook
+        shell_event = next(event for event, duty in self._hooks.events.items() if Duty.REFUSE_COMMAND in duty)
+        is_set_up = self._command in _arx_commands(text, shell_event).values() and not self._lacks_shells(
+            text, shell_event
+        )
+        return not is_set_up or bool(_arx_commands(text, self._hooks.stop_event or ""))
+
+    def _lacks_shells(self, text: str, event: str) -> bool:
+        """Tell whether the event's hook is only for files, as arx 0.2 set it up."""
+        for_files = "|".join(tool for tool in self._hooks.tools_for(event) if tool not in self._hooks.shells)
+        matchers = [Document(text).get((*keys[:_ITEM_DEPTH], "matcher")) for keys in _arx_commands(text, event)]
+        return matchers == [for_files] != [self._item(event).get("matcher")]
 
     def command_at(self, text: str, event: str) -> str | None:
         """Return what the client runs at this event, or would once set up. Return None if a person has adjusted it."""
@@ -337,11 +371,16 @@ class SkillEdit(Edit):
         return f"Save what `{PROGRAM} skill` prints as that file."
 
 
-class PluginEdit(Edit):
-    """Pi's plugin has a line that sets its access. The checksum is taken as if that line allowed writing."""
+_STOP_LINE = "const CHECKS_AT_STOP = true;"
+_NO_STOP_LINE = "const CHECKS_AT_STOP = false;"
 
-    def __init__(self, client: Client, file: str, access: Access) -> None:
+
+class PluginEdit(Edit):
+    """Pi's plugin has a line for its access and one for the stop. The checksum is of their first values."""
+
+    def __init__(self, client: Client, file: str, access: Access, stop_hook: bool | None) -> None:
         self.file = file
+        self._stop_hook = stop_hook
         self._client = client
         self._access = access
 
@@ -351,6 +390,7 @@ class PluginEdit(Edit):
         access = max(found or Access.WRITE, self._access)
         if self._is_unedited(text):
             plugin = generated.plugin_text(self._client.name)
+            plugin = plugin if self.has_stop_hook(text) else plugin.replace(_STOP_LINE, _NO_STOP_LINE)
             return plugin.replace(_access_line(Access.WRITE), _access_line(access))
         if found is not None and found < access:
             raise UnsafeEditError(f"{_why_kept(text)}, and does not say {_access_line(access)}")
@@ -366,7 +406,11 @@ class PluginEdit(Edit):
         """Return what the plugin runs at any event, or None if a person has edited it."""
         return self._client.hook_command if self._is_unedited(text) else None
 
+    def has_stop_hook(self, text: str) -> bool:
+        return _NO_STOP_LINE not in text if self._stop_hook is None else self._stop_hook
+
     def _is_unedited(self, text: str) -> bool:
+        text = text.replace(_NO_STOP_LINE, _STOP_LINE)
         for access in Access:
             text = text.replace(_access_line(access), _access_line(Access.WRITE))
         return _is_unedited(text, generated.plugin_source(self._client.name))

@@ -41,6 +41,7 @@ _RULE = "Use no forbidden-sample"
 _SAMPLES = {
     Duty.RESUME: ("", "the resume text"),
     Duty.REFUSE: ("forbidden-sample", "a refusal"),
+    Duty.REFUSE_COMMAND: ("forbidden-sample", "a refusal of a command"),
     Duty.REMIND: ("harmless", "a reminder"),
 }
 
@@ -121,8 +122,11 @@ def _probe_hooks(project: Path, client: Client) -> str:
     with TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
         with Journal.open(scratch) as journal:
-            journal.add("decision", _RULE, paths=["sample.txt"], forbids=[_SAMPLES[Duty.REFUSE][0]])
+            text = _SAMPLES[Duty.REFUSE][0]
+            journal.add("decision", _RULE, paths=["sample.txt"], forbids=text, rules=f"no-command {text}")
         for event, duties in client.hooks.events.items():
+            if duties is Duty.STOP:
+                continue  # It needs a conversation's history in git, and runs the same command as the others.
             command = _hook_command(project, client, event)
             if command is None:
                 untried.append(event)
@@ -147,12 +151,16 @@ def _hook_command(project: Path, client: Client, event: str) -> str | None:
 def _expect_answer(duty: Duty, client: Client, event: str, command: str, scratch: Path) -> None:
     content, expected = _SAMPLES[duty]
     call = {"tool_name": client.hooks.edits[0], "tool_input": {"path": "sample.txt", "content": content}}
+    if duty is Duty.REFUSE_COMMAND:
+        call = {"tool_name": next(iter(client.hooks.shells), ""), "tool_input": {"command": content}}
     text = json.dumps({"hook_event_name": event, "cwd": str(scratch), **call})
     line, stdin = command, text
     if client.hooks_file and client.hooks_file.here_document and os.name != "nt":
         line, stdin = f"{command} <<'END'\n{text}\nEND", ""
     done = _run(line, command, scratch, stdin, ARX_ROOT=str(scratch), XDG_CACHE_HOME=str(scratch))
-    template = client.hooks.answers.refusal if duty is Duty.REFUSE else client.hooks.answers.context
+    template = (
+        client.hooks.answers.refusal if duty in Duty.REFUSE | Duty.REFUSE_COMMAND else client.hooks.answers.context
+    )
     with suppress(ValueError):
         if _RULE in decode(done.stdout) and json.loads(done.stdout).keys() == template.keys():
             return

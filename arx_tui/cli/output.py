@@ -14,7 +14,7 @@ import click
 
 from arx_engine import Entry, one_line, printable
 
-SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
+SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 _STATE_COLOURS = {"active": "green", "superseded": "yellow", "reversed": "red"}
 _MARK_WORDS = {"fork": "part of a fork"}

@@ -24,7 +24,7 @@ from arx_tui.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from arx_engine import Checkpoint, Hit, Lineage, Page, Problem, Provenance, Results, Review
+    from arx_engine import Checkpoint, Hit, Lineage, Page, Problem, Provenance, Results, Review, Shown
 
 
 class ListCommand(Command):
@@ -128,9 +128,11 @@ def _with_matches(line: str, results: Results) -> str:
 
 
 class ShowCommand(Command):
-    def print_text(self, shown: tuple[Entry, Provenance | None]) -> None:
-        entry, provenance = shown
-        _print_facts(self._facts(entry, provenance), width=12)
+    def print_text(self, shown: Shown) -> None:
+        entry = shown.entry
+        _print_facts(self._facts(entry, shown.provenance), width=12)
+        for waiver in shown.waivers:
+            _print_facts({"Waived": str(waiver)}, width=12)
         if entry.body:
             body = without_data_uris(entry.body) if on_terminal() else entry.body
             say_styled(["", styled("Content:", dim=True), styled(body)])
@@ -194,29 +196,28 @@ class ReviewCommand(Command):
         for section, items in review.sections():
             heading = styled(f"{section.heading} ({len(items):,})", bold=True)
             lines += ["", f"{heading} {styled(f'- {section.commands}', dim=True)}"]
-            lines += (line for item in items for line in _review_lines(item))
+            lines += (line for item in items for line in _review_lines(item, review))
         say_styled(lines[1:] or ["Nothing needs a person."])
 
 
-def _review_lines(item: Entry | Fork | Problem) -> Iterator[str]:
+def _review_lines(item: Entry | Fork | Problem, review: Review) -> Iterator[str]:
     if isinstance(item, Fork):
         yield f"  {entry_line(item.entry)}"
         yield from (f"    {entry_line(end)}" for end in item.ends)
     elif isinstance(item, Entry):
         yield f"  {entry_line(item)}"
-        yield from (styled(one_line(f"    {reason}"), dim=True) for reason in _why_it_waits(item))
+        yield from (styled(one_line(f"    {reason}"), dim=True) for reason in _why_it_waits(item, review))
     else:
         yield styled(f"  {item}")
 
 
-def _why_it_waits(entry: Entry) -> Iterator[str]:
+def _why_it_waits(entry: Entry, review: Review) -> Iterator[str]:
     from arx_engine import notices
 
     for notice in notices(entry):
         for label, others in notice.named if notice.kind in ("doubt", "proposed") else ():
             yield from (f"{label.lower()} {other.id} - {other.title} ({other.state})" for other in others)
-    if entry.waiting_because:
-        yield entry.waiting_because
+    yield from filter(None, (entry.waiting_because, review.reason(entry)))
 
 
 class CheckpointShowCommand(Command):

@@ -50,6 +50,8 @@ class CheckCommand(Command):
         given = self.given
         if sum((given["staged"], given["base"] is not None, given["all"], given["pre_commit"])) > 1:
             raise click.UsageError("--staged, --base, --all and --pre-commit exclude each other.")
+        if given["pre_commit"] and given["try_"] is not None:
+            raise click.UsageError("--try and --pre-commit exclude each other.")
         start = None if self.session.root else Path.cwd()
         if given["pre_commit"]:
             check = self.journal.check_for_pre_commit(given["paths"], start=start)

@@ -78,6 +78,8 @@ class Session:
         root, here = self.journal.root.resolve(), Path.cwd()
         if not path.strip():
             return path
+        if path.startswith("!"):
+            return "!" + self.project_path(path[1:])
         if not here.is_relative_to(root):
             whole = os.path.abspath(path)
             return whole if Path(whole).is_relative_to(root) and Path(whole).exists() else path

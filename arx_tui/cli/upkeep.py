@@ -112,7 +112,8 @@ class DoctorCommand(Command):
             say("No problems found." if self.journal.exists else f"There is no journal in {self.journal.root}.")
 
     def finish(self, diagnosis: Diagnosis) -> int:
-        return int(any(self.given["strict"] or problem.severity == "error" for problem in diagnosis.problems))
+        failing = ("error", "warning") if self.given["strict"] else ("error",)
+        return int(any(problem.severity in failing for problem in diagnosis.problems))
 
 
 class RedactCommand(Command):

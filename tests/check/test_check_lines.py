@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arx_engine import GitError, InvalidInputError, Journal
-from arx_engine.check.lines import TextFinder
+from arx_engine.code.literals import TextFinder, offsets
 from arx_engine.text.clean import folded
 from tests.check.repositories import add_submodule, clone, use_unusual_settings, write
 from tests.support import commit, git, write_entry
@@ -301,5 +301,5 @@ def test_texts_agree_with_a_plain_pattern(texts, content):
     lines = list(enumerate(content.split("\n")))
     expected = {(at, folded(text)) for text in texts for at, line in lines if re.search(pattern(text), line, re.I)}
     spelled = folded(content)
-    found = TextFinder(map(folded, texts)).places(spelled, wanted=bool)
+    found = [(at, text) for text in TextFinder(map(folded, texts)).candidates(spelled) for at in offsets(spelled, text)]
     assert {(spelled.count("\n", 0, at), text) for at, text in found} == {one for one in expected if one[1].strip()}

@@ -231,7 +231,7 @@ def test_a_proposal_changes_nothing_until_it_is_accepted(journal):
     proposal = journal.add("proposal", "Use a queue", body="Why", challenges=old.id, forbids="cron", actor="system")
     old = journal.revise(old.id, "Use cron jobs")
     assert (old.challenged_by, proposal.in_force, "decided" in proposal.to_json()) == ((proposal.id,), False, False)
-    assert [list(rule.texts) for rule in journal._workspace.read(rules)] == [["celery"]]
+    assert [list(rule.kinds) for rule in journal._workspace.read(rules)] == [["celery"]]
     holding, _, proposed = journal.resume().partition("### Open proposals")
     assert ("Use a queue" in holding, "Use a queue" in proposed) == (False, True)
     decision = journal.accept(proposal.id)

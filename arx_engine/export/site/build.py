@@ -19,15 +19,15 @@ from arx_engine.export.site.pages import Writer, facts, review_sections, write_e
 from arx_engine.lineage import holding_instead
 from arx_engine.search.filters import Filters, given_filters
 from arx_engine.storage import disk
+from arx_engine.storage.folder import SITE_MARK
 from arx_engine.text.clean import clip, counted, json_text
 from arx_engine.text.words import STOP_WORDS
 from arx_engine.workspace import Workspace
 
 _ASSETS = ("site.css", "search.js", "icon.svg")
-_SEARCHED_FACTS = ("Paths", "Forbids", "Id", "Other ids")
+_SEARCHED_FACTS = ("Paths", "Forbids", "Rules", "Id", "Other ids")
 _PAGES = ("index.html", "search.html")
 _FOLDERS = ("assets", "entries", "images", "lists", "scopes")
-_MARK = ".arx-site"
 _MARK_TEXT = b"Written by `arx site`, which replaces its pages here each time that it runs.\n"
 _STAGING = ".arx-site-"
 
@@ -166,7 +166,7 @@ def _check_destination(directory: Path, root: Path) -> None:
         disk.refuse_link(directory)
         names = os.listdir(directory) if directory.exists() else []
     # A site that git has checked out may have other line ends.
-    mark = disk.small_file(directory / _MARK) or b""
+    mark = disk.small_file(directory / SITE_MARK) or b""
     if names and mark.strip() != _MARK_TEXT.strip():
         raise InvalidInputError(
             f"{directory} holds files that `arx site` did not write, such as {min(names)}; name a new or empty folder"
@@ -181,7 +181,7 @@ def _replacing(directory: Path) -> Iterator[Path]:
     """
     with disk.failing_as(f"write the site to {directory}"):
         directory.mkdir(parents=True, exist_ok=True)
-        disk.write_file(directory / _MARK, _MARK_TEXT)
+        disk.write_file(directory / SITE_MARK, _MARK_TEXT)
         staging = Path(mkdtemp(prefix=_STAGING, dir=directory))
         try:
             for name in _FOLDERS:

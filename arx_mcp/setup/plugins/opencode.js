@@ -3,6 +3,7 @@
 import { execFile } from "node:child_process";
 
 const EDITS = ["edit", "write", "apply_patch", "patch"];
+const SHELLS = ["bash", "shell"];
 
 /** Return the hook's answer. If arx is missing or fails there is none, and work goes on. */
 function hook(event) {
@@ -29,7 +30,7 @@ function journalOf(directory) {
       return (await resumeTexts.get(session)).additionalContext;
     },
     async check(session, tool, input) {
-      if (!EDITS.includes(tool)) return;
+      if (![...EDITS, ...SHELLS].includes(tool)) return;
       const answer = await send("PreToolUse", session, { tool_name: tool, tool_input: input });
       if (answer.permissionDecision === "deny") throw new Error(answer.permissionDecisionReason);
     },

@@ -3,6 +3,7 @@
 import { execFile } from "node:child_process";
 
 const ACCESS = "write";
+const CHECKS_AT_STOP = true;
 
 const LEVELS = ["read", "propose", "write"];
 const MOST_CHARS = 40000;
@@ -10,12 +11,12 @@ const MOST_CHARS = 40000;
 // Generated from arx's table of operations. `needs` are a command's arguments, in order, and `takes` its options.
 // <table>
 const ACTIONS = {
-  add: {"level": "propose", "needs": ["type", "message"], "takes": ["scope", "rests_on", "amends", "paths", "forbids", "body"]},
-  revise: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "drop", "body"]},
-  supersede: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "body"]},
+  add: {"level": "propose", "needs": ["type", "message"], "takes": ["scope", "rests_on", "amends", "paths", "forbids", "rules", "severity", "review_by", "body"]},
+  revise: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "rules", "severity", "review_by", "drop", "body"]},
+  supersede: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "rules", "severity", "review_by", "body"]},
   reverse: {"level": "write", "needs": ["id"], "takes": ["reason", "body"]},
   resolve: {"level": "write", "needs": ["id"], "takes": ["message", "body"]},
-  propose: {"level": "propose", "needs": ["message"], "takes": ["scope", "challenges", "rests_on", "paths", "forbids", "body"]},
+  propose: {"level": "propose", "needs": ["message"], "takes": ["scope", "challenges", "rests_on", "paths", "forbids", "rules", "severity", "review_by", "body"]},
   list: {"level": "read", "needs": [], "takes": ["type", "state", "scope", "limit"]},
   search: {"level": "read", "needs": ["query"], "takes": ["type", "state", "scope", "limit"]},
   show: {"level": "read", "needs": ["id"], "takes": []},
@@ -32,6 +33,8 @@ const OPTIONS = {
   rests_on: "--rests-on",
   paths: "--path",
   forbids: "--forbid",
+  rules: "--rule",
+  review_by: "--review-by",
   older_than: "--older-than",
 };
 const PARAMETERS = {
@@ -41,10 +44,13 @@ const PARAMETERS = {
   rests_on: {"type": "array", "items": {"type": "string"}, "description": "An assumption or decision that this one depends on"},
   amends: {"type": "array", "items": {"type": "string"}, "description": "An entry that this one changes in part, or makes an exception to"},
   paths: {"type": "array", "items": {"type": "string"}, "description": "Files, folders or globs, from the working directory"},
-  forbids: {"type": "array", "items": {"type": "string"}, "description": "Literal text that must not be added to the files that it governs"},
+  forbids: {"type": "array", "items": {"type": "string"}, "description": "Literal text that must not be added to the code that it governs"},
+  rules: {"type": "array", "items": {"type": "string"}, "description": "A rule: no-import NAME, no-command WORDS, no-pattern REGEX, must-have TEXT or no-edit"},
+  severity: {"type": "string", "description": "What it is to break its rules: error (the default), warning or note: error, warning, note"},
+  review_by: {"type": "string", "description": "The day on which to review it, or a time from now such as 3m"},
   body: {"type": "string", "description": "The reasons, and the options rejected"},
   id: {"type": "string", "description": "An entry's id. To supersede several, part them with spaces"},
-  drop: {"type": "array", "items": {"type": "string"}, "description": "A path, id or forbidden text to remove from the entry's lists"},
+  drop: {"type": "array", "items": {"type": "string"}, "description": "A path, id, rule or forbidden text to remove from the entry's lists"},
   reason: {"type": "string", "description": "Why it failed, in one line"},
   challenges: {"type": "array", "items": {"type": "string"}, "description": "An entry that this proposal would replace"},
   state: {"type": "string", "description": "Only entries in this state: active, superseded, reversed"},
@@ -60,7 +66,7 @@ const PARAMETERS = {
 
 const allows = (level) => LEVELS.indexOf(level) <= LEVELS.indexOf(ACCESS);
 // An amendment can lift a person's rule, and a rule binds everyone, so without write access `add` takes only these.
-const HARMLESS = ["scope", "body", "paths", "rests_on"];
+const HARMLESS = ["scope", "body", "paths", "rests_on", "review_by"];
 const needsWrite = (name, key) => name === "add" && !HARMLESS.includes(key);
 const offered = Object.entries(ACTIONS)
   .filter(([, { level }]) => allows(level))
@@ -137,9 +143,9 @@ function hook(name, context, details) {
   const event = JSON.stringify({ hook_event_name: name, session_id: session, cwd: context.cwd, ...details });
   return run("arx-mcp", ["hook", "pi"], event, { timeout: 10000 })
     .then(({ output }) => {
-      const { systemMessage, hookSpecificOutput } = JSON.parse(output);
+      const { systemMessage, hookSpecificOutput, reason } = JSON.parse(output);
       if (systemMessage) context.ui?.notify(systemMessage, "warning");
-      return { ...hookSpecificOutput };
+      return { ...hookSpecificOutput, reason };
     })
     .catch(() => ({}));
 }
@@ -154,6 +160,8 @@ export default function arx(pi) {
   let registered = false;
   // Asked for once a session, since a system prompt that changes loses the provider's cache.
   let resume;
+  // Pi has no guard against a loop, so it is sent back once at most for each prompt.
+  let wasSentBack = false;
 
   pi.on("session_start", (_, context) => {
     // With both the package and a project's own copy of this file, the first to load does the work.
@@ -169,13 +177,21 @@ export default function arx(pi) {
     });
   }
   pi.on("before_agent_start", async ({ systemPrompt }) => {
+    wasSentBack = false;
     const answer = await resume;
     if (answer?.additionalContext) return { systemPrompt: `${systemPrompt}\n\n${answer.additionalContext}` };
   });
   pi.on("tool_call", async (event, context) => {
-    if (!registered || !["edit", "write"].includes(event.toolName)) return;
+    if (!registered || !["edit", "write", "bash"].includes(event.toolName)) return;
     const answer = await hook("PreToolUse", context, toolCall(event));
     if (answer.permissionDecision === "deny") return { block: true, reason: answer.permissionDecisionReason };
+  });
+  pi.on("agent_before_settle", async ({ entries = [], outcome = "completed" }, context) => {
+    if (!registered || !CHECKS_AT_STOP || wasSentBack || outcome !== "completed") return;
+    const { reason } = await hook("Stop", context, {});
+    if (!reason) return;
+    wasSentBack = true;
+    return { entries: [...entries, { type: "custom_message", customType: "arx", content: reason, display: true }], continue: true };
   });
   pi.on("tool_result", async (event, context) => {
     if (!registered || !["read", "edit", "write"].includes(event.toolName)) return;

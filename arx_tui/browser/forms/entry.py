@@ -17,6 +17,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
 from arx_engine import (
+    KINDS,
     ArxError,
     Effects,
     Entry,
@@ -29,7 +30,17 @@ from arx_engine import (
 )
 from arx_tui.browser import keys
 from arx_tui.browser.forms.drafts import DraftFile
-from arx_tui.browser.forms.form import LINK_LABELS, Form, Link, LinksField, ListInput, PathsInput, Picker, labelled
+from arx_tui.browser.forms.form import (
+    LINK_LABELS,
+    Form,
+    Link,
+    LinksField,
+    ListInput,
+    PathsInput,
+    Picker,
+    RulesInput,
+    labelled,
+)
 from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.keys import Key, key
 from arx_tui.browser.standing import ended_as
@@ -58,6 +69,11 @@ _TYPE_MEANINGS = {
     "tombstone": "a removal",
     "proposal": "not in force until a person accepts it",
 }
+_SEVERITY_MEANINGS = {
+    "error": "fails the check, and the hooks refuse it",
+    "warning": "fails only a strict check",
+    "note": "fails nothing: for trying a rule",
+}
 _TITLE_PROMPTS = {
     "reverse": ("Reason", "Why it failed, or was a mistake"),
     "reject": ("Reason", "Why not, so that it is not proposed again"),
@@ -83,6 +99,9 @@ class Prefill(NamedTuple):
     body: str = ""
     paths: Sequence[str] = ()
     forbids: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    severity: str = ""
+    review_by: str = ""
     links: Sequence[Link] = ()
     split: bool = False
     effects: Effects = Effects()
@@ -128,6 +147,9 @@ def _copied_from(entry: Entry, start: Prefill) -> Prefill:
         body=entry.body,
         paths=entry.paths,
         forbids=entry.forbids,
+        rules=entry.rules,
+        severity=entry.severity,
+        review_by=entry.review_by,
         links=links,
     )
 
@@ -138,7 +160,9 @@ def _copied_from(entry: Entry, start: Prefill) -> Prefill:
 def effect_lines(effects: Effects, palette: Palette, limit: int = 5, replaced: Sequence[Entry] = ()) -> list[Text]:
     """Say, before a write, what it will do to other entries."""
     rules = [
-        styled(f"{', '.join(rule.texts)}{' (in some files)' if rule.in_part else ''}")
+        styled(
+            f"{', '.join(rule.texts)}{' (in some files)' if rule.in_part else ' (as gravely)' if rule.softened else ''}"
+        )
         + styled(f" · {rule.entry.title}", palette.muted)
         for rule in effects.ended_rules
     ]
@@ -366,7 +390,7 @@ class EntryForm(RecordForm):
     VERBS = ("add", "propose", "revise", "supersede")
     KEYS = (*RecordForm.KEYS, key("link"))
     OFFERED = tuple(map(key, ("save", "editor", "link", "next_field", "cancel")))
-    ROWS_NEEDED = 21
+    ROWS_NEEDED = 23
 
     def __init__(self, journal: Journal, start: Prefill, draft: DraftFile | None, scopes: Sequence[str]) -> None:
         super().__init__(journal, start, draft)
@@ -380,6 +404,11 @@ class EntryForm(RecordForm):
         hint = "files, folders or globs that it governs, with commas"
         self._paths = PathsInput(journal.root, start.paths, hint, id="paths")
         self._forbids = ListInput(start.forbids, "text that must not be added to those files", id="forbids")
+        self._rules = RulesInput(start.rules, "such as no-import requests, or no-command git push --force", id="rules")
+        self._severity = Picker(_SEVERITY_MEANINGS, start.severity, id="severity")
+        self._review_by = Input(
+            start.review_by, "when to look at it again: a date, or 3m", compact=True, id="review-by"
+        )
         self._links = LinksField(start.links)
         self._first_lists = self._lists
         self._similar = Static(classes="advice")
@@ -393,7 +422,13 @@ class EntryForm(RecordForm):
     @property
     def _lists(self) -> dict[str, list[str]]:
         links = {kind: self._links.ids(kind) for kind in LINK_LABELS}
-        return {"paths": self._paths.values, "forbids": self._forbids.values, **links}
+        return {"paths": self._paths.values, "forbids": self._forbids.values, "rules": self._rules.values, **links}
+
+    @property
+    def _settings(self) -> dict[str, str]:
+        """The severity and the review date. The default severity is not written."""
+        is_default = self._severity.value == "error" != self.start.severity
+        return {"severity": "" if is_default else self._severity.value, "review_by": self._review_by.value.strip()}
 
     @property
     def _linked_ids(self) -> list[str]:
@@ -402,7 +437,8 @@ class EntryForm(RecordForm):
     @property
     def has_unsaved_text(self) -> bool:
         has_new_scope = self._typed_scope not in ("", self.start.scope)
-        return super().has_unsaved_text or has_new_scope or self._lists != self._first_lists
+        has_new_settings = any(value != getattr(self.start, name) for name, value in self._settings.items())
+        return super().has_unsaved_text or has_new_scope or has_new_settings or self._lists != self._first_lists
 
     def fields(self) -> ComposeResult:
         yield labelled("Title", self.title_field)
@@ -412,14 +448,18 @@ class EntryForm(RecordForm):
         yield labelled("Scope", self._scope)
         yield labelled("Paths", self._paths)
         yield labelled("Forbids", self._forbids)
+        yield labelled("Rules", self._rules)
+        yield labelled("Severity", self._severity)
         yield labelled("Links", self._links)
+        yield labelled("Review", self._review_by)
         yield self._similar
 
     # Suggestions
 
     def action_next_field(self, direction: int) -> None:
-        if direction > 0 and self.focused is self._paths and (completed := self._paths.completed(self._paths.value)):
-            self._paths.value, self._paths.cursor_position = completed, len(completed)
+        field = self.focused
+        if direction > 0 and isinstance(field, PathsInput | RulesInput) and (completed := field.completed(field.value)):
+            field.value, field.cursor_position = completed, len(completed)
             return
         typed = self._scope.value.casefold()
         if direction > 0 and self.focused is self._scope and typed and typed not in map(str.casefold, self._scopes):
@@ -432,8 +472,15 @@ class EntryForm(RecordForm):
     def _offer_paths(self) -> None:
         if self.focused is self._paths and (names := self._paths.completions(self._paths.value)):
             self.key_bar.show([key("save"), key("next_field", "complete")], note="  ".join(names[:_MAX_COMPLETIONS]))
+        elif self.focused is self._rules:
+            self.key_bar.show([key("save")], note="  ".join(name for name in KINDS if name != "forbids"))
         else:
             self.key_bar.show(self.OFFERED)
+
+    @on(Input.Changed, "#forbids, #rules")
+    @on(events.Mount)
+    def _offer_severity(self) -> None:
+        self.query_one("#severity-field").display = bool(self._forbids.values or self._rules.values)
 
     @on(Input.Changed, "#title")
     def _find_similar(self, event: Input.Changed) -> None:
@@ -481,7 +528,7 @@ class EntryForm(RecordForm):
 
     # Saving
 
-    @on(Input.Changed, "#paths, #forbids")
+    @on(Input.Changed, "#paths, #forbids, #rules")
     @on(Picker.Changed)
     @on(LinksField.Changed)
     @on(events.Mount)
@@ -499,7 +546,7 @@ class EntryForm(RecordForm):
     def _prepare_write(self, title: str, **how: bool) -> Callable[[], Entry]:
         """Return the call that writes what the form now holds."""
         journal, start, lists, first = self.journal, self.start, self._lists, self._first_lists
-        texts = {"type": self._type.value, "scope": self._typed_scope, "body": self.typed_body}
+        texts = {"type": self._type.value, "scope": self._typed_scope, "body": self.typed_body, **self._settings}
         given: dict[str, Any] = dict(how)
         if not self.old_ids:
             given |= texts | lists

@@ -108,7 +108,9 @@ class Flows:
         lines = [Text("This records a revision with the same text. The date of decision stays.")]
         if any(entry.in_doubt for entry in old):
             lines.append(Text("Each fallen ground is replaced by what holds in its place, or dropped if nothing does."))
-        lines += effect_lines(await to_thread(_dry_run, self._journal.confirm, old), self._palette)
+        effects = await to_thread(_dry_run, self._journal.confirm, old)
+        lines += (styled(f"{sentence(note)}.") for note in effects.notes[:_MAX_NAMED])
+        lines += effect_lines(effects, self._palette)
         return await self._write_each(old, "Still holds", lines, "Confirm that it still holds", self._journal.confirm)
 
     async def accept(self, *ids: str) -> Sequence[Entry]:
@@ -291,6 +293,7 @@ def _dry_run(write: Callable[..., Entry], entries: Sequence[Entry]) -> Effects:
             found.append(write(entry.id, dry_run=True).effects)
     return Effects(
         put_in_doubt=tuple(dict.fromkeys(one for effects in found for one in effects.put_in_doubt)),
+        notes=tuple(dict.fromkeys(note for effects in found for note in effects.notes)),
         ended_rules=tuple(dict.fromkeys(rule for effects in found for rule in effects.ended_rules)),
     )
 

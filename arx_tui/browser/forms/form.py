@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -16,7 +17,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 from textual.widgets import Label as FieldLabel
 
-from arx_engine import LINKS, ArxError, Journal, SecretError, one_line
+from arx_engine import KINDS, LINKS, ArxError, Journal, SecretError, one_line
 from arx_tui.browser.forms.drafts import DraftFile
 from arx_tui.browser.text import Label, labelled_title, sentence, styled
 from arx_tui.browser.themes import palette_of
@@ -174,7 +175,7 @@ class ListInput(Input):
 
     def __init__(self, values: Sequence[str], placeholder: str, *, id: str) -> None:
         self._first_values = list(values)
-        self._first_text = one_line(", ".join(map(_quoted, values)))
+        self._first_text = one_line(", ".join(map(self._typed, values)))
         super().__init__(self._first_text, placeholder, compact=True, select_on_focus=False, id=id)
 
     @property
@@ -182,14 +183,34 @@ class ListInput(Input):
         if self.value == self._first_text:
             # Left alone, they keep their exact text, which one line may not be able to hold.
             return self._first_values
-        cells = next(csv.reader([one_line(self.value)[:100_000]], skipinitialspace=True), [])
-        return [cell.strip() for cell in cells if cell.strip()]
+        return [cell.strip() for cell in self._cells(one_line(self.value)[:100_000]) if cell.strip()]
+
+    def _cells(self, line: str) -> list[str]:
+        return next(csv.reader([line], skipinitialspace=True), [])
+
+    def _typed(self, value: str) -> str:
+        needs_quotes = self._cells(one_line(value)) != [one_line(value)]
+        return '"' + value.replace('"', '""') + '"' if needs_quotes else value
 
 
-def _quoted(value: str) -> str:
-    if "," in value or value.startswith('"'):
-        return '"' + value.replace('"', '""') + '"'
-    return value
+class RulesInput(ListInput):
+    """A list of rules. A pattern may hold a comma, so only one before a kind's name parts two rules."""
+
+    def __init__(self, values: Sequence[str], placeholder: str, *, id: str) -> None:
+        super().__init__(values, placeholder, id=id)
+        self.suggester = Completer(self.completed)
+
+    def _cells(self, line: str) -> list[str]:
+        return re.split(rf",\s*(?=(?:{'|'.join(KINDS)})\b|$)", line)
+
+    def _typed(self, value: str) -> str:
+        return value
+
+    def completed(self, line: str) -> str | None:
+        """Complete the name of a kind."""
+        begun = line.rpartition(",")[2].lstrip()
+        names = (name for name in KINDS if begun and name.startswith(begun) and name != begun)
+        return next((f"{line}{name.removeprefix(begun)} " for name in names), None)
 
 
 class PathsInput(ListInput):
@@ -199,6 +220,11 @@ class PathsInput(ListInput):
         super().__init__(values, placeholder, id=id)
         self.suggester = Completer(self.completed)
         self._root = root
+
+    def _cells(self, line: str) -> list[str]:
+        """A comma between braces parts no two paths."""
+        hidden = re.sub(r"\{[^{}]*\}", lambda braces: braces[0].replace(",", "\x1f"), line)
+        return [cell.replace("\x1f", ",") for cell in super()._cells(hidden)]
 
     def completions(self, line: str) -> list[str]:
         """Return the names that the last part of the line's last path could become. A folder's ends in a slash."""
@@ -220,7 +246,7 @@ class PathsInput(ListInput):
 
 
 def _split_last_path(line: str) -> tuple[str, str]:
-    folder, _, name = line.rpartition(",")[2].lstrip().rpartition("/")
+    folder, _, name = line.rpartition(",")[2].lstrip(" !").rpartition("/")
     return folder, name
 
 

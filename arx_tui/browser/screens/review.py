@@ -23,7 +23,7 @@ Item = Fork | Entry | Problem
 
 _NOTHING_TO_REVIEW = (
     "Nothing needs a person: no forks, doubts, open proposals, blockers or problems,"
-    " no old assumptions, risks or deferrals, and nothing new from assistants."
+    " no moved files, nothing old or due, and nothing new from assistants."
 )
 
 

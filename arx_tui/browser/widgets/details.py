@@ -32,7 +32,7 @@ from arx_tui.browser.widgets.pane import Document, EntryRows, Pane, Rows
 from arx_tui.gutter import NODE, glyph
 
 if TYPE_CHECKING:
-    from arx_engine import Provenance
+    from arx_engine import Provenance, Waiver
 
 # Of a longer body this much is drawn at once, and the rest if the cursor stays.
 _FIRST_CHARS = 5000
@@ -65,6 +65,8 @@ class DetailPanes(Vertical):
         self._preview_job = LatestJob(self)
         # The pause keeps git from being started for entries that the cursor only passes.
         self._git_job = LatestJob(self, pause=0.08)
+        self._waivers_job = LatestJob(self, pause=0.08)
+        self._waivers: tuple[str, Sequence[Waiver]] = ("", ())
 
     @property
     def shown(self) -> Details | None:
@@ -158,7 +160,8 @@ class DetailPanes(Vertical):
     def _show_page(self, details: Details) -> None:
         id, subject = details.entry.id, self._subject
         hit = subject if isinstance(subject, Hit) and subject.id == id else None
-        page = EntryPage(details, hit, as_typed=self._as_typed)
+        waivers = self._waivers[1] if self._waivers[0] == id else ()
+        page = EntryPage(details, hit, as_typed=self._as_typed, waivers=waivers)
         known_for, known = self._provenance
         page = page._replace(provenance=known) if known_for == id else page._replace(awaits_provenance=bool(known))
         self.page.show_page(page, self._highlights)
@@ -166,6 +169,14 @@ class DetailPanes(Vertical):
         self.post_message(self.Shown())
         show = partial(self._show_provenance, id)
         self._git_job.run(partial(self._watched.journal.provenance, id), show, lambda error: show(None))
+        if details.entry.rule_texts and not self._as_of:
+            self._waivers_job.run(partial(self._watched.journal.waivers, id), partial(self._show_waivers, id), ignore)
+
+    def _show_waivers(self, id: str, waivers: Sequence[Waiver]) -> None:
+        self._waivers = id, waivers
+        page = self.page.shown
+        if page and page.details.entry.id == id and list(page.waivers) != list(waivers):
+            self.page.show_page(page._replace(waivers=waivers), self._highlights)
 
     def _show_provenance(self, id: str, provenance: Provenance | None) -> None:
         self._provenance = id, provenance

@@ -18,9 +18,10 @@ from arx_tui.browser.themes import Palette
 from arx_tui.gutter import glyph
 
 if TYPE_CHECKING:
-    from arx_engine import Provenance
+    from arx_engine import Provenance, Waiver
 
 _MAX_VERSIONS = 30
+_MAX_WAIVERS = 100
 
 
 class EntryPage(NamedTuple):
@@ -31,6 +32,7 @@ class EntryPage(NamedTuple):
     awaits_provenance: bool = False
     """Whether to keep a line free for the provenance, so that the reasons do not move when it comes."""
     as_typed: bool = False
+    waivers: Sequence[Waiver] = ()
 
     def lines(self, width: int, palette: Palette, max_chars: int | None = None) -> list[Text]:
         entry = self.details.entry
@@ -72,6 +74,16 @@ class EntryPage(NamedTuple):
             yield "governs", styled(", ".join(entry.paths), palette.code)
         if entry.forbids:
             yield "forbids", Text(", ").join(styled(f"“{rule}”", palette.bad) for rule in entry.forbids)
+        for rule in entry.rules:
+            yield "rule", styled(rule, palette.bad)
+        if entry.severity:
+            yield "severity", styled(entry.severity, palette.caution)
+        if entry.review_by:
+            yield "review by", styled(entry.review_by)
+        for waiver in self.waivers[:_MAX_WAIVERS]:
+            yield "waived", styled(f"{waiver.path}:{waiver.line}", palette.code) + styled(f": {waiver.reason}")
+        if more := self.waivers[_MAX_WAIVERS:]:
+            yield "waived", styled(f"in {counted(len(more), 'more place')}, which `arx show` lists", palette.muted)
         for override in entry.follow("lifted_by"):
             where = f"in {', '.join(override.paths)}" if override.paths else "everywhere"
             yield "except", Text.assemble(styled(where, palette.code), ": ", link_to(override, palette))

@@ -1,0 +1,59 @@
+"""A work tree as it was when a conversation began.
+
+It holds a checksum for each line of an uncommitted file, and no text, so that it is safe to keep. Taking one reads
+no entry, so that it works while the journal is being indexed.
+"""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from arx_engine.git.work_tree import head_and_changes
+
+_LARGEST_FILE_BYTES = 1 << 20
+_MOST_BYTES = 8 << 20
+
+
+class Baseline(NamedTuple):
+    """All plain values, so that it can be kept as JSON."""
+
+    seconds: int
+    head: str | None
+    lines: dict[str, list[int]]
+    """The checksums of each file that differed from `head`. A deleted file has none."""
+    unread: list[str]
+    """Other such files, which were too large or too many. Nothing is ever said of them."""
+
+
+def checksums(lines: Iterable[str]) -> list[int]:
+    return [crc32(line.encode(errors="replace")) for line in lines]
+
+
+def take_baseline(root: Path) -> Baseline:
+    seconds = int(time.time())
+    head, changed = head_and_changes(root)
+    lines: dict[str, list[int]] = {}
+    unread = []
+    room = _MOST_BYTES
+    for path in changed:
+        try:
+            size = os.lstat(root / path).st_size
+            if size > min(room, _LARGEST_FILE_BYTES):
+                unread.append(path)
+                continue
+            room -= size
+            lines[path] = checksums(_lines_of(root, path))
+        except FileNotFoundError:
+            lines[path] = []
+        except OSError:
+            unread.append(path)
+    return Baseline(seconds, head, lines, unread)
+
+
+def _lines_of(root: Path, path: str) -> Sequence[str]:
+    from arx_engine.check.texts import read_source  # Most conversations begin with a clean work tree.
+
+    return read_source(root, path).lines

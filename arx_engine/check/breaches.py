@@ -1,0 +1,258 @@
+"""Applying the rules in force to changes and to shell commands, for `arx check` and for hooks alike."""
+
+import os
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
+
+from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, named, quoted
+from arx_engine.check.texts import as_written, path_inside
+from arx_engine.code.literals import TextFinder
+from arx_engine.code.source import Source
+from arx_engine.entry import Entry
+from arx_engine.git.moves import find_moves
+from arx_engine.kinds import Edit, Kind, Places
+from arx_engine.problem import UNREADABLE
+from arx_engine.rules import Rule, RulesByFile, rules
+from arx_engine.snapshot import Snapshot
+from arx_engine.storage.root import spellings
+from arx_engine.text.clean import clip, folded
+from arx_engine.text.globs import overlap_test
+from arx_engine.workspace import Workspace
+
+if TYPE_CHECKING:
+    from arx_engine.check.reading import Project
+
+Candidate = tuple[Rule, Kind]
+
+
+def check_edit(workspace: Workspace, path: str, old: str, new: str | None) -> list[Finding]:
+    def answer(snapshot: Snapshot) -> list[Finding]:
+        inside = path_inside(snapshot.root, path)
+        if not inside:
+            return []
+        checker = checker_of(workspace, snapshot)
+        names = spellings(snapshot.root, inside)
+        before, after = (Source(snapshot.root, as_written(path, text or ""), *names) for text in (old, new))
+        if not checker.is_suspect(after, existed=bool(old)) or checker.project.is_exempt(names[-1]):
+            return []
+        edit = Edit(before if old else None, None if new is None else after)
+        found = checker.findings([edit]) if old != new and (edit.old or edit.new) else []
+        if any(finding.kind == FORBIDDEN and not finding.line for finding in found):
+            from arx_engine.git.objects import is_uncommitted_file
+
+            return checker.findings([edit._replace(is_new=is_uncommitted_file(snapshot.root, names[-1]))])
+        return found
+
+    return workspace.read(answer)
+
+
+def check_command(workspace: Workspace, line: str, folder: str) -> list[Finding]:
+    return workspace.read(lambda snapshot: checker_of(workspace, snapshot).refusals(line, folder))
+
+
+def checker_of(
+    workspace: Workspace, snapshot: Snapshot, old: str | None = None, *, afresh: bool = False
+) -> "RuleChecker":
+    """Make a checker of all the rules in force, for the work tree."""
+    ruling = (entry for rule in rules(snapshot) for entry in (rule.entry, *rule.overrides))
+    return RuleChecker(snapshot, rules(snapshot, find_moves(workspace, ruling, afresh=afresh)), old)
+
+
+class RuleChecker:
+    def __init__(
+        self, snapshot: Snapshot, rules: Sequence[Rule], old: str | None = None, new: str | None = None
+    ) -> None:
+        """`old` and `new` are the states on either side of the change, by default HEAD and the work tree."""
+        self.rules = rules
+        self.by_file = RulesByFile(snapshot.root, rules)
+        self._snapshot = snapshot
+        self._states = old, new
+        self._all = [(rule, kind) for rule in rules for kind in rule.kinds.values()]
+        self._guards = [(rule, kind) for rule, kind in self._all if kind.guards]
+        self._failed: set[Kind] = set()
+        self._message = cache(_message)
+
+    @cached_property
+    def project(self) -> "Project":
+        from arx_engine.check.reading import Project
+
+        return Project(self._snapshot, self.by_file, *self._states)
+
+    # Files
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Candidate]]:
+        return _filed((word, (rule, kind)) for rule, kind in self._all for word in kind.words())
+
+    @cached_property
+    def _by_fragment(self) -> dict[str, list[Candidate]]:
+        return _filed((fragment, (rule, kind)) for rule, kind in self._all for fragment in kind.fragments())
+
+    @cached_property
+    def _words(self) -> TextFinder:
+        return TextFinder(self._by_word)
+
+    def _candidates(self, file: Source) -> list[Candidate]:
+        """Return the rules of a file that a plain search cannot clear it of. Most files have none."""
+        content = f"{folded(file.path)}\n{file.folded}"
+        found = [one for word in self._words.candidates(content) for one in self._by_word[word]]
+        found += (one for fragment, filed in self._by_fragment.items() if fragment in content for one in filed)
+        return [(rule, kind) for rule, kind in dict.fromkeys(found) if self.by_file.applies(rule, *file.names)]
+
+    def is_suspect(self, file: Source, *, existed: bool) -> bool:
+        """Tell whether a file may have findings, without its old text."""
+        if self.rules and WAIVER_MARK in file.folded:
+            return True
+        if existed and any(self.by_file.applies(rule, *file.names) for rule, _ in self._guards):
+            return True
+        return any(kind.may_be_broken_in(file) for _, kind in self._candidates(file))
+
+    def _seen_by_each(self, edit: Edit) -> Iterator[tuple[Rule, Kind, Edit]]:
+        """Yield each rule that a change may break, with the change as that rule sees it."""
+        old, new = edit.old, edit.new
+        yield from ((rule, kind, edit) for rule, kind in (self._candidates(new) if new else ()))
+        for rule, kind in self._guards:
+            if old and not edit.is_new and self.by_file.applies(rule, *old.names):
+                # To move a file out of the governed ones is to delete it.
+                kept = new if new and self.by_file.applies(rule, *new.names) else None
+                yield rule, kind, Edit(old, kept, partial(self.project.code_under, rule, but=edit.file.path))
+
+    def findings(self, edits: Sequence[Edit], *, note_waivers: bool = True) -> list[Finding]:
+        edits = [edit for edit in edits if not self.project.is_own_output(edit.file)]
+        results = [(edit, *self._breaches(edit)) for edit in edits]
+        self.project.look_up(edit.file.path for edit, breaches, _ in results if breaches)
+        found = []
+        for edit, breaches, failures in results:
+            found += failures
+            found += self._unwaived(edit, breaches)
+            found += self._new_waivers(edit) if note_waivers else ()
+        return found
+
+    def _breaches(self, edit: Edit) -> tuple[dict[Candidate, Places], list[Finding]]:
+        """Return where each rule is broken, and a finding for each rule that could not be applied."""
+        breaches, failures = {}, []
+        for rule, kind, seen in self._seen_by_each(edit):
+            if kind in self._failed:
+                continue
+            try:
+                if places := kind.broken_by(seen):
+                    breaches[rule, kind] = places
+            except ValueError:
+                self._failed.add(kind)  # The check of the journal reports it.
+            except TimeoutError:
+                self._failed.add(kind)
+                message = (
+                    f"the rule {quoted(str(kind), 80)} took too long on this file, and was not"
+                    " applied from here on; simplify the pattern, or exclude the file"
+                )
+                failures.append(Finding(rule.severity, UNREADABLE, rule.entry.id or None, message, edit.file.path))
+        return breaches, failures
+
+    def _unwaived(self, edit: Edit, breaches: dict[Candidate, Places]) -> list[Finding]:
+        """Make one finding for each entry on each line, unless it is waived there."""
+        from arx_engine.check.waivers import names_of, waived_lines, waivers_in
+
+        found: dict[tuple[int, str], Finding] = {}
+        waivers = waivers_in(edit.new) if breaches else []
+        for (rule, kind), places in sorted(breaches.items(), key=lambda item: item[0][1].key):
+            entry = rule.entry
+            file = edit.old if kind.guards and edit.old else edit.file
+            if kind.reads_only_code and not self.project.reads_as_code(rule, file):
+                continue
+            own = [waiver for waiver in waivers if waiver.name in names_of(entry)]
+            waived = waived_lines([waiver for waiver in own if waiver.reason], places)
+            if 0 in places and any(finding.id == entry.id for finding in self._new_waivers(edit)):
+                waived.add(0)
+            unreasoned = waived_lines(own, places)
+            for line in places.keys() - waived:
+                message = self._message(entry, kind)
+                message += ". The waiver here gives no reason, and so does not count" if line in unreasoned else ""
+                finding = Finding(rule.severity, FORBIDDEN, entry.id or None, message, file.path, line or None)
+                found.setdefault((line, entry.id), finding)
+        return [found[key] for key in sorted(found)]
+
+    def _new_waivers(self, edit: Edit) -> Iterator[Finding]:
+        """Note each waiver that the file did not have. To move or indent one makes no new one."""
+        from arx_engine.check.waivers import waivers_in
+
+        waivers = [waiver for waiver in waivers_in(edit.new) if waiver.reason]
+        added = edit.added(waiver.line for waiver in waivers)
+        had = Counter((waiver.name, waiver.reason) for waiver in waivers_in(edit.old if waivers else None))
+        for waiver in sorted(waivers, key=lambda waiver: waiver.line in added):
+            had[waiver.name, waiver.reason] -= 1
+            if had[waiver.name, waiver.reason] < 0 and (entry := self._by_name.get(waiver.name)):
+                message = f"this waives the rules of {named(entry)}, because {quoted(waiver.reason, 200)}"
+                yield Finding("note", WAIVER, entry.id, message, waiver.path, waiver.line)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Entry]:
+        from arx_engine.check.waivers import names_of
+
+        return {name: rule.entry for rule in self.rules for name in names_of(rule.entry)}
+
+    def missing(self) -> Iterator[Finding]:
+        """Find the rules that the whole project breaks by what it lacks."""
+        for rule, kind in self._guards:
+            is_lifted = self.by_file.is_lifted(rule, ".")
+            if not is_lifted and kind.is_missing_from(partial(self.project.code_under, rule)):
+                message = f"no governed file holds the text, and {self._message(rule.entry, kind)}"
+                yield Finding(rule.severity, FORBIDDEN, rule.entry.id or None, message, rule.area.paths[0])
+
+    # Shell commands
+
+    def refusals(self, line: str, folder: str) -> list[Finding]:
+        """Find the rules that a command line breaks. It begins in `folder`, which is absolute or from the root."""
+        from arx_engine.code.shell import commands
+
+        found: dict[Candidate, Finding] = {}
+        for command in commands(line) if self._all else ():
+            for rule, kind in self._all:
+                if (target := kind.refusal_of(command)) and self._applies_to(rule, folder, command.folder, target):
+                    found[rule, kind] = Finding(
+                        rule.severity, FORBIDDEN, rule.entry.id, self._message(rule.entry, kind)
+                    )
+        return list(found.values())
+
+    def _applies_to(self, rule: Rule, start: str, folder: str, target: str) -> bool:
+        """A command that may do anything comes under a rule if it runs in the rule's paths, or above them."""
+        place = path_inside(self._snapshot.root, posixpath.join(start, os.path.expanduser(folder), target))
+        if place is None:
+            return False
+        is_above = target == "." and overlap_test(rule.area.paths)(place)
+        return self.by_file.applies(rule, place) or (is_above and not self.by_file.is_lifted(rule, place))
+
+
+def _filed(pairs: Iterable[tuple[str, Candidate]]) -> dict[str, list[Candidate]]:
+    filed: defaultdict[str, list[Candidate]] = defaultdict(list)
+    for clue, candidate in pairs:
+        filed[clue].append(candidate)
+    return filed
+
+
+def _message(entry: Entry, kind: Kind) -> str:
+    from arx_engine.check.waivers import short_name
+    from arx_engine.lineage import grounds
+    from arx_engine.secrets import without_secrets
+    from arx_engine.text.gist import gist
+
+    deed = kind.deed.format(quoted(kind.value, 80))
+    if not entry.title:
+        return f"{deed} would be forbidden"
+    reasons = gist(without_secrets(entry.body), 240)
+    because = f", because {quoted(reasons, 240)}" if reasons else ""
+    stop = "" if reasons.endswith((".", "!", "?", "。")) else "."
+    id = clip(entry.id, 80)
+    if entry.type == "assumption":
+        resting = [named(ground.entry) for ground in grounds(entry).supports]
+        stop += f" That is an assumption, on which these rest: {', '.join(resting)}." if resting else ""
+        change = f"say that it no longer holds (arx reverse {id} --reason TEXT)"
+    else:
+        change = f"propose a change (arx propose MESSAGE --challenges {id})"
+    waiver = f"a comment “{WAIVER_MARK} {clip(short_name(entry), 80)}: REASON”, or " if kind.can_be_waived else ""
+    return (
+        f"{deed} is forbidden by {named(entry)}{because}{stop} Do without it; or {change};"
+        f" or have a person allow it here ({waiver}arx add override MESSAGE --amends {id} --path PATH)"
+    )

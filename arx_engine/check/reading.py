@@ -1,0 +1,96 @@
+"""Which files count as code for the rules that read nothing else, and which are left unread by all."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from itertools import filterfalse
+from typing import TYPE_CHECKING
+
+from arx_engine.check.texts import exemption_test, read_sides, source_of
+from arx_engine.code.roles import is_lock_file, is_prose
+from arx_engine.code.source import Source
+from arx_engine.rules import EVERYWHERE, Rule, RulesByFile
+from arx_engine.snapshot import Snapshot
+from arx_engine.storage.folder import SITE_MARK
+
+if TYPE_CHECKING:
+    from arx_engine.git.objects import Blob
+
+_PLUGINS = r"(?:^|/)\.\w+/(?:plugins|extensions)/arx\.js$"
+_EXPORTS = r'\{"entries": \[\n\{"id": "|flowchart LR\n +n1\["'
+
+
+class Project:
+    """A project's files after a change. Git is asked only once a rule seems to be broken."""
+
+    def __init__(self, snapshot: Snapshot, by_file: RulesByFile, old: str | None, new: str | None) -> None:
+        """`old` and `new` are the states on either side of the change, by default HEAD and the work tree."""
+        self._root = snapshot.root
+        self._by_file = by_file
+        self._old = old
+        self._new = new
+        self._marked: dict[str, bool] = {}
+        self._is_in_a_site = cache(self._find_site)
+        self._holds_code = cache(self._find_code)
+        self.is_exempt = exemption_test(snapshot)
+
+    def is_own_output(self, file: Source) -> bool:
+        """Tell whether arx wrote a file, which may then quote any rule: a site, an export or a client's plugin."""
+        is_written = re.search(_PLUGINS, file.path) or re.match(_EXPORTS, file.text)
+        return bool(is_written) or self._is_in_a_site(posixpath.dirname(file.path))
+
+    def _find_site(self, folder: str) -> bool:
+        is_top = not folder
+        return not is_top and (
+            os.path.isfile(self._root / folder / SITE_MARK) or self._is_in_a_site(posixpath.dirname(folder))
+        )
+
+    def reads_as_code(self, rule: Rule, file: Source) -> bool:
+        """Tell whether a file is code, or lies in a path of the rule that holds none, and so must mean this file."""
+        if self._is_code(file.path):
+            return True
+        paths = self._by_file.matching(*file.names).intersection(rule.area.paths) - {EVERYWHERE}
+        return not all(self._holds_code(rule, path) for path in paths)
+
+    def _is_code(self, path: str) -> bool:
+        if is_prose(path) or is_lock_file(path):
+            return False
+        self.look_up([path])
+        return not self._marked[path]
+
+    def _find_code(self, rule: Rule, pattern: str) -> bool:
+        paths = [path for path in self._governed(rule) if pattern in self._by_file.matching(path)]
+        # Settings such as `.gitkeep` do not make a folder one of code, and nor do images.
+        likely = [path for path in paths if not (is_prose(path) or posixpath.basename(path).startswith("."))]
+        self.look_up(likely)
+        return any(file.text.strip() for file in self._read(filter(self._is_code, likely)))
+
+    def look_up(self, paths: Iterable[str]) -> None:
+        """Ask git at once which of these were generated or vendored. A change cannot so mark its own files."""
+        if unknown := [path for path in paths if path not in self._marked]:
+            from arx_engine.git.attributes import generated_or_vendored
+
+            marked = generated_or_vendored(self._root, self._old or "HEAD", unknown)
+            self._marked |= {path: path in marked for path in unknown}
+
+    def code_under(self, rule: Rule, but: str | None = None) -> Iterator[Source]:
+        """Read the files of a rule that reads only code."""
+        paths = [path for path in self._governed(rule) if path != but]
+        self.look_up(paths)
+        return (file for file in self._read(paths) if self.reads_as_code(rule, file))
+
+    def _governed(self, rule: Rule) -> Iterator[str]:
+        return (path for path in filterfalse(self.is_exempt, self._files) if self._by_file.applies(rule, path))
+
+    @cached_property
+    def _files(self) -> "Mapping[str, Blob | str]":
+        from arx_engine.git.diffs import WORK_TREE, files_at
+
+        return files_at(self._root, self._new or WORK_TREE)
+
+    def _read(self, paths: Iterable[str]) -> Iterator[Source]:
+        for path, data in read_sides((path, self._files[path]) for path in paths):
+            if isinstance(data, bytes) and not self.is_own_output(file := source_of(self._root, data, path)):
+                yield file

@@ -1,0 +1,241 @@
+"""The modules that a file imports, in Python, JavaScript and TypeScript, Go, Rust, Java and Kotlin.
+
+Each reader searches the code without its comments and strings, and takes a string's text from the same offsets.
+"""
+
+import os
+import posixpath
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from arx_engine.code.source import Source
+from arx_engine.code.syntax import syntax_of
+
+
+class Import(NamedTuple):
+    name: str
+    """With `/` between its parts in JavaScript and Go, and `.` in the others. A project's file begins with `./`."""
+    offset: int
+    start: int
+    """Where its statement begins."""
+
+
+def imports_of(source: Source, module: str) -> list[Import]:
+    """Find the imports of a module, or of one below it."""
+    language = syntax_of(source.path).language
+    if language in ("javascript", "go"):
+        names = [_without_scheme(module).rstrip("/")]
+        if "/" in module:
+            names.append(_local(module))
+        below = [f"{name}/" for name in names]
+        if language == "javascript":
+            # One word is a package or a top folder, but never the file `./moment.js`.
+            below.append(f"{_local(module)}/")
+    else:
+        names = [module.replace("::", ".").replace("-", "_").removesuffix(".*")]
+        below = [f"{names[0]}."]
+    return [found for found in imports(source) if found.name in names or found.name.startswith(tuple(below))]
+
+
+@lru_cache(maxsize=2)
+def imports(source: Source) -> list[Import]:
+    reader = _READERS.get(syntax_of(source.path).language)
+    return list(reader(source)) if reader else []
+
+
+def _string_at(source: Source, offset: int) -> str:
+    """Return the text of the short string whose first quotation mark is at `offset`."""
+    rest = source.text[offset + 1 : offset + 500]
+    return rest.partition(source.text[offset])[0]
+
+
+def _local(path: str) -> str:
+    return "./" + re.sub(r"\.[cm]?[jt]sx?$", "", posixpath.normpath(path))
+
+
+# Python
+
+_PYTHON_IMPORT = r"import(?<!\wimport)\b((?:[ \t]|\\\n)*+\([^()]*+\)|(?:[^\n;\\]|\\\n)*+)"
+_PYTHON_FROM = r"\bfrom\b((?:[\w. \t]|\\\n)++)\Z"
+_PYTHON_NAME = r"(\w+(?:[ \t]*\.[ \t]*\w+)*+|\*)(?:[\s\\]+as[\s\\]+\w+)?"
+_PYTHON_CALL = r"import(?:_module|__)\(\s*+(?:name=)?(?=['\"])"
+
+
+def _python(source: Source) -> Iterator[Import]:
+    code = source.code.bare
+    for statement in re.finditer(_PYTHON_IMPORT, code):
+        start = statement.start()
+        origin = re.compile(_PYTHON_FROM).search(code, max(0, start - 300), start)
+        packages = _python_modules(source, re.sub(r"[\s\\]", "", origin[1])) if origin else [""]
+        if origin:
+            start = origin.start()
+            yield from (Import(package, start, start) for package in packages)
+        for found in re.compile(_PYTHON_NAME).finditer(code, *statement.span(1)):
+            name = "".join(found[1].split())
+            yield from (Import(f"{package}.{name}".lstrip("."), found.start(), start) for package in packages)
+    for call in re.finditer(_PYTHON_CALL, code):
+        yield Import(_string_at(source, call.end()), call.end(), call.start())
+
+
+def _python_modules(source: Source, module: str) -> list[str]:
+    """Return each full name that a module may have. For a relative one, that depends on the folder on `sys.path`."""
+    name = module.lstrip(".")
+    if name == module:
+        return [module]
+    folders = source.path.split("/")[:-1]
+    packages = (
+        at for at in range(len(folders)) if os.path.isfile(source.root.joinpath(*folders[: at + 1], "__init__.py"))
+    )
+    top = next(packages, len(folders) - 1)
+    folders = folders[: max(0, len(folders) + 1 - (len(module) - len(name)))]
+    return [".".join([*folders[at:], name]).rstrip(".") for at in range(min(top + 1, len(folders)))] or [name]
+
+
+# JavaScript and TypeScript
+
+_SCRIPT_IMPORT = r"(?:from\s*+|import\s*+(?:\(\s*+)?|require\s*+\(\s*+)(?=['\"`])"
+
+
+def _javascript(source: Source) -> Iterator[Import]:
+    code = source.code.bare
+    for found in re.finditer(_SCRIPT_IMPORT, code):
+        start = found.start()
+        if re.search(r"(?:[\w$]|(?<!\.)\.)\Z", code[max(0, start - 2) : start]):
+            continue
+        if found[0].startswith("from"):
+            # Text in JSX may read `from "here"`.
+            start = max(code.rfind(word, max(0, start - 20_000), start) for word in ("import", "export"))
+            if start < 0 or not re.compile(r"[\w\s{},*$'\"]*").fullmatch(code, start, found.start()):
+                continue
+        name = _string_at(source, found.end())
+        yield Import(_without_scheme(name), found.end(), start)
+        if name.split("/")[0] in (".", ".."):
+            yield Import(_local(posixpath.join(posixpath.dirname(source.path), name)), found.end(), start)
+
+
+def _without_scheme(name: str) -> str:
+    """Give `node:fs` as "fs", and `npm:chalk@5` as "chalk"."""
+    name = name.removeprefix("node:")
+    return re.sub(r"(?<=\w)@[^/]*", "", name[4:]) if name.startswith(("npm:", "jsr:")) else name
+
+
+# Go
+
+_GO_IMPORT = r"import(?<!\wimport)\b\s*+(?:\([^()]*+\)|[\w.]*+\s*+[\"`] *+[\"`])"
+
+
+def _go(source: Source) -> Iterator[Import]:
+    code = source.code.bare
+    module, folder = _go_module(source)
+    for statement in re.finditer(_GO_IMPORT, code):
+        for found in re.compile(r"[\"`] *+[\"`]").finditer(code, *statement.span()):
+            name, at = _string_at(source, found.start()), found.start()
+            yield Import(name, at, at)
+            if module and name.startswith(f"{module}/"):
+                yield Import(_local(f"{folder}/{name.removeprefix(module)}"), at, at)
+
+
+def _go_module(source: Source) -> tuple[str, str]:
+    """Return the name and the folder of the module that a file belongs to."""
+    for folder in PurePosixPath(source.path).parents:
+        file = source.root / folder / "go.mod"
+        if os.path.isfile(file) and not os.path.islink(file) and os.access(file, os.R_OK):
+            with file.open("rb") as opened:
+                found = re.search(rb'(?m)^module\s+"?([!#-~]+)', opened.read(4096))
+            return found[1].decode() if found else "", str(folder)
+    return "", ""
+
+
+# Rust
+
+_RUST_USE = r"(?:use|extern\s++crate)\b(?<!\wuse)([\w\s:{},*#]*+)(;?)"
+_RUST_USE_PART = r"\bas\s+(?:r#)?(\w+)|(?:r#)?(\w+|[{},*])"
+_RUST_PATH = r"(?<![\w:])(?:::)?(\w++(?:::\w++)++)"
+
+
+def _rust(source: Source) -> Iterator[Import]:
+    """A path in an expression counts too, since `chrono::Utc::now()` needs no `use`."""
+    code = source.code.bare
+    statements = [statement for statement in re.finditer(_RUST_USE, code) if statement[2]]
+    leaves = [(statement.start(), *leaf) for statement in statements for leaf in _use_tree(statement)]
+    modules = set(re.findall(r"mod\s++(\w+)", code))
+    paths = [(start, parts, at) for start, parts, at, _ in leaves if parts[0] not in modules]
+    local_names = modules | {alias for _, parts, _, alias in leaves if alias != parts[0]}
+    expressions = re.sub(_RUST_USE, lambda found: " " * len(found[0]) if found[2] else found[0], code)
+    for found in re.finditer(_RUST_PATH, expressions):
+        if (parts := found[1].split("::"))[0] not in local_names:
+            paths.append((found.start(), parts, found.start()))
+    paths += ((start, ["self", *parts], at) for start, parts, at, _ in leaves if parts[0] in modules)
+    module_at = _rust_modules(source)
+    for start, parts, at in paths:
+        if parts[0] in ("self", "super"):
+            here = module_at(at)
+            parts = here[: max(1, len(here) - parts.count("super"))] + [
+                one for one in parts if one not in ("self", "super")
+            ]
+        yield Import(".".join(parts), at, start)
+
+
+def _use_tree(statement: re.Match[str]) -> Iterator[tuple[list[str], int, str]]:
+    """Yield each path of `use a::{b, c::d as e}`, with its offset and the name that it binds."""
+    prefixes: list[list[str]] = [[]]
+    parts: list[str] = []
+    at, alias = 0, ""
+    for found in re.finditer(_RUST_USE_PART, statement[1] + ","):
+        if found[1]:
+            alias = found[1]
+        elif found[2] == "{":
+            prefixes.append((prefixes[-1] + parts)[:50])
+            parts = []
+        elif found[2] in ",}":
+            if parts:
+                path = prefixes[-1] if parts == ["self"] and prefixes[-1] else prefixes[-1] + parts
+                yield path, at, alias or path[-1]
+            parts, alias = [], ""
+            if found[2] == "}" and prefixes[1:]:
+                prefixes.pop()
+        else:
+            at = at if parts else statement.start(1) + found.start()
+            parts.append(found[2])
+
+
+def _rust_modules(source: Source) -> Callable[[int], list[str]]:
+    """Return a function that gives the module at an offset: that of the file, or a `mod tests { ... }` in it."""
+    steps = f"/{source.path}".rpartition("/src/")[2].removesuffix(".rs").strip("/").split("/")
+    module = ["crate", *(steps[:-1] if steps[-1] in ("mod", "lib", "main") else steps)]
+    starts, modules = [0], [module]
+    outer: list[list[str]] = []
+    for found in re.finditer(r"mod\s++(\w++)\s*+\{|[{}]", source.code.bare):
+        if found[0] != "}":
+            outer.append(module)
+            module = [*module[:50], found[1]] if found[1] else module
+        elif outer:
+            module = outer.pop()
+        if module is not modules[-1]:
+            starts.append(found.start())
+            modules.append(module)
+    return lambda offset: modules[bisect_right(starts, offset) - 1]
+
+
+# Java and Kotlin
+
+_JAVA_IMPORT = r"import(?<![\w.]import)\s++(?:static\s++)?((?:(?:\w++|` *+`)\s*+\.\s*+)*+(?:\w++|\*|` *+`))"
+
+
+def _java(source: Source) -> Iterator[Import]:
+    for found in re.finditer(_JAVA_IMPORT, source.code.bare):
+        name = source.text[found.start(1) : found.end(1)] if "`" in found[1] else found[1]
+        yield Import(re.sub(r"[\s`]", "", name), found.start(1), found.start())
+
+
+_READERS: dict[str, Callable[[Source], Iterator[Import]]] = {
+    "python": _python,
+    "javascript": _javascript,
+    "go": _go,
+    "rust": _rust,
+    "java": _java,
+}

@@ -1,0 +1,183 @@
+"""The packages that a manifest depends on, and those that a shell command installs."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from arx_engine.code.roles import is_requirements_file
+from arx_engine.code.source import Source
+
+if TYPE_CHECKING:
+    from arx_engine.code.shell import Command
+
+# By program: the manifest that it keeps, and the commands that add a package.
+_INSTALLERS = {
+    "pip": ("pyproject.toml", "install"),
+    "uv": ("pyproject.toml", "add|pip install"),
+    "poetry": ("pyproject.toml", "add"),
+    "pdm": ("pyproject.toml", "add"),
+    "pipenv": ("Pipfile", "install"),
+    "conda": ("pyproject.toml", "install"),
+    "npm": ("package.json", "install|i|add"),
+    "pnpm": ("package.json", "install|i|add"),
+    "bun": ("package.json", "install|i|add"),
+    "yarn": ("package.json", "add|workspace \\S+ add"),
+    "cargo": ("Cargo.toml", "add"),
+    "go": ("go.mod", "get"),
+}
+_OPTIONS_WITH_VALUES = (
+    *("-r", "-c", "-e", "-i", "-t", "-n", "-p", "-F", "-C", "-G", "--group", "--extra", "--optional", "--package"),
+    *("--features", "--filter", "--workspace", "--prefix", "--python", "--rename", "--target", "--directory"),
+)
+_REQUIREMENT = r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:[\[<>=!~;@(#]|$)"
+
+
+class Package(NamedTuple):
+    name: str
+    manifest: str
+    """The name of the file that lists it, which says whose package it is."""
+
+    def provides(self, module: str) -> bool:
+        """Tell whether it is that module's package, or one below it. To ban `lodash/fp` does not ban lodash."""
+        name, module = self.name.lower(), module.lower().rstrip("/")
+        if self.manifest in ("package.json", "go.mod"):
+            return name == module or name.startswith(f"{module}/")
+        if ":" in name:
+            group, _, artifact = name.partition(":")
+            return module in (name, artifact) or f"{group}.{artifact.replace('-', '.')}.".startswith(f"{module}.")
+        return _plain(name) == _plain(module)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name)
+
+
+def installed(command: "Command") -> list[Package]:
+    if command.program not in _INSTALLERS:
+        return []
+    manifest, verbs = _INSTALLERS[command.program]
+    words = zip(["", *command.arguments], command.arguments, strict=False)
+    operands = [word for before, word in words if not word.startswith("-") and before not in _OPTIONS_WITH_VALUES]
+    found = re.match(rf"(?:{verbs}) (.*)", " ".join(operands))
+    # `go get X@none` removes it.
+    wanted = [word for word in found[1].split() if not word.endswith("@none")] if found else []
+    return [Package(re.split(r"(?<=.)[@\[<>=!~;]", word)[0], manifest) for word in wanted]
+
+
+@lru_cache(maxsize=2)
+def dependencies(source: Source) -> list[tuple[Package, int]]:
+    """Return each package that a manifest lists, with its offset. Any other file, and a broken one, lists none."""
+    name = posixpath.basename(source.path)
+    reader = _requirements if is_requirements_file(source.path) else _READERS.get(name)
+    try:
+        return [(Package(package, name), offset) for package, offset in reader(source)] if reader else []
+    except (ValueError, RecursionError):
+        return []
+
+
+Listed = Iterator[tuple[str, int]]
+
+
+def _requirements(source: Source) -> Listed:
+    # What pip-compile wrote is a lock file.
+    if not re.search(r"(?m)^\s*# +via\b", source.text):
+        for found in re.finditer(r"(?m)^[ \t]*+([A-Za-z0-9][\w.-]*+)[ \t]*+(?:[\[<>=!~;@(#\\]|$)", source.text):
+            yield found[1], found.start(1)
+
+
+def _setup_py(source: Source) -> Listed:
+    lists = r"(?:install_requires|tests_require)\s*+=\s*+\[[^\]]*+|extras_require\s*+=\s*+\{[^}]*+"
+    for listed in re.finditer(lists, source.code.bare):
+        for string in re.compile(r"(['\"]) *+\1(\s*+:)?").finditer(source.code.bare, *listed.span()):
+            if not string[2] and (found := re.match(_REQUIREMENT, source.text[string.start() + 1 : string.end() - 1])):
+                yield found[1], string.start()
+
+
+def _package_json(source: Source) -> Listed:
+    keys = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+    data = json.loads(source.text)
+    names = {name for key in keys for table in _at(data, key) if isinstance(table, dict) for name in table}
+    for table in re.finditer(rf'"(?:{"|".join(keys)})"\s*+:\s*+\{{[^}}]*+', source.text):
+        listed = re.compile(r'"([^"]*+)"\s*+:\s*+"[^"]*+"').finditer(source.text, *table.span())
+        yield from ((found[1], found.start()) for found in listed if found[1] in names)
+
+
+def _pyproject(source: Source) -> Listed:
+    data = _toml(source)
+    lists = (
+        *("project/dependencies", "project/optional-dependencies/*", "dependency-groups/*", "build-system/requires"),
+        *("tool/uv/dev-dependencies", "tool/pdm/dev-dependencies/*", "tool/hatch/envs/*/dependencies"),
+        *("tool/poetry/dependencies", "tool/poetry/dev-dependencies", "tool/poetry/group/*/dependencies"),
+        *("packages", "dev-packages"),
+    )
+    listed = (item for keys in lists for items in _at(data, keys) for item in items if isinstance(item, str))
+    return _located(source, [found[1] for item in listed if (found := re.match(_REQUIREMENT, item))])
+
+
+def _cargo(source: Source) -> Listed:
+    data = _toml(source)
+    keys = [f"{at}{kind}dependencies" for at in ("", "workspace/", "target/*/") for kind in ("", "dev-", "build-")]
+    tables = [table for key in keys for table in _at(data, key) if isinstance(table, dict)]
+    named = (
+        spec.get("package", name) if isinstance(spec, dict) else name for one in tables for name, spec in one.items()
+    )
+    return _located(source, list(named))
+
+
+def _go_mod(source: Source) -> Listed:
+    for required in re.finditer(r"(?m)^require\b[ \t]*+(?:\([^)]*+|.*)", source.text):
+        lines = re.compile(r"(?m)(?:^|(?<=require))[ \t]*+([\w.~/-]++) ++v\d(?!.*// indirect)")
+        yield from ((found[1], found.start(1)) for found in lines.finditer(source.text, *required.span()))
+
+
+def _pom(source: Source) -> Listed:
+    pair = r"<dependency>\s*+<groupId>([^<]++)</groupId>\s*+<artifactId>([^<]++)<"
+    return ((f"{found[1]}:{found[2]}", found.start(2)) for found in re.finditer(pair, source.code.bare))
+
+
+def _gradle(source: Source) -> Listed:
+    for found in re.finditer(r"['\"]([\w-]++(?:\.[\w-]++)*+:[\w.-]++)[:'\"]", source.text):
+        line = source.text[max(0, found.start() - 40) : found.start()].rpartition("\n")[2]
+        if not source.code.comment_at(found.start()) and "exclude" not in line:
+            yield found[1], found.start()
+
+
+def _toml(source: Source) -> Any:
+    import tomllib
+
+    return tomllib.loads(source.text)
+
+
+def _at(data: Any, keys: str) -> list[Any]:
+    """Return the lists and tables at a path such as `tool/*/dependencies`."""
+    found = [data]
+    for key in keys.split("/"):
+        tables = [table for table in found if isinstance(table, dict)]
+        found = [value for table in tables for name, value in table.items() if key in ("*", name)]
+    return [value for value in found if isinstance(value, list | dict)]
+
+
+def _located(source: Source, names: list[Any]) -> Listed:
+    """Find where these dependencies stand, which a parser does not say: each as a key, or at the start of a string."""
+    wanted = {name for name in names if isinstance(name, str)}
+    for found in re.finditer(r"(?m)(?:^[ \t]*+|[\"']|dependencies\.)([\w@][\w./-]*+)", source.text):
+        name = found[1] if found[1] in wanted else found[1].removeprefix("dependencies.").partition(".")[0]
+        if name in wanted and not source.code.comment_at(found.start(1)):
+            yield name, found.start(1)
+
+
+_READERS: dict[str, Callable[[Source], Listed]] = {
+    "pyproject.toml": _pyproject,
+    "Pipfile": _pyproject,
+    "setup.py": _setup_py,
+    "package.json": _package_json,
+    "Cargo.toml": _cargo,
+    "go.mod": _go_mod,
+    "pom.xml": _pom,
+    "build.gradle": _gradle,
+    "build.gradle.kts": _gradle,
+    "libs.versions.toml": _gradle,
+}

@@ -1,0 +1,68 @@
+"""One state of a file, as the rules read it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arx_engine.text.clean import folded
+
+if TYPE_CHECKING:
+    from arx_engine.code.syntax import Code
+
+
+class Source:
+    """Most files break no rule, so all but the text is worked out only when a rule asks for it."""
+
+    def __init__(self, root: Path, text: str, *names: str) -> None:
+        """A file that is reached through a link has several `names`. Each goes from `root`."""
+        self.root = root
+        self.text = text
+        self.folded = folded(text)
+        self.names = names
+        self.path = names[0]
+
+    @cached_property
+    def lines(self) -> Sequence[str]:
+        return lines_of(self.text)
+
+    @cached_property
+    def code(self) -> Code:
+        return self._scanned(self.text)
+
+    @cached_property
+    def folded_code(self) -> Code:
+        """Folding may change a text's length, and so where its comments lie."""
+        return self.code if self.text.isascii() else self._scanned(self.folded)
+
+    def _scanned(self, text: str) -> Code:
+        from arx_engine.code.syntax import Code, syntax_of
+
+        return Code(text, syntax_of(self.path))
+
+    @cached_property
+    def line_at(self) -> LineNumbers:
+        return LineNumbers(self.text)
+
+    @cached_property
+    def folded_line_at(self) -> LineNumbers:
+        return LineNumbers(self.folded)
+
+
+class LineNumbers:
+    """Turns an offset in a text into the number of its line, from 1."""
+
+    def __init__(self, text: str) -> None:
+        self._line_ends = [found.start() for found in re.finditer("\n", text)]
+
+    def __call__(self, offset: int) -> int:
+        return bisect_left(self._line_ends, offset) + 1
+
+
+def lines_of(text: str) -> Sequence[str]:
+    """Split a text as git and editors do: only a line feed ends a line."""
+    return text.replace("\r\n", "\n").split("\n")

@@ -1,0 +1,64 @@
+"""Where the files of the journal's paths have gone, from the cache wherever that is still true."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+
+from arx_engine.cache import paths
+from arx_engine.cache.tables import code_version
+from arx_engine.entry import Entry
+from arx_engine.errors import GitError, TooOldError
+from arx_engine.rules import Follow, Move, Moves, stored_places
+from arx_engine.storage.folder import in_git_folder
+from arx_engine.workspace import Workspace
+
+
+def follower(workspace: Workspace, state: str | None = None, *, afresh: bool = False) -> Follow:
+    """Return a function that finds what became of entries' paths, in the work tree unless `state` is a commit."""
+    if state is None or not re.fullmatch("[0-9a-f]+", state):
+        return partial(find_moves, workspace, afresh=afresh)
+    from arx_engine.git.renames import Tracer
+
+    tracer = Tracer(workspace.root, state)
+    return lambda entries: tracer.moves(_places(entries))
+
+
+def _places(entries: Iterable[Entry]) -> set[str]:
+    return {place for entry in entries if entry.record.paths and entry.active for place in stored_places(entry)}
+
+
+def find_moves(workspace: Workspace, entries: Iterable[Entry], *, afresh: bool = False) -> Moves:
+    """Find what became of the active entries' paths in the work tree. Where git cannot tell, nothing has moved.
+
+    The cache does not see a deleted file come back untracked. With `afresh`, what it knows of moves is not used.
+    """
+    root = f"{workspace.root}{os.sep}"
+    wanted = [place for place in _places(entries) if not os.path.isfile(root + place)]
+    index = in_git_folder(workspace.root, "index") if wanted else None
+    if index is None:
+        return {}
+    try:
+        status = index.lstat()
+    except OSError:
+        return {}
+    stamp = f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
+
+    def is_true(path: paths.KnownPath | None) -> bool:
+        if path is None or path.stamp not in (None, stamp) or (afresh and path.move):
+            return False
+        return all(os.path.lexists(root + file) for file in path.witnesses)
+
+    cache = workspace.cache("paths", paths.SCHEMA, code_version())
+    known = cache.read(paths.known_paths)
+    if stale := [place for place in wanted if not is_true(known.get(place))]:
+        from arx_engine.git.renames import Tracer  # Most runs need no git.
+
+        with suppress(GitError, TooOldError):
+            for place, (witnesses, move) in Tracer(workspace.root).trace(stale).items():
+                # A sparse checkout lacks some files.
+                present = [file for file in witnesses if os.path.lexists(root + file)]
+                known[place] = paths.KnownPath(present, None if present and not move else stamp, move)
+            cache.write(lambda db: paths.store(db, known))
+    return {place: Move(*facts) for place in wanted if place in known and (facts := known[place].move)}

@@ -1,0 +1,318 @@
+"""The kinds of rule. Each says what breaks it, in a change to a file or in a shell command.
+
+Where a rule applies is a matter for `rules.py`. A kind imports its reader only when it has something to read,
+since every hook loads this file.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from posixpath import basename
+from typing import TYPE_CHECKING, NamedTuple
+
+from arx_engine.code.literals import offsets
+from arx_engine.code.source import Source
+from arx_engine.record import lazy
+from arx_engine.text.clean import clip, folded
+
+if TYPE_CHECKING:
+    from arx_engine.code.shell import Command
+
+# The well-known Python packages that are not named after their module.
+_DISTRIBUTIONS = {
+    "bs4": "beautifulsoup4",
+    "crypto": "pycryptodome",
+    "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
+    "dotenv": "python-dotenv",
+    "git": "gitpython",
+    "jwt": "pyjwt",
+    "pil": "pillow",
+    "psycopg2": "psycopg2-binary",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+
+Places = dict[int, int]
+"""Each line that breaks a rule, with the first line of its statement. Line 0 stands for the whole file."""
+
+
+class Edit(NamedTuple):
+    """A change to one file. A side on which there is no file is None."""
+
+    old: Source | None
+    new: Source | None
+    others: Callable[[], Iterable[Source]] = tuple
+    """Gives the other files that a rule governs, as they are after the change."""
+    is_new: bool = False
+    """Whether no commit has the file, though it has an old text."""
+
+    @property
+    def file(self) -> Source:
+        file = self.new or self.old
+        assert file
+        return file
+
+    def added(self, numbers: Iterable[int]) -> set[int]:
+        """Return those of these lines of `new` that `old` does not account for. Moving a line adds none."""
+        if not (self.old and self.new):
+            return set(numbers)
+        old, new = self.old.lines, self.new.lines
+        equal: defaultdict[str, list[int]] = defaultdict(list)
+        for number in sorted(set(numbers)):
+            equal[new[number - 1]].append(number)
+        old_numbers = [number for number, line in enumerate(old, 1) if line in equal]
+        had = Counter(old[number - 1] for number in old_numbers)
+        old_neighbours = {pair for number in old_numbers for pair in _neighbours(old, number)}
+        found = set()
+        for line, same in equal.items():
+            # Of equal lines, the new ones are those whose neighbours changed.
+            same.sort(key=lambda number: -len(old_neighbours.intersection(_neighbours(new, number))))
+            found.update(same[had[line] :])
+        return found
+
+
+def _neighbours(lines: Sequence[str], number: int) -> list[tuple[str, ...]]:
+    return list(pairwise(lines[max(0, number - 2) : number + 1]))
+
+
+class Kind:
+    """One rule of a kind, made from the value that follows the kind's name."""
+
+    name: str
+    example: str
+    deed: str
+    """What it forbids, as the subject of a sentence. `{}` is its value."""
+    reads_only_code = False
+    """Whether it leaves out prose, lock files and generated files."""
+    guards = False
+    """Whether it keeps what is there, and so looks at every change to a file that exists."""
+    can_be_waived = True
+    is_seen_in_files = True
+    """Whether files can break it as they stand, with no change to look at."""
+
+    def __init__(self, value: str) -> None:
+        self.value = value
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.value}".strip()
+
+    @property
+    def key(self) -> str:
+        """What is equal for two rules that forbid the same."""
+        return str(self)
+
+    def validate(self) -> None:
+        """Raise a ValueError that says what is wrong with the value."""
+        if not self.value:
+            raise ValueError(f"{self.name} needs a value, as in `{self.example}`")
+
+    def words(self) -> Iterable[str]:
+        """Return texts of whole words, folded, one of which is in each file that breaks it, or in its path."""
+        return ()
+
+    def fragments(self) -> Iterable[str]:
+        """Return the same for texts that may be part of a word, which take longer to search for."""
+        return ()
+
+    def places(self, file: Source) -> Places:
+        """Find where a file breaks it, whatever the file was before."""
+        return {}
+
+    def may_be_broken_in(self, file: Source) -> bool:
+        """Tell whether it is worth fetching the file's old text."""
+        return bool(self.places(file))
+
+    def broken_by(self, edit: Edit) -> Places:
+        places = self.places(edit.new) if edit.new else {}
+        return {line: places[line] for line in edit.added(places)}
+
+    def is_missing_from(self, files: Callable[[], Iterable[Source]]) -> bool:
+        """Tell whether the governed files, taken together, break it by what they lack."""
+        return False
+
+    def refusal_of(self, command: "Command") -> str | None:
+        """If a shell command breaks it, return the file that the command would change, or "." for its folder."""
+        return None
+
+
+class Forbids(Kind):
+    name = "forbids"
+    example = "forbids moment"
+    deed = "{}"
+    reads_only_code = True
+
+    @property
+    def key(self) -> str:
+        return folded(str(self))
+
+    def words(self) -> Iterable[str]:
+        return [folded(self.value)]
+
+    def places(self, file: Source) -> Places:
+        found = (at for at in offsets(file.folded, folded(self.value)) if not file.folded_code.is_remark(at))
+        return {line: line for line in (file.folded_line_at(at) for at in found)}
+
+
+class NoImport(Kind):
+    name = "no-import"
+    example = "no-import requests"
+    deed = "depending on {}"
+    reads_only_code = True
+
+    def __init__(self, value: str) -> None:
+        super().__init__(value.strip("'\"`"))
+        self._packages = [self.value, *filter(None, [_DISTRIBUTIONS.get(self.value.lower())])]
+
+    def validate(self) -> None:
+        super().validate()
+        if not re.fullmatch(r"[\w@#$~.:/-]*\w(?:/|\.\*)?", self.value):
+            raise ValueError("no-import takes the name of one package or module; give a rule for each")
+
+    def words(self) -> Iterable[str]:
+        names = (re.sub(r"\.[cm]?[jt]sx?$", "", folded(name)) for name in self._packages)
+        ends = [last for name in names for last in re.findall(r"[\w-]+", name)[-1:]]
+        return {spelled for end in ends for spelled in (end, end.replace("-", "_"), end.replace("_", "-"))}
+
+    def places(self, file: Source) -> Places:
+        from arx_engine.code.imports import imports_of
+
+        # One statement may name several modules below it, and is one place.
+        statements = {one.start: one.offset for one in reversed(imports_of(file, self.value))}
+        return {file.line_at(at): file.line_at(start) for start, at in statements.items()} | self._in_manifest(file)
+
+    def _in_manifest(self, file: Source) -> Places:
+        from arx_engine.code.packages import dependencies
+
+        listed = (at for package, at in dependencies(file) if any(map(package.provides, self._packages)))
+        return {line: line for line in (file.line_at(at) for at in listed)}
+
+    def broken_by(self, edit: Edit) -> Places:
+        """To reword an import, or to change a version, adds no dependency."""
+        found = super().broken_by(edit)
+        if not (found and edit.old and edit.new):
+            return found
+        has_more = len(self.places(edit.new)) > len(self.places(edit.old))
+        return found if has_more and not self._in_manifest(edit.old) else {}
+
+    def refusal_of(self, command: "Command") -> str | None:
+        from arx_engine.code.packages import installed
+
+        return next((one.manifest for one in installed(command) if any(map(one.provides, self._packages))), None)
+
+
+class NoCommand(Kind):
+    name = "no-command"
+    example = "no-command git push --force"
+    deed = "the command {}"
+    can_be_waived = False
+    is_seen_in_files = False
+
+    def validate(self) -> None:
+        super().validate()
+        if re.search(r"[;&|]|\$\(", self.value) or not self._command:
+            raise ValueError("no-command takes the words of one command, without `|`, `&&` or `;`")
+
+    @lazy
+    def _command(self) -> "Command | None":
+        from arx_engine.code.shell import commands
+
+        return next(iter(commands(self.value)), None)
+
+    def refusal_of(self, command: "Command") -> str | None:
+        return "." if self._command and command.holds(self._command) else None
+
+
+class NoPattern(Kind):
+    name = "no-pattern"
+    example = "no-pattern sk-[A-Za-z0-9]{20}"
+    deed = "the pattern {}"
+
+    def __init__(self, value: str) -> None:
+        from arx_engine.code.patterns import LinePattern
+
+        super().__init__(value)
+        self._pattern = LinePattern(value)
+
+    def validate(self) -> None:
+        super().validate()
+        self._pattern.validate()
+
+    def fragments(self) -> Iterable[str]:
+        return self._pattern.clues
+
+    def may_be_broken_in(self, file: Source) -> bool:
+        # Only added lines are searched, so that an old one cannot use up the pattern's time.
+        return True
+
+    def broken_by(self, edit: Edit) -> Places:
+        if not edit.new:
+            return {}
+        clues, lines = self._pattern.clues, edit.new.lines
+        likely = (at for at, line in enumerate(edit.new.folded.split("\n"), 1) if any(clue in line for clue in clues))
+        return {at: at for at in self._pattern.matching([(at, lines[at - 1]) for at in sorted(edit.added(likely))])}
+
+
+class MustHave(Kind):
+    name = "must-have"
+    example = "must-have openai<3"
+    deed = "doing without {}"
+    reads_only_code = True
+    guards = True
+
+    @property
+    def key(self) -> str:
+        return folded(str(self))
+
+    def _presence(self, file: Source | None) -> int:
+        """Return 2 if the text is in a file's code, 1 if it is only in comments, and otherwise 0."""
+        found = offsets(file.folded, folded(self.value)) if file else ()
+        return max((1 if file and file.folded_code.comment_at(at) else 2 for at in found), default=0)
+
+    def broken_by(self, edit: Edit) -> Places:
+        had = self._presence(edit.old)
+        is_kept = self._presence(edit.new) >= had or any(self._presence(other) >= had for other in edit.others())
+        return {} if is_kept else {0: 0}
+
+    def is_missing_from(self, files: Callable[[], Iterable[Source]]) -> bool:
+        return not any(map(self._presence, files()))
+
+
+class NoEdit(Kind):
+    name = "no-edit"
+    example = "no-edit"
+    deed = "changing or deleting this file"
+    guards = True
+    is_seen_in_files = False
+
+    def validate(self) -> None:
+        if self.value:
+            raise ValueError("no-edit takes no value; it guards the entry's paths")
+
+    def broken_by(self, edit: Edit) -> Places:
+        old, new = edit.old, edit.new
+        if not (old and new):
+            return {0: 0} if old else {}
+        # Its folder may move. A binary file has no text to compare, and is here because git found it changed.
+        is_intact = old.text == new.text and basename(old.path) == basename(new.path)
+        return {} if is_intact and (old.text or old.path != new.path) else {0: 0}
+
+
+KINDS: dict[str, type[Kind]] = {kind.name: kind for kind in (NoImport, NoCommand, NoPattern, MustHave, NoEdit, Forbids)}
+
+
+class Unknown(Kind):
+    """What was typed with no kind that arx knows. It forbids nothing."""
+
+    name = ""
+
+    def validate(self) -> None:
+        raise ValueError(f"unknown kind '{clip(self.value.partition(' ')[0], 40)}'; use one of: {', '.join(KINDS)}")
+
+
+def parse_rule(text: str) -> Kind:
+    """Read "KIND VALUE". This never fails: `validate` tells whether the rule is sound."""
+    name, *value = text.split(maxsplit=1) or [""]
+    kind = KINDS.get(name.lower().rstrip(":").replace("_", "-"))
+    return kind("".join(value).strip()) if kind else Unknown(text.strip())
