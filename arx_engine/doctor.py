@@ -93,15 +93,16 @@ def _forks(snapshot: Snapshot) -> Iterator[Problem]:
 
 
 def _unmatched_paths(snapshot: Snapshot, follow: Follow) -> Iterator[Problem]:
-    entries = [entry for entry in snapshot.entries if entry.active and entry.record.paths]
+    entries = snapshot.placed
     missing = unmatched(snapshot.root, {pattern for entry in entries for pattern in entry.paths})
-    moves = follow(entries) if missing else {}
+    moves = follow(entries)
     for entry in entries:
-        if paths := [pattern for pattern in entry.paths if pattern in missing]:
+        if moved := moved_places(entry, moves):
+            fix = f"store the new paths: arx confirm {entry.id}"
+            yield entry.copy.problem("warning", "unmatched-path", where_moved(moved), fix)
+        elif paths := [pattern for pattern in entry.paths if pattern in missing]:
             message = f"nothing in the project matches its path {', '.join(paths)}"
-            fix = f"to correct it: arx revise {entry.id} --drop OLD_PATH --path NEW_PATH"
-            if moved := moved_places(entry, moves):
-                fix = f"{where_moved(moved)}; to store that: arx confirm {entry.id}"
+            fix = f"correct it: arx revise {entry.id} --drop OLD_PATH --path NEW_PATH"
             yield entry.copy.problem("warning", "unmatched-path", message, fix)
 
 

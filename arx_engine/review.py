@@ -184,7 +184,7 @@ def review(workspace: Workspace) -> Review:
     from arx_engine.git.moves import find_moves  # The overview, which every start of the browser needs, does without.
 
     def answer(snapshot: Snapshot) -> Review:
-        moves = find_moves(workspace, snapshot.entries, afresh=True)
+        moves = find_moves(workspace, snapshot.placed, afresh=True)
         problems = [*snapshot.problems, *fault_problems(snapshot)]
         return review_entries(snapshot.entries, snapshot.forks, problems, workspace.now(), moves)
 

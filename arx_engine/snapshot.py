@@ -135,6 +135,11 @@ class Snapshot:
         return [entry for entry in self.entries if entry.state != "active"]
 
     @lazy
+    def placed(self) -> list[Entry]:
+        """The active entries that have paths, oldest first."""
+        return [entry for entry in self.entries if entry.record.paths and entry.state == "active"]
+
+    @lazy
     def imported(self) -> list[Entry]:
         """The entries that have a source, oldest first."""
         return [entry for entry in self.entries if entry.record.extra and entry.source]

@@ -215,7 +215,7 @@ def _report(workspace: Workspace, snapshot: Snapshot, diff: _Diff, within: Seque
     comparison = Comparison(snapshot, diff.old_journal, diff.new_journal, follow)
     after = comparison.after
     changes = comparison.changes(diff.base or "HEAD")
-    moves = follow(after.entries)
+    moves = follow(after.placed)
 
     rule_checker = RuleChecker(after, rules(after, moves), diff.old, diff.new)
     checker = FileChecker(after, rule_checker, whole=whole)
@@ -291,7 +291,7 @@ def _governing(snapshot: Snapshot, files: Iterable[str], moves: Moves) -> tuple[
     """Return each entry in force that governs some of these files: the most specific first, then the newest."""
     found: defaultdict[Entry, set[str]] = defaultdict(set)
     examples: dict[tuple[Entry, str], str] = {}
-    in_force = (entry for entry in snapshot.entries if entry.record.paths and entry.in_force)
+    in_force = (entry for entry in snapshot.placed if entry.in_force)
     for entry, pattern, file in governed(snapshot.root, in_force, files, moves):
         found[entry].add(file)
         examples[entry, pattern] = file

@@ -60,7 +60,7 @@ def unread_rules(snapshot: Snapshot, folder: Folder) -> Iterator[Finding]:
 def moved_paths(snapshot: Snapshot, moves: Moves, change: Sequence[ChangedFile] | None) -> Iterator[Finding]:
     """Yield the entries whose files a change has moved away from their paths; without a change, all that follow any."""
     deleted = [file.path for file in change or () if not file.new]
-    for entry in (entry for entry in snapshot.entries if moves and entry.record.paths and entry.in_force):
+    for entry in (entry for entry in snapshot.placed if moves and entry.in_force):
         moved = moved_places(entry, moves)
         if moved and (change is None or any(map(Patterns(old.removeprefix("!") for old in moved).govern, deleted))):
             message = (

@@ -40,7 +40,7 @@ def reminder(workspace: Workspace, paths: Sequence[str], seen: Collection[str]) 
 
 
 def _reminder(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str], seen: Collection[str]) -> Reminder:
-    moves = find_moves(workspace, snapshot.entries)
+    moves = find_moves(workspace, snapshot.placed)
     entries = governing(snapshot, paths, moves)
     others = related(snapshot, workspace.index.query(Postings), paths, set(entries))
     rules = RulesByFile(snapshot.root, rules_of(entries + others, moves))

@@ -41,7 +41,7 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
     state = choice("state", state, (*STATES, "all"))
 
     def answer(snapshot: Snapshot) -> Why:
-        moves = find_moves(workspace, snapshot.entries)
+        moves = find_moves(workspace, snapshot.placed)
         entries = governing(snapshot, paths, moves)
         everywhere = [rule for rule in rules(snapshot, moves) if not rule.entry.paths]
         by_file = RulesByFile(snapshot.root, everywhere)

@@ -92,7 +92,7 @@ def _python_modules(source: Source, module: str) -> list[str]:
     )
     top = next(packages, len(folders) - 1)
     folders = folders[: max(0, len(folders) + 1 - (len(module) - len(name)))]
-    return [".".join([*folders[at:], name]).rstrip(".") for at in range(min(top + 1, len(folders)))] or [name]
+    return [".".join([*folders[at:], name]).rstrip(".") for at in range(min(top + 1, len(folders)))]
 
 
 # JavaScript and TypeScript

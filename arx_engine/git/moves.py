@@ -26,11 +26,11 @@ def follower(workspace: Workspace, state: str | None = None, *, afresh: bool = F
 
 
 def _places(entries: Iterable[Entry]) -> set[str]:
-    return {place for entry in entries if entry.record.paths and entry.active for place in stored_places(entry)}
+    return {place for entry in entries for place in stored_places(entry)}
 
 
 def find_moves(workspace: Workspace, entries: Iterable[Entry], *, afresh: bool = False) -> Moves:
-    """Find what became of the active entries' paths in the work tree. Where git cannot tell, nothing has moved.
+    """Find what became of these entries' paths in the work tree. Where git cannot tell, nothing has moved.
 
     The cache does not see a deleted file come back untracked. With `afresh`, what it knows of moves is not used.
     """

@@ -126,8 +126,12 @@ class Tracer:
     @cached_property
     def _uncommitted(self) -> list[_Step]:
         """The staged change is a step of its own, so that a file may be rewritten after `git mv`."""
-        sides = [(STAGED, WORK_TREE), *([(self._tip, STAGED)] if self._tip else [])]
-        return [_step_between(old, changed_files(self._root, old, new)) for old, new in sides]
+        unstaged = _step_between(STAGED, changed_files(self._root, STAGED, WORK_TREE))
+        if not self._tip:
+            return [unstaged]
+        staged = _step_between(self._tip, changed_files(self._root, self._tip, STAGED))
+        # The two will be one commit, so what is new in either came with the move.
+        return [unstaged, staged._replace(added=[*staged.added, *unstaged.added])]
 
     # Where they went
 

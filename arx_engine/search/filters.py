@@ -84,7 +84,7 @@ def _governing(workspace: Workspace, given: Sequence[str]) -> Filter:
     from arx_engine.rules import governing
 
     paths = tuple(project_path(workspace.root, path) for path in given)
-    entries = workspace.read(lambda snapshot: governing(snapshot, paths, find_moves(workspace, snapshot.entries)))
+    entries = workspace.read(lambda snapshot: governing(snapshot, paths, find_moves(workspace, snapshot.placed)))
     return Filter("path", paths, governing=tuple(entry.id for entry in entries))
 
 

@@ -183,10 +183,10 @@ def _meant_key(key: str) -> str | None:
     from difflib import SequenceMatcher
 
     typed = re.sub("[- ]", "_", key[:40].lower())
-    if typed == "rule":
-        return "rules"
-    # Some keys lie too near to ordinary words: `roles`, `reviewed_by`.
-    for known in sorted(KNOWN_KEYS - {"id", "state", "rules", "severity", "review_by"}):
+    # Some keys lie too near to ordinary ones, such as `roles` and `reviewed_by`.
+    if typed == "rule" or typed.startswith("review"):
+        return "rules" if typed == "rule" else None
+    for known in sorted(KNOWN_KEYS - {"id", "state", "rules", "severity"}):
         is_form = known == "forbids" and typed.startswith("forbid")
         is_near = typed[:1] == known[0] and SequenceMatcher(None, typed, known).ratio() >= 0.8
         if is_form or is_near or sorted(typed) == sorted(known):

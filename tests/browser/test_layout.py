@@ -77,5 +77,5 @@ async def test_the_scrollbar_is_where_the_list_is(sample):
 async def test_the_demo_has_paths_to_complete():
     with throwaway_sample() as root:
         async with browsing(root, (80, 24)) as user:
-            await user.press("a", *["tab"] * 4, "=harbourline/mo", "tab")
+            await user.press("a", *["tab"] * 5, "=harbourline/mo", "tab")
             assert "harbourline/money.py" in user.sees

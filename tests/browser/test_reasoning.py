@@ -36,7 +36,7 @@ async def test_a_revision_keeps_one_row_its_date_and_all_that_was_not_touched(jo
         assert ("changed title" in user.sees, "Lineage" in user.sees) == (True, False)
         entry = newest(journal)
         assert (entry.revises, entry.body, entry.rests_on) == ((first.id,), first.body, (ground.id,))
-        await user.press("e", "shift+tab", "backspace", "shift+tab", "end", "backspace", "=d", "ctrl+s", "d")
+        await user.press("e", "shift+tab", "backspace", *["shift+tab"] * 3, "end", "backspace", "=d", "ctrl+s", "d")
         assert "1 of 2" in user.sees
         await user.press("tab")
         assert "Use teh the queue" in user.sees
@@ -62,7 +62,7 @@ async def test_grounds_are_picked_by_searching_and_paths_are_completed(journal, 
     (project / "source/cache.py").touch()
     async with browsing(project, (80, 24)) as user:
         await user.press("a", "=Cache prices", "ctrl+l", "=traffic", "enter", "shift+tab", "=nothing", "tab", "enter")
-        await user.press("shift+tab", "shift+tab", "=so", "tab")
+        await user.press(*["shift+tab"] * 3, "=so", "tab")
         assert "cache.py" in user.sees
         await user.press("=c", "tab", "tab", "=lru_cache", "ctrl+s")
     entry = newest(journal)

@@ -287,9 +287,9 @@ def test_citations(journal, project, rule):
 )
 def test_an_edit(journal, project, text, line, found):
     journal.add("decision", "Many rules", forbids=[text, *(f"other{number}" for number in range(20))])
-    assert [one.line for one in journal.check_edit("a.txt", "first\n", f"first\n{line}\n")] == [2] * found
-    assert not journal.check_edit(str(project / "a.txt"), line, f"more\r\n{line}")
-    for exempt in (".arx/journal/a.md", "../outside", "/elsewhere/a.txt"):
+    assert [one.line for one in journal.check_edit("a.js", "first\n", f"first\n{line}\n")] == [2] * found
+    assert not journal.check_edit(str(project / "a.js"), line, f"more\r\n{line}")
+    for exempt in (".arx/journal/a.md", "../outside", "/elsewhere/a.js"):
         assert not journal.check_edit(exempt, "", line)
 
 

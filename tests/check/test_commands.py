@@ -51,7 +51,7 @@ def test_strict_and_bad_arguments(project, journal, rule):
 
 def test_a_comment_keeps_titles_as_text_and_fits_on_github(project, journal):
     for title in TITLES:
-        journal.add("decision", title, paths="lib/", forbids="lodash")
+        journal.add("decision", title, paths="lib/a.js", forbids="lodash")
     write(project, {"lib/a.js": "lodash\n"})
     shown = shown_text(journal.check().to_markdown())
     assert all(sum(line.startswith(f"{title} (decision, ") for line in shown) == 2 for title in TITLES)

@@ -62,7 +62,7 @@ def test_in_a_notebook(journal, project):
 @pytest.mark.parametrize("encoding", ["shift_jis", "utf-16"])
 def test_in_a_file_that_is_not_utf_8(journal, project, encoding):
     journal.add("decision", "No old orders", forbids="古い注文")
-    text = "// これは古い注文の処理です。\n"
+    text = "say('これは古い注文の処理です。')\n"
     write(project, {"a.js": text.encode(encoding)})
     assert places(journal) == ["a.js:1"]
     assert not is_refused(project, file_path="a.js", content=f"{text}more")

@@ -97,6 +97,7 @@ def test_every_action_of_the_journal_tool_runs_with_every_parameter(governed):
         first, second, third, ground = (journal.add("risk", f"Risk {number}").id for number in range(4))
         blocker = journal.add("blocker", "No key").id
     details = {"scope": "web", "body": "-x\nWhy", "paths": ["lib/"], "rests_on": [ground], "forbids": ["--force"]}
+    details |= {"rules": ["no-command git push --force"], "severity": "note", "review_by": "3m"}
     filters = {"type": "decision", "state": "active", "scope": "web", "limit": 1}
     amending = details | {"amends": [DECISION], "type": "decision"}
     calls = {

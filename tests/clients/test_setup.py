@@ -148,7 +148,7 @@ def test_a_later_run_can_tighten_a_limit_and_never_lifts_one(project, client, na
             ".gemini/settings.json",
             '{\n\t// Ours\n\t"tools": {\n\t\t"allowed": [\n\t\t\t"x" // why\n\t\t]\n\t}\n}',
         ),
-        ("cursor", ".cursor/hooks.json", '{\r\n "version": 1,\r\n "hooks": {\r\n  "stop": []\r\n }\r\n}\r\n'),
+        ("cursor", ".cursor/hooks.json", '{\r\n "version": 1,\r\n "hooks": {\r\n  "afterFileEdit": []\r\n }\r\n}\r\n'),
         ("opencode", "opencode.jsonc", '// Ours\n{\n  "mcp": {\n    // None yet\n  }\n}\n'),
         ("codex", ".codex/config.toml", '#:schema x\n# Ours\n[mcp_servers.docs]\ncommand = "docs"\n'),
         ("codex", ".codex/config.toml", "mcp_optional_startup_grace_ms = 50\n"),
@@ -237,7 +237,7 @@ def test_a_check_asks_arx_for_the_journal_and_each_hook_for_its_answer(project, 
     arx_mcp(project, "setup", client)
     said = arx_mcp(project, "setup", client, "--check").stdout
     assert said.count("Current") == len(FILES[client]) and "1 entry." in said
-    assert "the resume text, a refusal, a reminder" in said
+    assert "the resume text, a refusal, a refusal of a command, a reminder" in said
     assert "not on PATH" in arx_mcp(project, "setup", client, "--check", env={"PATH": str(project)}, status=1).stderr
 
 
@@ -263,7 +263,7 @@ def test_a_check_runs_no_hook_that_came_with_the_project(project):
     put(project, ".cursor/hooks.json", json.dumps({"hooks": {"preToolUse": [theirs]}}))
     arx_mcp(project, "setup", "cursor")
     said = arx_mcp(project, "setup", "cursor", "--check").stdout
-    assert "writes them: preToolUse" in said and "a refusal" not in said and not (project / "ran").exists()
+    assert "writes them: preToolUse" in said and "a refusal," not in said and not (project / "ran").exists()
 
 
 @pytest.mark.parametrize(

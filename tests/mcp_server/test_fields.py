@@ -19,7 +19,8 @@ def draw_fields(data, server):
         if field in LINKS:
             fields[field.key] = [server.add("Target") for _ in range(data.draw(st.integers(0, 2)))]
         else:
-            fields[field.key] = data.draw(st.lists(WORDS.map("text {}".format), max_size=3, unique=True))
+            start = "must-have" if field.key == "rules" else "text"
+            fields[field.key] = data.draw(st.lists(WORDS.map(f"{start} {{}}".format), max_size=3, unique=True))
     return fields
 
 

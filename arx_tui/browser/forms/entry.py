@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
@@ -390,7 +390,7 @@ class EntryForm(RecordForm):
     VERBS = ("add", "propose", "revise", "supersede")
     KEYS = (*RecordForm.KEYS, key("link"))
     OFFERED = tuple(map(key, ("save", "editor", "link", "next_field", "cancel")))
-    ROWS_NEEDED = 23
+    ROWS_NEEDED = 22
 
     def __init__(self, journal: Journal, start: Prefill, draft: DraftFile | None, scopes: Sequence[str]) -> None:
         super().__init__(journal, start, draft)
@@ -407,7 +407,7 @@ class EntryForm(RecordForm):
         self._rules = RulesInput(start.rules, "such as no-import requests, or no-command git push --force", id="rules")
         self._severity = Picker(_SEVERITY_MEANINGS, start.severity, id="severity")
         self._review_by = Input(
-            start.review_by, "when to look at it again: a date, or 3m", compact=True, id="review-by"
+            start.review_by, "on a date, or in 3m", compact=True, id="review-by"
         )
         self._links = LinksField(start.links)
         self._first_lists = self._lists
@@ -445,13 +445,12 @@ class EntryForm(RecordForm):
         yield labelled("Why", self.body_field)
         if len(self._types) > 1:
             yield labelled("Type", self._type)
-        yield labelled("Scope", self._scope)
+        yield Horizontal(labelled("Scope", self._scope), labelled("Review", self._review_by), classes="pair")
         yield labelled("Paths", self._paths)
         yield labelled("Forbids", self._forbids)
         yield labelled("Rules", self._rules)
         yield labelled("Severity", self._severity)
         yield labelled("Links", self._links)
-        yield labelled("Review", self._review_by)
         yield self._similar
 
     # Suggestions
