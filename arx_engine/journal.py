@@ -595,7 +595,7 @@ class Journal:
 
     def check_command(self, command: str, folder: str = ".") -> Sequence[Finding]:
         """Find the rules that it breaks to run a shell command in a folder."""
-        from arx_engine.check.breaches import check_command
+        from arx_engine.check.commands import check_command
 
         return check_command(self._workspace, command, folder)
 

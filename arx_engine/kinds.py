@@ -33,9 +33,13 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
+_SCRIPT_EXTENSIONS = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
+_ABSENT, _IN_COMMENTS, _IN_CODE = range(3)
 
 Places = dict[int, int]
 """Each line that breaks a rule, with the first line of its statement. Line 0 stands for the whole file."""
+Search = Callable[[str], Iterable[Source]]
+"""Gives those of some files that hold a folded text."""
 
 
 class Edit(NamedTuple):
@@ -43,8 +47,8 @@ class Edit(NamedTuple):
 
     old: Source | None
     new: Source | None
-    others: Callable[[], Iterable[Source]] = tuple
-    """Gives the other files that a rule governs, as they are after the change."""
+    others: Search = lambda text: ()
+    """Searches the other files that a rule governs, as they are after the change."""
     is_new: bool = False
     """Whether no commit has the file, though it has an old text."""
 
@@ -128,8 +132,12 @@ class Kind:
         places = self.places(edit.new) if edit.new else {}
         return {line: places[line] for line in edit.added(places)}
 
-    def is_missing_from(self, files: Callable[[], Iterable[Source]]) -> bool:
+    def is_missing_from(self, files: Search) -> bool:
         """Tell whether the governed files, taken together, break it by what they lack."""
+        return False
+
+    def may_refuse(self, line: str) -> bool:
+        """Tell whether it is worth splitting a shell's line into commands."""
         return False
 
     def refusal_of(self, command: "Command") -> str | None:
@@ -171,8 +179,9 @@ class NoImport(Kind):
             raise ValueError("no-import takes the name of one package or module; give a rule for each")
 
     def words(self) -> Iterable[str]:
-        names = (re.sub(r"\.[cm]?[jt]sx?$", "", folded(name)) for name in self._packages)
-        ends = [last for name in names for last in re.findall(r"[\w-]+", name)[-1:]]
+        names = (re.findall(r"[\w-]+", folded(name)) for name in self._packages)
+        # A file may be imported without its extension.
+        ends = [words[-2] if words[1:] and words[-1] in _SCRIPT_EXTENSIONS else words[-1] for words in names if words]
         return {spelled for end in ends for spelled in (end, end.replace("-", "_"), end.replace("_", "-"))}
 
     def places(self, file: Source) -> Places:
@@ -195,6 +204,9 @@ class NoImport(Kind):
             return found
         has_more = len(self.places(edit.new)) > len(self.places(edit.old))
         return found if has_more and not self._in_manifest(edit.old) else {}
+
+    def may_refuse(self, line: str) -> bool:
+        return any(word in line.lower() for word in self.words())
 
     def refusal_of(self, command: "Command") -> str | None:
         from arx_engine.code.packages import installed
@@ -219,6 +231,11 @@ class NoCommand(Kind):
         from arx_engine.code.shell import commands
 
         return next(iter(commands(self.value)), None)
+
+    def may_refuse(self, line: str) -> bool:
+        # The program may be spelt otherwise, as `pip3` and `./gradlew` are.
+        program, *words = self.value.split() or [""]
+        return all(word.strip("'\"") in line for word in (basename(program).rstrip("0123456789."), *words))
 
     def refusal_of(self, command: "Command") -> str | None:
         return "." if self._command and command.holds(self._command) else None
@@ -266,17 +283,27 @@ class MustHave(Kind):
         return folded(str(self))
 
     def _presence(self, file: Source | None) -> int:
-        """Return 2 if the text is in a file's code, 1 if it is only in comments, and otherwise 0."""
-        found = offsets(file.folded, folded(self.value)) if file else ()
-        return max((1 if file and file.folded_code.comment_at(at) else 2 for at in found), default=0)
+        found = _ABSENT
+        for at in offsets(file.folded, folded(self.value)) if file else ():
+            if not (file and file.folded_code.comment_at(at)):
+                return _IN_CODE
+            found = _IN_COMMENTS
+        return found
+
+    def may_be_broken_in(self, file: Source) -> bool:
+        return self._presence(file) < _IN_CODE
 
     def broken_by(self, edit: Edit) -> Places:
+        """To turn it into a comment takes it out too. To move it to another governed file does not."""
         had = self._presence(edit.old)
-        is_kept = self._presence(edit.new) >= had or any(self._presence(other) >= had for other in edit.others())
-        return {} if is_kept else {0: 0}
+        if self._presence(edit.new) >= had or any(
+            self._presence(one) >= had for one in edit.others(folded(self.value))
+        ):
+            return {}
+        return {0: 0}
 
-    def is_missing_from(self, files: Callable[[], Iterable[Source]]) -> bool:
-        return not any(map(self._presence, files()))
+    def is_missing_from(self, files: Search) -> bool:
+        return not any(map(self._presence, files(folded(self.value))))
 
 
 class NoEdit(Kind):
@@ -289,6 +316,9 @@ class NoEdit(Kind):
     def validate(self) -> None:
         if self.value:
             raise ValueError("no-edit takes no value; it guards the entry's paths")
+
+    def may_be_broken_in(self, file: Source) -> bool:
+        return True
 
     def broken_by(self, edit: Edit) -> Places:
         old, new = edit.old, edit.new

@@ -100,7 +100,7 @@ class Area(NamedTuple):
 
 def area_of(entry: Entry, moves: Moves) -> Area:
     """The old paths count too, since a change that moves files has both sides."""
-    return Area.of((*entry.record.paths, *followed_paths(entry, moves)))
+    return Area.of((*entry.record.paths, *followed_paths(entry, moves)) if moves else entry.record.paths)
 
 
 def patterns(root: Path, paths: Iterable[str]) -> Patterns:

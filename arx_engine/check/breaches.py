@@ -1,25 +1,22 @@
-"""Applying the rules in force to changes and to shell commands, for `arx check` and for hooks alike."""
+"""Applying the rules in force to changes of files, for `arx check` and for hooks alike."""
 
-import os
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
-from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, named, quoted
+from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, quoted
 from arx_engine.check.texts import as_written, path_inside
 from arx_engine.code.literals import TextFinder
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
-from arx_engine.git.moves import find_moves
+from arx_engine.git.moves import followed_rules
 from arx_engine.kinds import Edit, Kind, Places
 from arx_engine.problem import UNREADABLE
-from arx_engine.rules import Rule, RulesByFile, rules
+from arx_engine.rules import Rule, RulesByFile
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import spellings
-from arx_engine.text.clean import clip, folded
-from arx_engine.text.globs import overlap_test
+from arx_engine.text.clean import folded
 from arx_engine.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,7 +30,7 @@ def check_edit(workspace: Workspace, path: str, old: str, new: str | None) -> li
         inside = path_inside(snapshot.root, path)
         if not inside:
             return []
-        checker = checker_of(workspace, snapshot)
+        checker = RuleChecker(snapshot, followed_rules(workspace, snapshot))
         names = spellings(snapshot.root, inside)
         before, after = (Source(snapshot.root, as_written(path, text or ""), *names) for text in (old, new))
         if not checker.is_suspect(after, existed=bool(old)) or checker.project.is_exempt(names[-1]):
@@ -49,18 +46,6 @@ def check_edit(workspace: Workspace, path: str, old: str, new: str | None) -> li
     return workspace.read(answer)
 
 
-def check_command(workspace: Workspace, line: str, folder: str) -> list[Finding]:
-    return workspace.read(lambda snapshot: checker_of(workspace, snapshot).refusals(line, folder))
-
-
-def checker_of(
-    workspace: Workspace, snapshot: Snapshot, old: str | None = None, *, afresh: bool = False
-) -> "RuleChecker":
-    """Make a checker of all the rules in force, for the work tree."""
-    ruling = (entry for rule in rules(snapshot) for entry in (rule.entry, *rule.overrides))
-    return RuleChecker(snapshot, rules(snapshot, find_moves(workspace, ruling, afresh=afresh)), old)
-
-
 class RuleChecker:
     def __init__(
         self, snapshot: Snapshot, rules: Sequence[Rule], old: str | None = None, new: str | None = None
@@ -73,15 +58,13 @@ class RuleChecker:
         self._all = [(rule, kind) for rule in rules for kind in rule.kinds.values()]
         self._guards = [(rule, kind) for rule, kind in self._all if kind.guards]
         self._failed: set[Kind] = set()
-        self._message = cache(_message)
+        self._breach = cache(breach)
 
     @cached_property
     def project(self) -> "Project":
         from arx_engine.check.reading import Project
 
         return Project(self._snapshot, self.by_file, *self._states)
-
-    # Files
 
     @cached_property
     def _by_word(self) -> dict[str, list[Candidate]]:
@@ -106,9 +89,8 @@ class RuleChecker:
         """Tell whether a file may have findings, without its old text."""
         if self.rules and WAIVER_MARK in file.folded:
             return True
-        if existed and any(self.by_file.applies(rule, *file.names) for rule, _ in self._guards):
-            return True
-        return any(kind.may_be_broken_in(file) for _, kind in self._candidates(file))
+        guards = [one for one in self._guards if existed and self.by_file.applies(one[0], *file.names)]
+        return any(kind.may_be_broken_in(file) for _, kind in guards + self._candidates(file))
 
     def _seen_by_each(self, edit: Edit) -> Iterator[tuple[Rule, Kind, Edit]]:
         """Yield each rule that a change may break, with the change as that rule sees it."""
@@ -118,7 +100,7 @@ class RuleChecker:
             if old and not edit.is_new and self.by_file.applies(rule, *old.names):
                 # To move a file out of the governed ones is to delete it.
                 kept = new if new and self.by_file.applies(rule, *new.names) else None
-                yield rule, kind, Edit(old, kept, partial(self.project.code_under, rule, but=edit.file.path))
+                yield rule, kind, Edit(old, kept, partial(self.project.code_holding, rule, but=edit.file.path))
 
     def findings(self, edits: Sequence[Edit], *, note_waivers: bool = True) -> list[Finding]:
         edits = [edit for edit in edits if not self.project.is_own_output(edit.file)]
@@ -168,9 +150,9 @@ class RuleChecker:
                 waived.add(0)
             unreasoned = waived_lines(own, places)
             for line in places.keys() - waived:
-                message = self._message(entry, kind)
-                message += ". The waiver here gives no reason, and so does not count" if line in unreasoned else ""
-                finding = Finding(rule.severity, FORBIDDEN, entry.id or None, message, file.path, line or None)
+                finding = self._breach(rule, kind)._replace(path=file.path, line=line or None)
+                if line in unreasoned:
+                    finding = finding._replace(message=f"{finding.message}. A waiver without a reason does not count")
                 found.setdefault((line, entry.id), finding)
         return [found[key] for key in sorted(found)]
 
@@ -197,32 +179,9 @@ class RuleChecker:
         """Find the rules that the whole project breaks by what it lacks."""
         for rule, kind in self._guards:
             is_lifted = self.by_file.is_lifted(rule, ".")
-            if not is_lifted and kind.is_missing_from(partial(self.project.code_under, rule)):
-                message = f"no governed file holds the text, and {self._message(rule.entry, kind)}"
-                yield Finding(rule.severity, FORBIDDEN, rule.entry.id or None, message, rule.area.paths[0])
-
-    # Shell commands
-
-    def refusals(self, line: str, folder: str) -> list[Finding]:
-        """Find the rules that a command line breaks. It begins in `folder`, which is absolute or from the root."""
-        from arx_engine.code.shell import commands
-
-        found: dict[Candidate, Finding] = {}
-        for command in commands(line) if self._all else ():
-            for rule, kind in self._all:
-                if (target := kind.refusal_of(command)) and self._applies_to(rule, folder, command.folder, target):
-                    found[rule, kind] = Finding(
-                        rule.severity, FORBIDDEN, rule.entry.id, self._message(rule.entry, kind)
-                    )
-        return list(found.values())
-
-    def _applies_to(self, rule: Rule, start: str, folder: str, target: str) -> bool:
-        """A command that may do anything comes under a rule if it runs in the rule's paths, or above them."""
-        place = path_inside(self._snapshot.root, posixpath.join(start, os.path.expanduser(folder), target))
-        if place is None:
-            return False
-        is_above = target == "." and overlap_test(rule.area.paths)(place)
-        return self.by_file.applies(rule, place) or (is_above and not self.by_file.is_lifted(rule, place))
+            if not is_lifted and kind.is_missing_from(partial(self.project.code_holding, rule)):
+                finding = breach(rule, kind)
+                yield finding._replace(message=f"no governed file has it: {finding.message}", path=rule.area.paths[0])
 
 
 def _filed(pairs: Iterable[tuple[str, Candidate]]) -> dict[str, list[Candidate]]:
@@ -230,29 +189,3 @@ def _filed(pairs: Iterable[tuple[str, Candidate]]) -> dict[str, list[Candidate]]
     for clue, candidate in pairs:
         filed[clue].append(candidate)
     return filed
-
-
-def _message(entry: Entry, kind: Kind) -> str:
-    from arx_engine.check.waivers import short_name
-    from arx_engine.lineage import grounds
-    from arx_engine.secrets import without_secrets
-    from arx_engine.text.gist import gist
-
-    deed = kind.deed.format(quoted(kind.value, 80))
-    if not entry.title:
-        return f"{deed} would be forbidden"
-    reasons = gist(without_secrets(entry.body), 240)
-    because = f", because {quoted(reasons, 240)}" if reasons else ""
-    stop = "" if reasons.endswith((".", "!", "?", "。")) else "."
-    id = clip(entry.id, 80)
-    if entry.type == "assumption":
-        resting = [named(ground.entry) for ground in grounds(entry).supports]
-        stop += f" That is an assumption, on which these rest: {', '.join(resting)}." if resting else ""
-        change = f"say that it no longer holds (arx reverse {id} --reason TEXT)"
-    else:
-        change = f"propose a change (arx propose MESSAGE --challenges {id})"
-    waiver = f"a comment “{WAIVER_MARK} {clip(short_name(entry), 80)}: REASON”, or " if kind.can_be_waived else ""
-    return (
-        f"{deed} is forbidden by {named(entry)}{because}{stop} Do without it; or {change};"
-        f" or have a person allow it here ({waiver}arx add override MESSAGE --amends {id} --path PATH)"
-    )

@@ -4,8 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from arx_engine.entry import Entry
+from arx_engine.graph import reachable
+from arx_engine.kinds import Kind
+from arx_engine.rules import Rule
 from arx_engine.secrets import without_secrets
 from arx_engine.text.clean import clip, one_line, present
+from arx_engine.text.gist import gist
+from arx_engine.text.ids import hex_part
 
 FORBIDDEN = "forbidden"
 HISTORY_EDITED = "history-edited"
@@ -35,6 +40,32 @@ class Finding(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return present(**self._asdict())
+
+
+def breach(rule: Rule, kind: Kind) -> Finding:
+    """Make the finding for a broken rule, without its place."""
+    entry, deed = rule.entry, kind.deed.format(quoted(kind.value, 80))
+    if not entry.id:
+        return Finding(rule.severity, FORBIDDEN, None, f"{deed} would be forbidden")
+    reasons = gist(without_secrets(entry.body), 240)
+    because = f", because {quoted(reasons, 240)}" if reasons else ""
+    stop = "" if reasons.endswith((".", "!", "?", "。")) else "."
+    id = clip(entry.id, 80)
+    change = f"propose a change (arx propose MESSAGE --challenges {id})"
+    if entry.type == "assumption":
+        resting = [named(one) for one in reachable(entry.follow("supports"), lambda one: one.follow("supports"))]
+        stop += f" That is an assumption, on which these rest: {', '.join(resting)}." if resting else ""
+        change = f"say that it no longer holds (arx reverse {id} --reason TEXT)"
+    waiver = f"a comment “{WAIVER_MARK} {clip(short_name(entry), 80)}: REASON”, or " if kind.can_be_waived else ""
+    message = (
+        f"{deed} is forbidden by {named(entry)}{because}{stop} Do without it; or {change};"
+        f" or have a person allow it here ({waiver}arx add override MESSAGE --amends {id} --path PATH)"
+    )
+    return Finding(rule.severity, FORBIDDEN, entry.id, message)
+
+
+def short_name(entry: Entry) -> str:
+    return hex_part(entry.id) or entry.id
 
 
 def quoted(text: str, width: int = 120) -> str:

@@ -75,11 +75,10 @@ class Project:
             marked = generated_or_vendored(self._root, self._old or "HEAD", unknown)
             self._marked |= {path: path in marked for path in unknown}
 
-    def code_under(self, rule: Rule, but: str | None = None) -> Iterator[Source]:
-        """Read the files of a rule that reads only code."""
-        paths = [path for path in self._governed(rule) if path != but]
-        self.look_up(paths)
-        return (file for file in self._read(paths) if self.reads_as_code(rule, file))
+    def code_holding(self, rule: Rule, text: str, but: str | None = None) -> Iterator[Source]:
+        """Read the files that hold a folded text, of those that count for a rule that reads only code."""
+        files = self._read(path for path in self._governed(rule) if path != but)
+        return (file for file in files if text in file.folded and self.reads_as_code(rule, file))
 
     def _governed(self, rule: Rule) -> Iterator[str]:
         return (path for path in filterfalse(self.is_exempt, self._files) if self._by_file.applies(rule, path))

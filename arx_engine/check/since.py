@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from arx_engine.check.baseline import Baseline, checksums
-from arx_engine.check.breaches import RuleChecker, checker_of
+from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.files import FileChecker
 from arx_engine.check.findings import FORBIDDEN, WAIVER, Finding
 from arx_engine.code.source import Source
 from arx_engine.git.diffs import NOTHING, WORK_TREE, ChangedFile, changed_files
 from arx_engine.git.history import own_commits
+from arx_engine.git.moves import followed_rules
 from arx_engine.git.objects import checked_out_from_branches, prefix_and_head
 from arx_engine.git.work_tree import is_taking_in_commits
 from arx_engine.kinds import Edit
@@ -33,7 +34,7 @@ def check_since(workspace: Workspace, baseline: Baseline) -> list[NewFinding]:
 
 def _since(workspace: Workspace, snapshot: Snapshot, baseline: Baseline) -> list[NewFinding]:
     root, start = snapshot.root, baseline.head or NOTHING
-    rules = checker_of(workspace, snapshot, old=start, afresh=True)
+    rules = RuleChecker(snapshot, followed_rules(workspace, snapshot, afresh=True), start)
     if not rules.rules:
         return []
     files = FileChecker(snapshot, rules, citations=False)

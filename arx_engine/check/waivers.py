@@ -6,14 +6,13 @@ from contextlib import suppress
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from arx_engine.check.findings import WAIVER_MARK
+from arx_engine.check.findings import WAIVER_MARK, short_name
 from arx_engine.check.texts import exemption_test, read_source
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip, one_line
-from arx_engine.text.ids import hex_part
 
 _WAIVER = rf"(?i){WAIVER_MARK}[ \t]++([\w-]++)[ \t]*+(?::((?:(?!{WAIVER_MARK}|\*/|-->|#\}}).){{0,500}}+))?"
 
@@ -33,10 +32,6 @@ class Waiver(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return {"path": self.path, "line": self.line, "reason": self.reason}
-
-
-def short_name(entry: Entry) -> str:
-    return hex_part(entry.id) or entry.id
 
 
 def names_of(entry: Entry) -> set[str]:

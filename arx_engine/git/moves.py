@@ -10,7 +10,8 @@ from arx_engine.cache import paths
 from arx_engine.cache.tables import code_version
 from arx_engine.entry import Entry
 from arx_engine.errors import GitError, TooOldError
-from arx_engine.rules import Follow, Move, Moves, stored_places
+from arx_engine.rules import Follow, Move, Moves, Rule, rules, stored_places
+from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import in_git_folder
 from arx_engine.workspace import Workspace
 
@@ -23,6 +24,12 @@ def follower(workspace: Workspace, state: str | None = None, *, afresh: bool = F
 
     tracer = Tracer(workspace.root, state)
     return lambda entries: tracer.moves(_places(entries))
+
+
+def followed_rules(workspace: Workspace, snapshot: Snapshot, *, afresh: bool = False) -> list[Rule]:
+    """Return the rules in force, as they apply to the work tree."""
+    ruling = (entry for entry in snapshot.placed if entry.record.rule_texts or entry.type == "override")
+    return rules(snapshot, find_moves(workspace, ruling, afresh=afresh))
 
 
 def _places(entries: Iterable[Entry]) -> set[str]:

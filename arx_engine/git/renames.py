@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,14 @@ class _Step(NamedTuple):
     renamed: Mapping[str, str]
 
 
+class _Contents(NamedTuple):
+    """How many files a place held after a move: those that came with it, any other old ones, and new ones."""
+
+    ours: int
+    others: int
+    new: int
+
+
 class Tracer:
     def __init__(self, root: Path, state: str = WORK_TREE) -> None:
         """Trace paths up to `state`: the work tree or a commit."""
@@ -75,7 +83,7 @@ class Tracer:
 
     def _ends(self, place: str, onward: Callable[[Move], Sequence[str]]) -> list[str]:
         ends = reachable([place], lambda path: onward(hop) if (hop := self._hops.get(path)) else ())
-        return sorted(path for path in ends if path in self._witnesses)
+        return _outermost([path for path in ends if path in self._witnesses])
 
     def _matching_nothing(self, places: set[str]) -> set[str]:
         dead = places - self._witnesses.keys()
@@ -141,30 +149,33 @@ class Tracer:
         renames = [(old, new, step) for step in steps for old, new in step.renamed.items() if own.govern(old)]
         ours = {new for _, new, _ in renames}
         foreign = {new for step in steps for new in step.renamed.values()} - ours
-        added = [file for step in steps for file in step.added]
+        new_files = {file for step in steps for file in step.added} - ours - foreign
 
         @cache
-        def arrivals(candidate: str, before: str) -> tuple[int, int]:
-            """Count our files that came to a new place, and all that did. A place with others' files has none."""
-            if _matches(candidate, chain(self._files_at(before), foreign)):
-                return 0, 1
-            return len(_matches(candidate, ours)), len(_matches(candidate, added))
+        def contents_of(candidate: str, before: str) -> _Contents:
+            others = _matches(candidate, chain(self._files_at(before), foreign))
+            return _Contents(len(_matches(candidate, ours)), len(others), len(_matches(candidate, new_files)))
 
-        def new_paths(is_enough: Callable[[int, int], bool]) -> list[str]:
+        def new_paths(is_heir: Callable[[_Contents], bool]) -> list[str]:
             folders: dict[str, None] = {}
             for old, new, step in renames:
-                fitting = (
-                    one
-                    for one in _candidates(place, old, new)
-                    if one in folders or is_enough(*arrivals(one, step.before))
-                )
-                folders |= dict.fromkeys(islice(fitting, 1))
-            covered = Patterns(folders)
-            return [*folders, *(new for _, new, _ in renames if not covered.govern(new))]
+                for candidate in _candidates(place, old, new):
+                    if candidate in folders or is_heir(contents_of(candidate, step.before)):
+                        folders[candidate] = None
+                        break
+            return _outermost([*folders, *ours])
 
-        # One file that was saved from a deleted folder does not make its new home the folder's heir.
-        paths = new_paths(lambda moved, all: moved > 0 and 2 * moved >= min(all, len(lost)))
-        return Move(paths, new_paths(lambda moved, all: moved == all), steps[-1].seconds)
+        def is_mostly_ours(place: _Contents) -> bool:
+            # One file that was saved from a deleted folder does not make its new home the folder's heir.
+            return 4 * place.others < place.ours and 2 * place.ours >= min(sum(place), len(lost))
+
+        return Move(new_paths(is_mostly_ours), new_paths(lambda place: place.ours == sum(place) > 0), steps[-1].seconds)
+
+
+def _outermost(paths: Sequence[str]) -> list[str]:
+    """Leave out the paths that a folder or a glob among them governs."""
+    tree = Patterns(path for path in paths if path.endswith("/") or "*" in path)
+    return sorted({path for path in paths if set(tree.governing(path)) <= {path}})
 
 
 def _matches(pattern: str, files: Iterable[str]) -> list[str]:

@@ -16,15 +16,29 @@ from tests.support import BIN, commit, git, write_entry
 
 ARX = str(BIN / "arx")
 BARE = [sys.executable, "-c", "pass"]
-RULES = [(f"import {word}", f"{word}(", word, f"{word}.load")[at % 4] for at, word in enumerate(WORDS[5000:5100])]
+# Of 100 rules: 40 texts, 30 imports, 15 patterns, and 5 of each other kind. Some imports and texts are common ones.
+COMMON = "ctypes sqlite3 pickle asyncio threading".split()
+NAMES = WORDS[5000:5100]
+TEXTS = [(f"import {word}", f"{word}(", word, f"{word}.load")[at % 4] for at, word in enumerate(NAMES[:39])] + ["eval("]
+RULES = [
+    *(("forbids", text, text) for text in TEXTS),
+    *(("rules", f"no-import {word}", word) for word in (*NAMES[40:65], *COMMON)),
+    *(("rules", f"no-pattern {word}_[A-Z0-9]{{8}}", f"{word}_") for word in NAMES[70:85]),
+    *(("rules", f"no-command {word} --force", word) for word in NAMES[85:90]),
+    *[("rules", "must-have import", "import os")] * 5,
+    *[("rules", "no-edit", NAMES[99])] * 5,
+]
+"""Each with its key, and the text that ripgrep searches for in its place."""
 
 
 def build(root, files):
     """1,000 entries and 100 rules. Each file is 100 lines of Python's own library."""
     generate(root, 1000)
-    for number, text in enumerate(RULES):
-        paths = {"paths": f"src/part{number}/"} if number % 2 else {}
-        write_entry(root, f"decision-2026-01-01-{number:06x}", "A reason.", forbids=f"'{text}'", **paths)
+    for number, (key, text, _) in enumerate(RULES):
+        paths = {"paths": f"src/part{number}/"} if number % 2 or text == "no-edit" else {}
+        write_entry(
+            root, f"decision-2026-01-01-{number:06x}", "A reason.", severity="note", **{key: f"'{text}'"}, **paths
+        )
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     lines = [line for path in library for line in path.read_bytes().splitlines(keepends=True)]
     starts = random.Random(1).choices(range(len(lines) - 100), k=files)
@@ -61,8 +75,8 @@ def a_change(root):
 def everything(root):
     build(root, 20_000)
     # The entries hold the texts too, so that rg finds something and exits 0.
-    rg = ["rg", "-F", *(f"-e{text}" for text in RULES), ".", ".arx/journal/decision-2026-01-01-000000.md"]
-    compare(root, "arx check --all, 100 rules over 20,000 files", [ARX, "check", "--all"], "rg -F", rg, 10, rounds=5)
+    rg = ["rg", "-F", *(f"-e{text}" for _, _, text in RULES), ".", ".arx/journal/decision-2026-01-01-000000.md"]
+    compare(root, "arx check --all, 100 mixed rules, 20,000 files", [ARX, "check", "--all"], "rg -F", rg, 15, rounds=5)
 
 
 def main():

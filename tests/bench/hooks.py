@@ -12,12 +12,13 @@ from tempfile import TemporaryDirectory
 from arx_engine import Journal
 from tests.bench import journals
 from tests.bench.processes import in_turn
-from tests.support import BIN, REPOSITORY
+from tests.support import BIN, REPOSITORY, commit, git
 
 ENTRIES = 1000
 GOVERNING = 200
 TARGET = 4.5
 ROUNDS = 31
+KINDS = ("forbids", "no-import", "no-command", "no-pattern")
 
 
 def prepare(root):
@@ -26,18 +27,20 @@ def prepare(root):
     with Journal.open(root) as journal:
         for number in range(GOVERNING):
             title, body = (" ".join(journals.queries(length, number)) for length in (2, 20))
-            rules = [f"banned{number}"] if number < GOVERNING / 2 else []
-            journal.add("decision", title, body=body, paths=[f"src/part{number % 50}/"], forbids=rules)
-    for name in ("src/part0/main.py", f"other/{journals.WORDS[500]}.py"):
+            rules = [f"{KINDS[number % 4]} banned{number}"] if number < GOVERNING / 2 else []
+            journal.add("decision", title, body=body, paths=[f"src/part{number % 50}/"], rules=rules)
+    for name in (*(f"src/part{number}/main.py" for number in range(50)), f"other/{journals.WORDS[500]}.py"):
         (root / name).parent.mkdir(parents=True)
         (root / name).write_text("".join(f"line{number} = {number}\n" for number in range(500)), encoding="utf-8")
-    time.sleep(3)  # The index reads a file again for as long as it is very new.
+    time.sleep(3)  # The index and git each read a file again for as long as it is very new.
+    git(root, "init", "-q")
+    commit(root)
     with Journal.open(root) as journal:
         journal.refresh()
 
 
 def run(command, root, event, expected):
-    environment = os.environ | {"XDG_CACHE_HOME": str(root / "cache")}
+    environment = os.environ | {"XDG_CACHE_HOME": str(root / ".git/cache")}
     began = time.perf_counter()
     done = subprocess.run(command, cwd=root, input=json.dumps(event).encode(), capture_output=True, env=environment)
     took = time.perf_counter() - began
@@ -49,7 +52,9 @@ def hook(root, name, expected, tool=None, **arguments):
     """Each round is a new conversation, so that nothing has been said in it yet."""
     event = {"hook_event_name": name, "cwd": str(root), "tool_name": tool, "tool_input": arguments}
     command = [BIN / "arx-mcp", "hook", "claude-code"]
-    return lambda round: run(command, root, event | {"session_id": f"{round} {event}"}, expected)
+    return lambda round: run(
+        command, root, event | {"session_id": f"{round} {'' if name in ('SessionStart', 'Stop') else event}"}, expected
+    )
 
 
 def main():
@@ -66,6 +71,8 @@ def main():
             "another file is read": hook(root, "PreToolUse", "", "Read", file_path=f"other/{journals.WORDS[500]}.py"),
             "an edit passes": hook(root, "PreToolUse", "additionalContext", "Edit", **edit, new_string="allowed"),
             "an edit is refused": hook(root, "PreToolUse", '"deny"', "Edit", **edit, new_string="banned0"),
+            "a command passes": hook(root, "PreToolUse", "", "Bash", command="cd src && pytest -q | tail"),
+            "a stop passes": hook(root, "Stop", ""),
         }
         medians = in_turn(measures, ROUNDS)
     python = medians.pop("python")

@@ -12,7 +12,6 @@ import shutil
 import subprocess
 import sys
 from collections import Counter, defaultdict
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
@@ -26,7 +25,9 @@ RULES = 100
 def program(*command):
     def parse(paths):
         environment = os.environ | {"CARGO_TARGET_DIR": f"{gettempdir()}/arx-bench-cargo"}
-        done = subprocess.run(command, input="\n".join(paths), stdout=subprocess.PIPE, text=True, env=environment, check=True)
+        done = subprocess.run(
+            command, input="\n".join(paths), stdout=subprocess.PIPE, text=True, env=environment, check=True
+        )
         return [line.split("\t") for line in done.stdout.splitlines()]
 
     return parse
@@ -34,7 +35,7 @@ def program(*command):
 
 def python(paths):
     for path in paths:
-        with suppress(SyntaxError, ValueError):
+        try:
             package = [folder.name for folder in Path(path).parents if (folder / "__init__.py").exists()][::-1]
             for node in ast.walk(ast.parse(Path(path).read_bytes())):
                 if isinstance(node, ast.Import):
@@ -42,6 +43,10 @@ def python(paths):
                 elif isinstance(node, ast.ImportFrom) and (package or not node.level):
                     start = package[: len(package) + 1 - node.level] if node.level else []
                     yield from ((path, ".".join(filter(None, [*start, node.module, one.name]))) for one in node.names)
+                elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
+                    yield from ((path, str(one.value)) for one in node.args[:1] if isinstance(one, ast.Constant))
+        except (SyntaxError, ValueError):
+            yield path, "?"
 
 
 def kotlin(paths):
@@ -57,7 +62,11 @@ def kotlin(paths):
 
 LANGUAGES = {
     "Python": ((".py",), ".", python),
-    "JavaScript": ((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts"), "/", program("node", PARSERS / "typescript.cjs")),
+    "JavaScript": (
+        (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts"),
+        "/",
+        program("node", PARSERS / "typescript.cjs"),
+    ),
     "Go": ((".go",), "/", program("go", "run", PARSERS / "imports.go")),
     "Rust": ((".rs",), "::", program("cargo", "run", "-q", "--manifest-path", PARSERS / "rust/Cargo.toml")),
     "Java": ((".java",), ".", program("java", PARSERS / "Imports.java")),
@@ -67,9 +76,11 @@ LANGUAGES = {
 
 def compare(root, paths, separator, parse):
     """Ban the 50 most imported modules and 50 others, and return the files on which any of the rules disagrees."""
-    imported = defaultdict(set)
+    imported, half_read = defaultdict(set), set()
     for path, name in parse([str(root / path) for path in paths]):
-        if re.match(r"(?!(self|super|Self|crate)\b)[@\w]", name):
+        if name == "?":
+            half_read.add(os.path.relpath(path, root))
+        elif re.match(r"(?!(self|super|Self|crate)\b)[@\w]", name):
             steps = name.split(separator)
             names = (separator.join(steps[:length]) for length in range(1, len(steps) + 1))
             imported[os.path.relpath(path, root)].update(one for one in names if re.fullmatch(r"[\w@.:/-]*\w", one))
@@ -83,14 +94,21 @@ def compare(root, paths, separator, parse):
     with Journal.open(root) as journal:
         for finding in journal.check(all=True).findings:
             found[finding.path].add(banned[int(finding.id[-6:], 16)])
+    # Where the parser could not read all of a file, only a miss can be told.
+    for path in half_read:
+        found[path] &= imported[path]
     return {path: wrong for path in paths if (wrong := found[path] ^ imported[path].intersection(banned))}
 
 
 def main():
     for repository in map(Path, sys.argv[1:]):
         with TemporaryDirectory() as folder:
-            root = shutil.copytree(repository, Path(folder) / "copy", symlinks=True, ignore=shutil.ignore_patterns(".git"))
-            files = [path for path in project_files(root) if not (root / path).is_symlink() and "build.gradle" not in path]
+            root = shutil.copytree(
+                repository, Path(folder) / "copy", symlinks=True, ignore=shutil.ignore_patterns(".git")
+            )
+            files = [
+                path for path in project_files(root) if not (root / path).is_symlink() and "build.gradle" not in path
+            ]
             for language, (extensions, separator, parse) in LANGUAGES.items():
                 paths = [path for path in files if path.endswith(extensions)]
                 if len(paths) >= 50:

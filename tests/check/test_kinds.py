@@ -42,10 +42,22 @@ IMPORTS = [
     ("requests", "a.py", "try: import requests \nx = 1; import requests \nimport os, \\\n  requests "),
     ("requests", "a.py", 'importlib.import_module("requests") \n__import__("requests.auth") '),
     ("shop.cli", "src/shop/core.py", "from . import cli \nfrom .cli import main \nfrom . import client\nimport cli"),
-    ("shop.cli", "shop/a/b.py", "from shop import (\n  db,  # not cli\n  cli, \n)\nfrom .. import cli \nfrom . import cli"),
+    (
+        "shop.cli",
+        "shop/a/b.py",
+        "from shop import (\n  db,  # not cli\n  cli, \n)\nfrom .. import cli \nfrom . import cli",
+    ),
     ("shop.cli", "shop/cli/a.py", "from . import b "),
-    ("moment", "a.ts", "import {\n  a, // it's\n} from 'moment'; \nimport 'moment/locale/de' \nexport * from 'moment' "),
-    ("moment", "a.js", "require('moment') \nawait import(`moment`) \nimport(/* lazy */ \"moment\") \nx.require('moment')"),
+    (
+        "moment",
+        "a.ts",
+        "import {\n  a, // it's\n} from 'moment'; \nimport 'moment/locale/de' \nexport * from 'moment' ",
+    ),
+    (
+        "moment",
+        "a.js",
+        "require('moment') \nawait import(`moment`) \nimport(/* lazy */ \"moment\") \nx.require('moment')",
+    ),
     ("moment", "a.js", "import './moment'\nimport 'moment-timezone'\n/* import 'moment' */\nx = `\nimport 'moment'\n`"),
     ("moment", "a.js", "x = /[`'\"]/\nimport 'moment' \ny = `${a ? `b` : {c: 1}}`\nimport 'moment' "),
     ("moment", "a.tsx", "const a = <p>It's from \"moment\", see http://a.b</p>\nimport type { M } from 'moment' "),
@@ -54,14 +66,30 @@ IMPORTS = [
     ("@aws-sdk", "a.js", "import '@aws-sdk/client-s3' \nimport '@aws-sdk-x/a'"),
     ("src/server", "src/web/a.ts", "import '../server/db.js' \nimport '../server' \nimport './server'"),
     ("server", "web/a.ts", "import '../server/db' "),
-    ("github.com/pkg/errors", "a.go", 'import (\n\t"errors"\n\te "github.com/pkg/errors" \n\t// "github.com/pkg/errors"\n)'),
+    (
+        "github.com/pkg/errors",
+        "a.go",
+        'import (\n\t"errors"\n\te "github.com/pkg/errors" \n\t// "github.com/pkg/errors"\n)',
+    ),
     ("log", "a.go", 'import _ "log/slog" \nimport "example.org/log"\nvar x = `\nimport "log"\n`'),
-    ("chrono", "src/a.rs", "use chrono::{Utc, Local}; \nextern crate chrono; \nlet a = chrono::Utc::now(); \nuse chrono_tz::A;"),
+    (
+        "chrono",
+        "src/a.rs",
+        "use chrono::{Utc, Local}; \nextern crate chrono; \nlet a = chrono::Utc::now(); \nuse chrono_tz::A;",
+    ),
     ("std::sync::Mutex", "src/a.rs", "use std::{\n  io,\n  sync::{Arc, Mutex as M}, \n};\nuse std::sync::Arc;"),
-    ("time", "src/a.rs", "use std::time;\nfn a<'a>() { time::Instant::now() }\n/* /* */ use time::A; */\nr#\"\"use time;\"#;"),
+    (
+        "time",
+        "src/a.rs",
+        'use std::time;\nfn a<\'a>() { time::Instant::now() }\n/* /* */ use time::A; */\nr#""use time;"#;',
+    ),
     ("serde-json", "src/a.rs", "pub(crate) use ::serde_json::Value; "),
     ("crate::cli", "src/core.rs", "use super::cli::A; \nuse crate::{db, cli}; \nmod tests { use super::cli; }"),
-    ("org.joda", "A.java", "import org.joda.time.*; \nimport static org.joda.A.b; \nimport org.jodax.A;\n// import org.joda.A;"),
+    (
+        "org.joda",
+        "A.java",
+        "import org.joda.time.*; \nimport static org.joda.A.b; \nimport org.jodax.A;\n// import org.joda.A;",
+    ),
     ("org.joda.time", "A.kt", 'import org.joda.time.A as B \nval a = """\nimport org.joda.time.A\n"""'),
     ("yaml", "requirements-dev.txt", "# PyYAML\nPyYAML>=6 \nyamllint"),
     ("requests", "requirements.txt", "requests==2\n    # via boto"),
@@ -72,8 +100,16 @@ IMPORTS = [
     ("moment", "package.json", '{"scripts": {"moment": "a"},\n"dependencies": {\n"moment": "2" \n}}'),
     ("lodash/fp", "package.json", '{"dependencies": {"lodash": "4"}}'),
     ("chrono", "Cargo.toml", '[dependencies]\nchrono.workspace = true \n[dev-dependencies.chrono] \nversion = "1"'),
-    ("github.com/pkg", "go.mod", "require (\n\tgithub.com/pkg/errors v1.0.0 \n\tgithub.com/pkg/a v1.0.0 // indirect\n)"),
-    ("org.joda", "pom.xml", "<dependency>\n<groupId>org.joda</groupId>\n<artifactId>money</artifactId> \n</dependency>"),
+    (
+        "github.com/pkg",
+        "go.mod",
+        "require (\n\tgithub.com/pkg/errors v1.0.0 \n\tgithub.com/pkg/a v1.0.0 // indirect\n)",
+    ),
+    (
+        "org.joda",
+        "pom.xml",
+        "<dependency>\n<groupId>org.joda</groupId>\n<artifactId>money</artifactId> \n</dependency>",
+    ),
     ("org.joda", "build.gradle.kts", 'api("org.joda:money:1") \n// api("org.joda:money:1")'),
 ]
 
@@ -206,7 +242,10 @@ def test_no_edit(journal, project):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("a.ts", "// we dropped moment\n// @ts-ignore \n/* no moment */ moment() \n/*\n * not\n * moment\n */\n'moment' "),
+        (
+            "a.ts",
+            "// we dropped moment\n// @ts-ignore \n/* no moment */ moment() \n/*\n * not\n * moment\n */\n'moment' ",
+        ),
         ("a.ts", "get('http://a', moment) \n// do not @ts-ignore\n/** @ts-ignore */ "),
         ("a.py", 'x = 1  # noqa \ny = "#"  # type: ignore  # noqa \n# never noqa\ndef a():\n  r"""No\n  moment."""'),
         ("a.py", '"""Was: moment."""\nrun(\n  """select moment""" \n)\nx = """\nmoment \n"""'),
@@ -244,7 +283,9 @@ def test_only_what_was_marked_before_the_change_is_generated(journal, project):
 
 
 def test_new_records_and_what_arx_wrote_are_left_unread(journal, project):
-    write(project, {"adr/0001-dates.md": "# Drop moment\n\nStatus: accepted\n\n## Decision\n\nNo moment.\n", "a.js": ""})
+    write(
+        project, {"adr/0001-dates.md": "# Drop moment\n\nStatus: accepted\n\n## Decision\n\nNo moment.\n", "a.js": ""}
+    )
     journal.import_adrs(project / "adr")
     journal.revise("adr-1", forbids="moment", rules="no-pattern mo+ment")
     journal.site(project / "public")

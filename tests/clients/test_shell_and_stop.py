@@ -91,7 +91,8 @@ def test_it_never_speaks_of_what_was_there_before(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", ["checkout other", "merge other", "merge --no-ff --no-commit other", "checkout other -- src", "rebase other"]
+    "command",
+    ["checkout other", "merge other", "merge --no-ff --no-commit other", "checkout other -- src", "rebase other"],
 )
 def test_it_never_speaks_of_what_git_brought(project, command):
     git(project, "checkout", "-qb", "other")

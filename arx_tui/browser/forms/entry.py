@@ -406,9 +406,7 @@ class EntryForm(RecordForm):
         self._forbids = ListInput(start.forbids, "text that must not be added to those files", id="forbids")
         self._rules = RulesInput(start.rules, "such as no-import requests, or no-command git push --force", id="rules")
         self._severity = Picker(_SEVERITY_MEANINGS, start.severity, id="severity")
-        self._review_by = Input(
-            start.review_by, "on a date, or in 3m", compact=True, id="review-by"
-        )
+        self._review_by = Input(start.review_by, "on a date, or in 3m", compact=True, id="review-by")
         self._links = LinksField(start.links)
         self._first_lists = self._lists
         self._similar = Static(classes="advice")

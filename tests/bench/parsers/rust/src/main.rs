@@ -1,10 +1,11 @@
 // For each path on standard input, prints "PATH<tab>MODULE" for each `use`, `extern crate` and path that syn finds.
-// A path that begins with a name of the file's own is left out. Macros are read where they hold ordinary code.
+// A path that begins with a name of the file's own is left out. Macros are read where they hold ordinary code;
+// the module "?" says that one does not.
 use std::collections::HashSet;
 use syn::{parse::Parser, punctuated::Punctuated, visit::{self, Visit}, UseTree};
 
 #[derive(Default)]
-struct Found { used: Vec<String>, paths: Vec<String>, bound: HashSet<String>, modules: HashSet<String> }
+struct Found { used: Vec<String>, paths: Vec<String>, bound: HashSet<String>, modules: HashSet<String>, unread: bool }
 
 impl Found {
     fn tree(&mut self, prefix: &str, tree: &UseTree) {
@@ -40,17 +41,22 @@ impl Visit<'_> for Found {
             statements.iter().for_each(|one| self.visit_stmt(one))
         } else if let Ok(values) = call.parse_body_with(Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated) {
             values.iter().for_each(|one| self.visit_expr(one))
+        } else {
+            self.unread = true
         }
     }
 }
 
 fn main() {
     for path in std::io::stdin().lines().flatten() {
-        let Some(file) = std::fs::read_to_string(&path).ok().and_then(|text| syn::parse_file(&text).ok()) else { continue };
         let mut found = Found::default();
-        found.visit_file(&file);
+        match std::fs::read_to_string(&path).ok().and_then(|text| syn::parse_file(&text).ok()) {
+            Some(file) => found.visit_file(&file),
+            None => found.unread = true,
+        }
+        if found.unread { println!("{path}\t?") }
         let first = |name: &String| name.split("::").next().unwrap().to_string();
-        let names = found.used.iter().chain(found.paths.iter().filter(|name| !found.bound.contains(&first(name))));
+        let names = found.used.iter().chain(found.paths.iter().filter(|name| name.starts_with(char::is_lowercase) && !found.bound.contains(&first(name))));
         names.filter(|name| !found.modules.contains(&first(name))).for_each(|name| println!("{path}\t{name}"));
     }
 }
