@@ -11,7 +11,7 @@ from itertools import pairwise
 from posixpath import basename
 from typing import TYPE_CHECKING, NamedTuple
 
-from arx_engine.code.literals import offsets
+from arx_engine.code.literals import lines_holding, offsets
 from arx_engine.code.source import Source
 from arx_engine.record import lazy
 from arx_engine.text.clean import clip, folded
@@ -126,10 +126,10 @@ class Kind:
 
     def may_be_broken_in(self, file: Source) -> bool:
         """Tell whether it is worth fetching the file's old text."""
-        return bool(self.places(file))
+        return bool(file.remembered(self.places))
 
     def broken_by(self, edit: Edit) -> Places:
-        places = self.places(edit.new) if edit.new else {}
+        places = edit.new.remembered(self.places) if edit.new else {}
         return {line: places[line] for line in edit.added(places)}
 
     def is_missing_from(self, files: Search) -> bool:
@@ -179,6 +179,10 @@ class NoImport(Kind):
             raise ValueError("no-import takes the name of one package or module; give a rule for each")
 
     def words(self) -> Iterable[str]:
+        return self._words
+
+    @lazy
+    def _words(self) -> set[str]:
         names = (re.findall(r"[\w-]+", folded(name)) for name in self._packages)
         # A file may be imported without its extension.
         ends = [words[-2] if words[1:] and words[-1] in _SCRIPT_EXTENSIONS else words[-1] for words in names if words]
@@ -188,13 +192,15 @@ class NoImport(Kind):
         from arx_engine.code.imports import imports_of
 
         # One statement may name several modules below it, and is one place.
-        statements = {one.start: one.offset for one in reversed(imports_of(file, self.value))}
-        return {file.line_at(at): file.line_at(start) for start, at in statements.items()} | self._in_manifest(file)
+        statements = {one.start: one.offset for one in reversed(imports_of(file, self.value, self._words))}
+        return {file.line_at(at): file.line_at(start) for start, at in sorted(statements.items())} | self._in_manifest(
+            file
+        )
 
     def _in_manifest(self, file: Source) -> Places:
         from arx_engine.code.packages import dependencies
 
-        listed = (at for package, at in dependencies(file) if any(map(package.provides, self._packages)))
+        listed = (at for package, at in file.remembered(dependencies) if any(map(package.provides, self._packages)))
         return {line: line for line in (file.line_at(at) for at in listed)}
 
     def broken_by(self, edit: Edit) -> Places:
@@ -202,7 +208,7 @@ class NoImport(Kind):
         found = super().broken_by(edit)
         if not (found and edit.old and edit.new):
             return found
-        has_more = len(self.places(edit.new)) > len(self.places(edit.old))
+        has_more = len(edit.new.remembered(self.places)) > len(self.places(edit.old))
         return found if has_more and not self._in_manifest(edit.old) else {}
 
     def may_refuse(self, line: str) -> bool:
@@ -266,9 +272,9 @@ class NoPattern(Kind):
     def broken_by(self, edit: Edit) -> Places:
         if not edit.new:
             return {}
-        clues, lines = self._pattern.clues, edit.new.lines
-        likely = (at for at, line in enumerate(edit.new.folded.split("\n"), 1) if any(clue in line for clue in clues))
-        return {at: at for at in self._pattern.matching([(at, lines[at - 1]) for at in sorted(edit.added(likely))])}
+        likely = {line for clue in self._pattern.clues for line in lines_holding(edit.new.folded, clue)}
+        added = [(line, edit.new.lines[line - 1]) for line in sorted(edit.added(likely))]
+        return {line: line for line in self._pattern.matching(added)}
 
 
 class MustHave(Kind):

@@ -1,5 +1,5 @@
 """Holding the repository to the journal: `arx check`, `arx changes`, `arx why`, and the answers for hooks.
 
-`check.py` asks git what changed, and collects findings from `files.py` and `entries.py`.
+`diff.py` asks git what changed, and `judge.py` collects findings from `files.py` and `entries.py`.
 A kind of rule is declared in `arx_engine/kinds.py`, and applied by `RuleChecker` in `breaches.py`.
 """

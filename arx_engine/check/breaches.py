@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, quoted
-from arx_engine.check.texts import as_written, path_inside
+from arx_engine.check.texts import as_written
 from arx_engine.code.literals import TextFinder
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
@@ -15,7 +15,7 @@ from arx_engine.kinds import Edit, Kind, Places
 from arx_engine.problem import UNREADABLE
 from arx_engine.rules import Rule, RulesByFile
 from arx_engine.snapshot import Snapshot
-from arx_engine.storage.root import spellings
+from arx_engine.storage.root import path_inside, spellings
 from arx_engine.text.clean import folded
 from arx_engine.workspace import Workspace
 
@@ -90,12 +90,12 @@ class RuleChecker:
         if self.rules and WAIVER_MARK in file.folded:
             return True
         guards = [one for one in self._guards if existed and self.by_file.applies(one[0], *file.names)]
-        return any(kind.may_be_broken_in(file) for _, kind in guards + self._candidates(file))
+        return any(kind.may_be_broken_in(file) for _, kind in guards + file.remembered(self._candidates))
 
     def _seen_by_each(self, edit: Edit) -> Iterator[tuple[Rule, Kind, Edit]]:
         """Yield each rule that a change may break, with the change as that rule sees it."""
         old, new = edit.old, edit.new
-        yield from ((rule, kind, edit) for rule, kind in (self._candidates(new) if new else ()))
+        yield from ((rule, kind, edit) for rule, kind in (new.remembered(self._candidates) if new else ()))
         for rule, kind in self._guards:
             if old and not edit.is_new and self.by_file.applies(rule, *old.names):
                 # To move a file out of the governed ones is to delete it.

@@ -32,6 +32,8 @@ class CitationChecker:
 
     def findings(self, file: Source) -> list[Finding]:
         """Make one finding for each entry on each line."""
+        if not self.inactive:
+            return []
         found: dict[tuple[int, str], Finding] = {}
         for line, citation in self._citations(file):
             if entry := self._fallen(citation):
@@ -44,8 +46,7 @@ class CitationChecker:
     def _citations(self, file: Source) -> Iterator[tuple[int, str]]:
         for text in self._unusual_ids.candidates(file.folded):
             yield from ((file.folded_line_at(at), self._by_unusual_id[text].id) for at in offsets(file.folded, text))
-        if self.inactive:
-            yield from ((file.folded_line_at(at), id) for at, id in written_ids(file.folded))
+        yield from ((file.folded_line_at(at), id) for at, id in written_ids(file.folded))
         if self._has_numbers and "adr" in file.folded:
             yield from ((file.line_at(found.start()), found[0]) for found in re.finditer(CITATION, file.text))
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from arx_engine.rules import Rule, RulesByFile, rules
 from arx_engine.snapshot import Snapshot
+from arx_engine.storage.root import path_inside
 from arx_engine.text.globs import overlap_test
 from arx_engine.workspace import Workspace
 
@@ -28,7 +29,6 @@ def check_command(workspace: Workspace, line: str, folder: str) -> list[Finding]
 
 def _refusals(workspace: Workspace, snapshot: Snapshot, line: str, start: str) -> Iterator[Finding]:
     from arx_engine.check.findings import breach
-    from arx_engine.check.texts import path_inside
     from arx_engine.code.shell import commands
     from arx_engine.git.moves import followed_rules
 

@@ -20,7 +20,7 @@ from arx_engine.text.clean import counted, one_line
 from arx_engine.text.globs import Patterns
 from arx_engine.text.likeness import moved_files
 
-_SUSPECTS_AT_ONCE = 5000
+_SUSPECTS_AT_ONCE = 2000
 
 
 class FileChecker:
@@ -81,7 +81,9 @@ class FileChecker:
         """Pair each file with its old text, or with that of the file that it was moved from."""
         # `git mv` stages the file that it makes.
         staged_first = sorted(suspects, key=lambda file: file.untracked)
-        created = {file.path: _likeness(new) for file in staged_first if (new := suspects[file]) and not file.old}
+        created = {
+            file.path: _likeness(new) for file in staged_first if deleted and (new := suspects[file]) and not file.old
+        }
         origins = deleted if created else ()
         sides = {file.path: file.old for file in (*suspects, *origins) if file.old}
         olds = {

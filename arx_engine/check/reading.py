@@ -29,7 +29,7 @@ class Project:
         """`old` and `new` are the states on either side of the change, by default HEAD and the work tree."""
         self._root = snapshot.root
         self._by_file = by_file
-        self._old = old
+        self._old = old or "HEAD"
         self._new = new
         self._marked: dict[str, bool] = {}
         self._is_in_a_site = cache(self._find_site)
@@ -72,8 +72,15 @@ class Project:
         if unknown := [path for path in paths if path not in self._marked]:
             from arx_engine.git.attributes import generated_or_vendored
 
-            marked = generated_or_vendored(self._root, self._old or "HEAD", unknown)
+            marked = generated_or_vendored(self._root, self._old, unknown) if self._has_marks else ()
             self._marked |= {path: path in marked for path in unknown}
+
+    @cached_property
+    def _has_marks(self) -> bool:
+        from arx_engine.git.attributes import marks_any_file
+        from arx_engine.git.diffs import NOTHING
+
+        return self._old != NOTHING and marks_any_file(self._root, self._old)
 
     def code_holding(self, rule: Rule, text: str, but: str | None = None) -> Iterator[Source]:
         """Read the files that hold a folded text, of those that count for a rule that reads only code."""

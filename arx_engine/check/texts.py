@@ -11,11 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from arx_engine.code.source import Source
-from arx_engine.errors import InvalidInputError
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.storage.folder import FOLDER_NAME
-from arx_engine.storage.root import project_path
 from arx_engine.text import ids
 from arx_engine.text.encoding import decode, skimmed
 from arx_engine.text.globs import comparable
@@ -40,14 +38,6 @@ _JSON_ESCAPE = r'(?:\\(?:["\\/nrt]|u[0-9a-fA-F]{4}))++'
 def is_in_a_journal(path: str) -> bool:
     """Tell whether a path is in this project's `.arx/`, or in that of a project within it."""
     return f"/{FOLDER_NAME}/" in f"/{path}"
-
-
-def path_inside(root: Path, path: str) -> str | None:
-    """Return a path from the root, or None if it is not in the project."""
-    try:
-        return project_path(root, path)
-    except InvalidInputError:
-        return None
 
 
 def source_files(snapshot: Snapshot) -> dict[str, str]:

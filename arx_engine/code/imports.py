@@ -7,13 +7,23 @@ import os
 import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from arx_engine.code.literals import offsets
 from arx_engine.code.source import Source
 from arx_engine.code.syntax import syntax_of
+
+# A line that may import the word before which a NUL was put: it has the keyword, or goes on with a list of names.
+_IMPORTING_LINES = {
+    "python": r"[^#]*?(?:import.*\0|from\b.*\0)|[\w\s,.\0'\"]*+\)?,?\s*+(?:$|[#\\;])",
+    "javascript": r"(?:.*(?:from|import|require)\b.*|\s*+(?:/\*.*\*/\s*+)?)['\"`][^'\"`]*\0",
+    "go": r"(?:.*import.*|\s*+[\w.]*+\s*+)[\"`][^\"`]*\0",
+    "rust": r".*(?:(?:use|crate)\b.*\0|::\0|\0\w++::)|[\w\s,:{}*\0]*+(?:$|;|//)",
+    "java": r".*import.*\0|[\w\s.*\0]*+(?:$|;)",
+}
 
 
 class Import(NamedTuple):
@@ -24,9 +34,12 @@ class Import(NamedTuple):
     """Where its statement begins."""
 
 
-def imports_of(source: Source, module: str) -> list[Import]:
-    """Find the imports of a module, or of one below it."""
+def imports_of(source: Source, module: str, words: Collection[str]) -> list[Import]:
+    """Find the imports of a module, or of one below it. Its name ends in one of these folded `words`."""
     language = syntax_of(source.path).language
+    length = _length_to_read(source, language, words) if language else 0
+    if not length:
+        return []
     if language in ("javascript", "go"):
         names = [_without_scheme(module).rstrip("/")]
         if "/" in module:
@@ -38,13 +51,31 @@ def imports_of(source: Source, module: str) -> list[Import]:
     else:
         names = [module.replace("::", ".").replace("-", "_").removesuffix(".*")]
         below = [f"{names[0]}."]
-    return [found for found in imports(source) if found.name in names or found.name.startswith(tuple(below))]
+    return [found for found in _imports(source, length) if found.name in names or found.name.startswith(tuple(below))]
 
 
 @lru_cache(maxsize=2)
-def imports(source: Source) -> list[Import]:
-    reader = _READERS.get(syntax_of(source.path).language)
-    return list(reader(source)) if reader else []
+def _imports(source: Source, length: int) -> list[Import]:
+    return list(_READERS[syntax_of(source.path).language](source, source.code.bare(length)))
+
+
+def _length_to_read(source: Source, language: str, words: Collection[str]) -> int:
+    """Say how much of a file holds all the lines on which one of these words may be imported. Mostly it is none."""
+    text = source.folded
+    # Within a package, a relative import need not name it.
+    if language not in ("java", "go") and any(
+        next(offsets(source.path.lower(), word), None) is not None for word in words
+    ):
+        return len(source.text)
+    last = -1
+    for at in (at for word in words for at in offsets(text, word)):
+        if at > last:
+            before, after = text[max(0, at - 200) : at].rpartition("\n")[2], text[at : at + 200].partition("\n")[0]
+            last = at if re.match(_IMPORTING_LINES[language], f"{before}\0{after}") else last
+    if last < 0:
+        return 0
+    # In Rust a name that is defined further down may hide it. Other lengths are rounded up, for rules to share.
+    return len(source.text) if language == "rust" else 1 << (last + 1000).bit_length()
 
 
 def _string_at(source: Source, offset: int) -> str:
@@ -59,14 +90,13 @@ def _local(path: str) -> str:
 
 # Python
 
-_PYTHON_IMPORT = r"import(?<!\wimport)\b((?:[ \t]|\\\n)*+\([^()]*+\)|(?:[^\n;\\]|\\\n)*+)"
+_PYTHON_IMPORT = r"import(?<!\wimport)\b((?:[ \t]|\\\n)*+\([^()]*+|(?:[^\n;\\]|\\\n)*+)"
 _PYTHON_FROM = r"\bfrom\b((?:[\w. \t]|\\\n)++)\Z"
 _PYTHON_NAME = r"(\w+(?:[ \t]*\.[ \t]*\w+)*+|\*)(?:[\s\\]+as[\s\\]+\w+)?"
 _PYTHON_CALL = r"import(?:_module|__)\(\s*+(?:name=)?(?=['\"])"
 
 
-def _python(source: Source) -> Iterator[Import]:
-    code = source.code.bare
+def _python(source: Source, code: str) -> Iterator[Import]:
     for statement in re.finditer(_PYTHON_IMPORT, code):
         start = statement.start()
         origin = re.compile(_PYTHON_FROM).search(code, max(0, start - 300), start)
@@ -100,8 +130,7 @@ def _python_modules(source: Source, module: str) -> list[str]:
 _SCRIPT_IMPORT = r"(?:from\s*+|import\s*+(?:\(\s*+)?|require\s*+\(\s*+)(?=['\"`])"
 
 
-def _javascript(source: Source) -> Iterator[Import]:
-    code = source.code.bare
+def _javascript(source: Source, code: str) -> Iterator[Import]:
     for found in re.finditer(_SCRIPT_IMPORT, code):
         start = found.start()
         if re.search(r"(?:[\w$]|(?<!\.)\.)\Z", code[max(0, start - 2) : start]):
@@ -125,11 +154,10 @@ def _without_scheme(name: str) -> str:
 
 # Go
 
-_GO_IMPORT = r"import(?<!\wimport)\b\s*+(?:\([^()]*+\)|[\w.]*+\s*+[\"`] *+[\"`])"
+_GO_IMPORT = r"import(?<!\wimport)\b\s*+(?:\([^()]*+|[\w.]*+\s*+[\"`] *+[\"`])"
 
 
-def _go(source: Source) -> Iterator[Import]:
-    code = source.code.bare
+def _go(source: Source, code: str) -> Iterator[Import]:
     module, folder = _go_module(source)
     for statement in re.finditer(_GO_IMPORT, code):
         for found in re.compile(r"[\"`] *+[\"`]").finditer(code, *statement.span()):
@@ -157,9 +185,8 @@ _RUST_USE_PART = r"\bas\s+(?:r#)?(\w+)|(?:r#)?(\w+|[{},*])"
 _RUST_PATH = r"(?<![\w:])(?:::)?(\w++(?:::\w++)++)"
 
 
-def _rust(source: Source) -> Iterator[Import]:
+def _rust(source: Source, code: str) -> Iterator[Import]:
     """A path in an expression counts too, since `chrono::Utc::now()` needs no `use`."""
-    code = source.code.bare
     statements = [statement for statement in re.finditer(_RUST_USE, code) if statement[2]]
     leaves = [(statement.start(), *leaf) for statement in statements for leaf in _use_tree(statement)]
     modules = set(re.findall(r"mod\s++(\w+)", code))
@@ -170,7 +197,7 @@ def _rust(source: Source) -> Iterator[Import]:
         if (parts := found[1].split("::"))[0] not in local_names:
             paths.append((found.start(), parts, found.start()))
     paths += ((start, ["self", *parts], at) for start, parts, at, _ in leaves if parts[0] in modules)
-    module_at = _rust_modules(source)
+    module_at = _rust_modules(source.path, code)
     for start, parts, at in paths:
         if parts[0] in ("self", "super"):
             here = module_at(at)
@@ -203,13 +230,13 @@ def _use_tree(statement: re.Match[str]) -> Iterator[tuple[list[str], int, str]]:
             parts.append(found[2])
 
 
-def _rust_modules(source: Source) -> Callable[[int], list[str]]:
+def _rust_modules(path: str, code: str) -> Callable[[int], list[str]]:
     """Return a function that gives the module at an offset: that of the file, or a `mod tests { ... }` in it."""
-    steps = f"/{source.path}".rpartition("/src/")[2].removesuffix(".rs").strip("/").split("/")
+    steps = f"/{path}".rpartition("/src/")[2].removesuffix(".rs").strip("/").split("/")
     module = ["crate", *(steps[:-1] if steps[-1] in ("mod", "lib", "main") else steps)]
     starts, modules = [0], [module]
     outer: list[list[str]] = []
-    for found in re.finditer(r"mod\s++(\w++)\s*+\{|[{}]", source.code.bare):
+    for found in re.finditer(r"mod\s++(\w++)\s*+\{|[{}]", code):
         if found[0] != "}":
             outer.append(module)
             module = [*module[:50], found[1]] if found[1] else module
@@ -226,13 +253,13 @@ def _rust_modules(source: Source) -> Callable[[int], list[str]]:
 _JAVA_IMPORT = r"import(?<![\w.]import)\s++(?:static\s++)?((?:(?:\w++|` *+`)\s*+\.\s*+)*+(?:\w++|\*|` *+`))"
 
 
-def _java(source: Source) -> Iterator[Import]:
-    for found in re.finditer(_JAVA_IMPORT, source.code.bare):
+def _java(source: Source, code: str) -> Iterator[Import]:
+    for found in re.finditer(_JAVA_IMPORT, code):
         name = source.text[found.start(1) : found.end(1)] if "`" in found[1] else found[1]
         yield Import(re.sub(r"[\s`]", "", name), found.start(1), found.start())
 
 
-_READERS: dict[str, Callable[[Source], Iterator[Import]]] = {
+_READERS: dict[str, Callable[[Source, str], Iterator[Import]]] = {
     "python": _python,
     "javascript": _javascript,
     "go": _go,

@@ -48,6 +48,17 @@ def offsets(content: str, text: str) -> Iterator[int]:
         at = content.find(text, at + 1)
 
 
+def lines_holding(content: str, fragment: str) -> Iterator[int]:
+    """Yield the numbers of the lines that hold a text, even inside a word."""
+    line, start = 1, 0
+    while (at := content.find(fragment, start)) >= 0:
+        line += content.count("\n", start, at)
+        yield line
+        line, start = line + 1, content.find("\n", at) + 1
+        if not start:
+            return
+
+
 def _words(text: str) -> list[bytes]:
     return text.encode("ascii", "replace").translate(_WORDS_APART).split()
 

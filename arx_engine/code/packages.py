@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arx_engine.code.roles import is_requirements_file
@@ -67,7 +66,6 @@ def installed(command: "Command") -> list[Package]:
     return [Package(re.split(r"(?<=.)[@\[<>=!~;]", word)[0], manifest) for word in wanted]
 
 
-@lru_cache(maxsize=2)
 def dependencies(source: Source) -> list[tuple[Package, int]]:
     """Return each package that a manifest lists, with its offset. Any other file, and a broken one, lists none."""
     name = posixpath.basename(source.path)
@@ -90,8 +88,9 @@ def _requirements(source: Source) -> Listed:
 
 def _setup_py(source: Source) -> Listed:
     lists = r"(?:install_requires|tests_require)\s*+=\s*+\[[^\]]*+|extras_require\s*+=\s*+\{[^}]*+"
-    for listed in re.finditer(lists, source.code.bare):
-        for string in re.compile(r"(['\"]) *+\1(\s*+:)?").finditer(source.code.bare, *listed.span()):
+    code = source.code.bare()
+    for listed in re.finditer(lists, code):
+        for string in re.compile(r"(['\"]) *+\1(\s*+:)?").finditer(code, *listed.span()):
             if not string[2] and (found := re.match(_REQUIREMENT, source.text[string.start() + 1 : string.end() - 1])):
                 yield found[1], string.start()
 
@@ -135,7 +134,7 @@ def _go_mod(source: Source) -> Listed:
 
 def _pom(source: Source) -> Listed:
     pair = r"<dependency>\s*+<groupId>([^<]++)</groupId>\s*+<artifactId>([^<]++)<"
-    return ((f"{found[1]}:{found[2]}", found.start(2)) for found in re.finditer(pair, source.code.bare))
+    return ((f"{found[1]}:{found[2]}", found.start(2)) for found in re.finditer(pair, source.code.bare()))
 
 
 def _gradle(source: Source) -> Listed:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from arx_engine.text.clean import folded
 
 if TYPE_CHECKING:
     from arx_engine.code.syntax import Code
+
+T = TypeVar("T")
 
 
 class Source:
@@ -25,6 +25,14 @@ class Source:
         self.folded = folded(text)
         self.names = names
         self.path = names[0]
+        self._remembered: dict[object, Any] = {}
+
+    def remembered(self, find: Callable[[Source], T]) -> T:
+        """Return `find(self)`, which is worked out once."""
+        if find not in self._remembered:
+            self._remembered[find] = find(self)
+        found: T = self._remembered[find]
+        return found
 
     @cached_property
     def lines(self) -> Sequence[str]:
@@ -54,13 +62,16 @@ class Source:
 
 
 class LineNumbers:
-    """Turns an offset in a text into the number of its line, from 1."""
+    """Turns an offset in a text into the number of its line, from 1. Each is counted from the one before."""
 
     def __init__(self, text: str) -> None:
-        self._line_ends = [found.start() for found in re.finditer("\n", text)]
+        self._text = text
+        self._offset, self._line = 0, 1
 
     def __call__(self, offset: int) -> int:
-        return bisect_left(self._line_ends, offset) + 1
+        self._line += self._text.count("\n", self._offset, offset) - self._text.count("\n", offset, self._offset)
+        self._offset = offset
+        return self._line
 
 
 def lines_of(text: str) -> Sequence[str]:

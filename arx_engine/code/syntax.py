@@ -7,7 +7,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 # Each begins with a fixed character, which lets a search skip all others. An apostrophe in a word opens no string.
@@ -90,14 +90,21 @@ class Span(NamedTuple):
 
 
 class Code:
-    """A text, with the places of its comments and strings."""
+    """A text, with the places of its comments and strings. It is scanned only as far as it is asked about."""
 
     def __init__(self, text: str, syntax: Syntax) -> None:
         self.text = text
-        self._spans = list(_spans(text, syntax))
+        self._unread = _spans(text, syntax)
+        self._spans: list[Span] = []
+
+    def _count_up_to(self, offset: int) -> int:
+        """Return how many spans begin at or before an offset."""
+        while (not self._spans or self._spans[-1].start <= offset) and (span := next(self._unread, None)):
+            self._spans.append(span)
+        return bisect_right(self._spans, offset, key=lambda span: span.start)
 
     def comment_at(self, offset: int) -> Span | None:
-        at = bisect_right(self._spans, offset, key=lambda span: span.start)
+        at = self._count_up_to(offset)
         span = self._spans[at - 1] if at else None
         return span if span and span.is_comment and offset < span.end else None
 
@@ -111,17 +118,18 @@ class Code:
         is_next_directive = self.text[comment.start] == "#" and re.search(r"\s#\s*$", before + self.text[offset])
         return not is_next_directive and re.search(r"[^\W_]", before) is not None
 
-    @cached_property
-    def bare(self) -> str:
-        """The text with spaces for its comments, and for all that is between a string's first and last character."""
+    def bare(self, length: int | None = None) -> str:
+        """Return the text, or its start, with spaces for comments and for what is between a string's outer marks."""
+        length = len(self.text) if length is None else length
+        count = self._count_up_to(length)
         parts: list[str] = []
         at = 0
-        for start, end, is_comment in self._spans:
+        for start, end, is_comment in self._spans[:count]:
             if not is_comment:
                 start, end = start + 1, max(start + 1, end - 1)
             parts += self.text[at:start], " " * (end - start)
             at = end
-        return "".join(parts) + self.text[at:]
+        return "".join(parts) + self.text[at:length]
 
 
 def _spans(text: str, syntax: Syntax) -> Iterator[Span]:

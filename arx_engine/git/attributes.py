@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from arx_engine.errors import GitError, TooOldError
 from arx_engine.git.commands import fields, git
@@ -12,8 +11,30 @@ _MARKS = ("linguist-generated", "linguist-vendored", "gitlab-generated")
 _UNDISTURBED = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null", "-c", "core.attributesFile=/dev/null")
 
 
+def marks_any_file(root: Path, commit: str) -> bool:
+    """Tell whether a commit's attributes have one of the marks at all. Most have none, and this is quick."""
+    patterns = (word for mark in _MARKS for word in ("-e", mark))
+    try:
+        git(
+            root,
+            "grep",
+            "-qF",
+            "--no-textconv",
+            *patterns,
+            commit,
+            "--",
+            ":(top,glob)**/.gitattributes",
+            may_fetch=True,
+        )
+    except (GitError, TooOldError):
+        return False
+    return True
+
+
 def generated_or_vendored(root: Path, commit: str, paths: Sequence[str]) -> set[str]:
     """Return those of `paths` that were marked so. They need not have existed, and outside git there are none."""
+    from tempfile import TemporaryDirectory  # Slow to load.
+
     stdin = os.fsencode("".join(f"{path}\0" for path in paths))
     # `check-attr --source` needs git 2.40, so the commit is read into an index of its own.
     with TemporaryDirectory() as folder:

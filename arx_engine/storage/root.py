@@ -85,6 +85,14 @@ def _real_path(root: Path, path: str) -> str | None:
     return real.relative_to(top).as_posix() if real.is_relative_to(top) else None
 
 
+def path_inside(root: Path, path: str) -> str | None:
+    """Return a path from the root, or None if it is not in the project."""
+    try:
+        return project_path(root, path)
+    except InvalidInputError:
+        return None
+
+
 def stored_path(root: Path, path: str) -> str:
     """Spell one of an entry's paths, which may be an exclusion."""
     path = path.strip()

@@ -15,6 +15,7 @@ ListFolder = Callable[[Steps, Iterable[str] | None], Iterable[tuple[str, Steps]]
 """Given a folder and some names in it, or None for all, it gives each subfolder or link, and where that leads."""
 
 _FEW_GLOBS = 20
+_NO_STEPS = frozenset(("", ".", ".."))
 MOST_ALTERNATIVES = 256
 _BRACES = r"\{([^{},]*+(?:,[^{},]*+)++)\}"
 
@@ -147,6 +148,8 @@ class Patterns:
         while steps[:known] not in self._in_folder:
             known -= 1
         reached = self._in_folder[steps[:known]]
+        if not (self._linked or any(node.children or node.spans_folders for node in reached.nodes)):
+            return reached
         for length, name in enumerate(steps[known:], known + 1):
             nodes = [node for node in reached.nodes if node.spans_folders]
             nodes += (child for node in reached.nodes for child in node.matching(name))
@@ -213,6 +216,10 @@ def _fixed_steps(pattern: Steps) -> Steps:
 
 
 def _steps(path: str) -> Steps:
+    steps = path.split("/")
+    # Nearly every path comes from git, and is tidy already.
+    if path.isascii() and "\\" not in path and path == path.strip() and _NO_STEPS.isdisjoint(steps):
+        return tuple(steps)
     return tuple([step for step in tidy_path(comparable(path)).split("/") if step not in ("", ".")])
 
 

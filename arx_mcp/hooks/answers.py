@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from arx_engine import Journal, counted, decode, find_root, skimmed, superprojects
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _FINDINGS_NAMED = 5
 _PROBLEM_CHARS = 300
+_BASELINE_SECONDS = 3
 _REFUSED = "The arx decision journal forbids this change, so it was not made."
 _COMMAND_REFUSED = "The arx decision journal forbids this command, so it was not run."
 _NO_WAIVERS = "Only a person may add a waiver; ask the user."
@@ -65,11 +67,15 @@ def _resume_text(event: Event) -> str:
         return ""
     from arx_mcp.hooks.stop import keep_baseline
 
-    keep_baseline(event, project)
+    # Git looks at the work tree while the text is written.
+    baseline = Thread(target=keep_baseline, args=(event, project))
+    baseline.start()
     try:
         text = resume_within(event.hooks.context_bytes, open_indexed(project), timestamp=False)
     except StillIndexingError:
         return _INDEXING
+    finally:
+        baseline.join(_BASELINE_SECONDS)
     if event.hooks.keeps_resume_text and not conversation.claim(project, [digest(text)]):
         return ""
     return text
@@ -130,10 +136,15 @@ def _reminder(uses: _UsesByJournal, conversation: Conversation) -> str:
     """Return one journal's reminder, to keep it short. What is left out is told when its file is next used."""
     for journal, files in uses.items():
         paths = [str(file.path) for file in files]
+        # Most edits are of a file that was read just before.
+        asked = [digest(f"{journal.refresh(quick=True)} {paths}")]
+        if conversation.told("all told").issuperset(asked):
+            continue
         # If another hook claims one of the entries first, ask again without it.
         while True:
             reminder = journal.reminder(paths, conversation.told(journal.root))
             if not reminder.text:
+                conversation.claim("all told", asked)
                 break
             if conversation.claim(journal.root, reminder.ids):
                 return reminder.text

@@ -100,7 +100,7 @@ def test_a_waiver_is_noted_once_shown_on_its_entry_and_ends_with_it(journal, pro
     rule = journal.add("decision", "No moment", forbids="moment")
     text = f"moment()  # arx-allow {rule.id[-6:]}: the old report\n"
     write(project, {"a.py": text, "b.py": text.partition(":")[0]})
-    assert "gives no reason" in journal.check().findings[0].message
+    assert "without a reason" in journal.check().findings[0].message
     write(project, {"b.py": ""})
     assert "1 note" in arx(project, "check", "--strict").stdout
     commit(project)

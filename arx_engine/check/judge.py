@@ -1,0 +1,128 @@
+"""Running every check on a change."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from arx_engine.check.breaches import RuleChecker
+from arx_engine.check.changes import Comparison
+from arx_engine.check.diff import Diff
+from arx_engine.check.entries import drift_findings, entry_findings, moved_paths, unread_rules
+from arx_engine.check.files import FileChecker, unchecked_submodules
+from arx_engine.check.findings import Finding
+from arx_engine.check.report import Check, Governing
+from arx_engine.check.texts import is_in_a_journal
+from arx_engine.entry import Entry
+from arx_engine.errors import InvalidInputError
+from arx_engine.fields import SEVERITIES
+from arx_engine.git.diffs import (
+    ChangedFile,
+)
+from arx_engine.git.moves import follower
+from arx_engine.rules import Moves, governed, patterns, rules
+from arx_engine.secrets import without_secrets
+from arx_engine.snapshot import Snapshot
+from arx_engine.storage.folder import Folder, in_git_folder
+from arx_engine.text.clean import clip
+from arx_engine.text.globs import Patterns, Specificity, is_broad, specificity
+from arx_engine.workspace import Workspace
+
+
+def judge(workspace: Workspace, snapshot: Snapshot, diff: Diff, within: Sequence[str]) -> Check:
+    """Run every check on a diff, or on that part of it which lies `within` some paths."""
+    folder, whole = workspace.folder, diff.base is None
+    files = _chosen(snapshot, diff.files, within)
+    follow = follower(workspace, diff.new, afresh=not all(file.new for file in diff.files))
+    comparison = Comparison(snapshot, diff.old_journal, diff.new_journal, follow)
+    after = comparison.after
+    changes = comparison.changes(diff.base or "HEAD")
+    moves = follow(after.placed)
+
+    rule_checker = RuleChecker(after, rules(after, moves), diff.old, diff.new)
+    checker = FileChecker(after, rule_checker, whole=whole)
+    checker.check(files, diff.files)
+    findings = checker.findings
+    findings += unread_rules(after, folder)
+    findings += unchecked_submodules(after, None if whole else files)
+    in_journal = list(entry_findings(comparison, changes, whole=whole))
+    in_journal += drift_findings(comparison, diff.files, whole=whole)
+    in_journal += moved_paths(after, moves, None if whole else diff.files)
+    in_journal += rule_checker.missing() if whole else ()
+    asked = Patterns(within)
+    findings += (one for one in in_journal if not within or asked.govern(one.path or ""))
+
+    return Check(
+        findings=_in_order(findings),
+        governing=_governing(after, (file.path for file in files), moves),
+        file_count=len(files),
+        notes=(*checker.notes, *_limits(after, folder, diff, moves)),
+        changes=None if whole else changes,
+        prefix=diff.prefix,
+    )
+
+
+def try_rule(snapshot: Snapshot, diff: Diff, text: str, paths: Sequence[str]) -> Check:
+    """Apply only one rule, which is not in the journal."""
+    from arx_engine.check.trial import notes_on_trial, tried_rule
+
+    rule, whole = tried_rule(snapshot, text, paths), diff.base is None
+    rule_checker = RuleChecker(snapshot, [rule], diff.old, diff.new)
+    files = [file for file in _chosen(snapshot, diff.files, ()) if rule_checker.by_file.applies(rule, file.path)]
+    checker = FileChecker(snapshot, rule_checker, whole=whole, citations=False)
+    checker.check(files, diff.files)
+    findings = _in_order([*checker.findings, *(rule_checker.missing() if whole else ())])
+    notes = (*checker.notes, *notes_on_trial(snapshot, rule, whole=whole))
+    return Check(findings, (), len(files), notes, None, diff.prefix)
+
+
+def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda one: (SEVERITIES.index(one.severity), one.path or "", one.line or 0)))
+
+
+def _limits(snapshot: Snapshot, folder: Folder, diff: Diff, moves: Moves) -> Iterator[str]:
+    """Say what the check could not take into account."""
+    if not folder.path.is_dir():
+        yield f"{folder.root} has no journal, so there is nothing to check against."
+    elif diff.new_journal:
+        outside = "not staged" if diff.base == "HEAD" else f"not in {diff.base}"
+        yield f"The journal has changes that are {outside}; they were left out."
+    if in_git_folder(folder.root, "shallow"):
+        from arx_engine.git.unmatched import unmatched
+
+        if lost := unmatched(folder.root, {path for rule in rules(snapshot) for path in rule.entry.paths} - {*moves}):
+            yield (
+                f"Nothing matches {clip(', '.join(sorted(lost)), 200)}, and a shallow clone cannot tell whether its"
+                " files have moved; fetch the whole history for its rules to follow them."
+            )
+
+
+def _chosen(snapshot: Snapshot, files: list[ChangedFile], within: Sequence[str]) -> list[ChangedFile]:
+    """Keep the files that are outside any journal and, if paths were named, `within` those."""
+    if within:
+        asked = patterns(snapshot.root, within)
+        files = [file for file in files if asked.govern(file.path)]
+        matched = {pattern for file in files for pattern in asked.governing(file.path)}
+        for path in within:
+            if path not in matched and not os.path.lexists(snapshot.root / path) and set("*?[").isdisjoint(path):
+                raise InvalidInputError(f"{clip(path, 200)} does not exist, and is no part of the change")
+    return [file for file in files if not is_in_a_journal(file.path)]
+
+
+def _governing(snapshot: Snapshot, files: Iterable[str], moves: Moves) -> tuple[Governing, ...]:
+    """Return each entry in force that governs some of these files: the most specific first, then the newest."""
+    found: defaultdict[Entry, set[str]] = defaultdict(set)
+    examples: dict[tuple[Entry, str], str] = {}
+    in_force = (entry for entry in snapshot.placed if entry.in_force)
+    for entry, pattern, file in governed(snapshot.root, in_force, files, moves):
+        found[entry].add(file)
+        examples[entry, pattern] = file
+    closeness: dict[Entry, Specificity] = {}
+    for (entry, pattern), file in examples.items():
+        closeness[entry] = max(specificity(pattern, file), closeness.get(entry, (False, 0, 0)))
+    # A check is printed where others read it, in a log or a comment.
+    return tuple(
+        Governing(
+            entry.having(title=without_secrets(entry.title)), tuple(sorted(found[entry])), is_broad(closeness[entry])
+        )
+        for entry in sorted(found, key=lambda entry: (closeness[entry], entry.place), reverse=True)
+    )
