@@ -1,4 +1,4 @@
-"""Which files count as code for the rules that read nothing else, and which are left unread by all."""
+"""Which of a project's files a rule reads: none that arx wrote, and for most kinds only code."""
 
 import os
 import posixpath
@@ -6,17 +6,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import filterfalse
-from typing import TYPE_CHECKING
 
 from arx_engine.check.texts import exemption_test, read_sides, source_of
 from arx_engine.code.roles import is_lock_file, is_prose
 from arx_engine.code.source import Source
+from arx_engine.git.attributes import generated_or_vendored, has_marks
+from arx_engine.git.diffs import STAGED, WORK_TREE, files_at
+from arx_engine.git.objects import Blob
 from arx_engine.rules import EVERYWHERE, Rule, RulesByFile
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import SITE_MARK
-
-if TYPE_CHECKING:
-    from arx_engine.git.objects import Blob
 
 _PLUGINS = r"(?:^|/)\.\w+/(?:plugins|extensions)/arx\.js$"
 _EXPORTS = r'\{"entries": \[\n\{"id": "|flowchart LR\n +n1\["'
@@ -30,7 +29,8 @@ class Project:
         self._root = snapshot.root
         self._by_file = by_file
         self._old = old or "HEAD"
-        self._new = new
+        self._new = new or WORK_TREE
+        self._may_be_marked = cache(self._find_marks)
         self._marked: dict[str, bool] = {}
         self._is_in_a_site = cache(self._find_site)
         self._holds_code = cache(self._find_code)
@@ -69,18 +69,16 @@ class Project:
 
     def look_up(self, paths: Iterable[str]) -> None:
         """Ask git at once which of these were generated or vendored. A change cannot so mark its own files."""
-        if unknown := [path for path in paths if path not in self._marked]:
-            from arx_engine.git.attributes import generated_or_vendored
+        unknown = [path for path in paths if path not in self._marked]
+        self._marked |= dict.fromkeys(unknown, False)
+        if likely := [path for path in unknown if self._may_be_marked(posixpath.dirname(path))]:
+            self._marked |= dict.fromkeys(generated_or_vendored(self._root, self._old, likely), True)
 
-            marked = generated_or_vendored(self._root, self._old, unknown) if self._has_marks else ()
-            self._marked |= {path: path in marked for path in unknown}
-
-    @cached_property
-    def _has_marks(self) -> bool:
-        from arx_engine.git.attributes import marks_any_file
-        from arx_engine.git.diffs import NOTHING
-
-        return self._old != NOTHING and marks_any_file(self._root, self._old)
+    def _find_marks(self, folder: str) -> bool:
+        """Tell whether the work tree still has marks in a folder or above it. For another state, only git knows."""
+        if self._new not in (WORK_TREE, STAGED) or has_marks(self._root / folder):
+            return True
+        return self._may_be_marked(posixpath.dirname(folder)) if folder else any(map(has_marks, self._root.parents))
 
     def code_holding(self, rule: Rule, text: str, but: str | None = None) -> Iterator[Source]:
         """Read the files that hold a folded text, of those that count for a rule that reads only code."""
@@ -91,10 +89,8 @@ class Project:
         return (path for path in filterfalse(self.is_exempt, self._files) if self._by_file.applies(rule, path))
 
     @cached_property
-    def _files(self) -> "Mapping[str, Blob | str]":
-        from arx_engine.git.diffs import WORK_TREE, files_at
-
-        return files_at(self._root, self._new or WORK_TREE)
+    def _files(self) -> Mapping[str, Blob | str]:
+        return files_at(self._root, self._new)
 
     def _read(self, paths: Iterable[str]) -> Iterator[Source]:
         for path, data in read_sides((path, self._files[path]) for path in paths):

@@ -4,31 +4,22 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from arx_engine import limits
 from arx_engine.errors import GitError, TooOldError
 from arx_engine.git.commands import fields, git
+from arx_engine.storage import disk
 
 _MARKS = ("linguist-generated", "linguist-vendored", "gitlab-generated")
 _UNDISTURBED = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null", "-c", "core.attributesFile=/dev/null")
 
 
-def marks_any_file(root: Path, commit: str) -> bool:
-    """Tell whether a commit's attributes have one of the marks at all. Most have none, and this is quick."""
-    patterns = (word for mark in _MARKS for word in ("-e", mark))
+def has_marks(folder: Path) -> bool:
+    """Tell whether a folder's own attributes use one of the marks. This needs no git, and most use none."""
     try:
-        git(
-            root,
-            "grep",
-            "-qF",
-            "--no-textconv",
-            *patterns,
-            commit,
-            "--",
-            ":(top,glob)**/.gitattributes",
-            may_fetch=True,
-        )
-    except (GitError, TooOldError):
+        data = disk.read_file(folder / ".gitattributes", limits.ENTRY_BYTES)[0]
+    except OSError:
         return False
-    return True
+    return any(mark.encode() in data for mark in _MARKS)
 
 
 def generated_or_vendored(root: Path, commit: str, paths: Sequence[str]) -> set[str]:

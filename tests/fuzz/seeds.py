@@ -31,6 +31,18 @@ SEEDS = {
         b'// top\n{\n  /*a*/ "servers": {"other": {"args": ["//", 1,],}, /*b*/\n},\r\n "x": "\\"", }',
         b'{"a": 1, "servers": { // one\n "arx": {"command": "x"} /*c*/ , "b": []}}',
     ],
+    "code": [
+        b'"""a"""\nfrom . import (a, # b\n b as c)\nimport a.b; __import__("a")  # arx-allow aaaaaa: why',
+        b"import {a} from 'a/b'; /* a */ x = /a/ + `${require('a')}` // a\nimport (\n b \"a\"\n)",
+        b'use a::{self, b::{c as d, *}}; mod m { use super::a; } r#"a"#; a::b()',
+        b'[project]\ndependencies = ["a>1"]\n[dependencies]\na = { package = "b" }',
+        b'{"dependencies": {"a": "1"}, "cells": [{\n "cell_type": "raw",\n "source": [\n  "a\\n"\n ]}]}',
+    ],
+    "shell": [
+        b"cd a && sudo -u b A=1 bash -c 'git push \"$(echo `a`)\"' 2>&1 | tee <(a) # b",
+        b"sh <<-'E'\npip install -r a b==1\nE\nfind . -exec eval $'a' \\;",
+    ],
+    "pattern": [b"sk-[a-z]{2,}x?\nsk-ab", b"(?i)a\\.b|(c|d)e+\\x41$\nCeeA", b"[]a]b{0}c\\b\n]c"],
     "record_text": RECORDS,
     "records": RECORDS,
 }

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shlex
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -13,8 +14,14 @@ from arx_engine.adr.files import Source
 from arx_engine.adr.links import Links
 from arx_engine.adr.records import read
 from arx_engine.adr.vocabulary import vocabulary_of
+from arx_engine.check.texts import source_of
+from arx_engine.check.waivers import waivers_in
+from arx_engine.code.packages import installed
+from arx_engine.code.patterns import LinePattern
+from arx_engine.code.shell import commands
+from arx_engine.kinds import parse_rule
 from arx_engine.storage import archive, entry_file
-from arx_engine.text.clean import tidy_body
+from arx_engine.text.clean import folded, tidy_body
 from arx_engine.text.encoding import decode
 from arx_mcp.setup.files import UnsafeEditError
 from arx_mcp.setup.jsonc import Document
@@ -145,6 +152,39 @@ def records(data):
         assert opened.list().total == total
 
 
+CODE_FILES = "a.py a.js a.tsx a.go src/a.rs A.kt a.ipynb pyproject.toml package.json Cargo.toml go.mod setup.py".split()
+
+
+def code(data):
+    """Every reader gives lines that the file has."""
+    for path in CODE_FILES:
+        file = source_of(Path("absent"), data, path)
+        assert len(file.code.bare()) == len(file.text)
+        lines = [waiver.line for waiver in waivers_in(file)]
+        for rule in ("forbids a", "no-import a", "no-import a.b", "no-import a/b"):
+            lines += parse_rule(rule).places(file)
+        assert all(1 <= line <= len(file.lines) for line in lines)
+
+
+def shell(data):
+    """Any line is split, and any text in single quotes is no command."""
+    line = decode(data)
+    for command in commands(line):
+        installed(command)
+        command.holds(command)
+    assert [command.program for command in commands(f"echo {shlex.quote(line)}")] == ["echo"]
+
+
+def pattern(data):
+    """A line that matches a pattern holds one of its clues."""
+    text, _, line = decode(data).partition("\n")
+    compiled = LinePattern(text)
+    with suppress(ValueError, TimeoutError):
+        if list(compiled.matching([(1, line)])):
+            assert any(clue in folded(line) for clue in compiled.clues)
+
+
 TARGETS = {
-    target.__name__: target for target in (front_matter, archive_lines, journal, query, jsonc, record_text, records)
+    target.__name__: target
+    for target in (front_matter, archive_lines, journal, query, jsonc, record_text, records, code, shell, pattern)
 }

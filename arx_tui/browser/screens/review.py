@@ -38,6 +38,7 @@ class ReviewList(EntryRows):
         """None stands for a heading."""
         self._headings: list[str] = []
         """The heading of each row's section."""
+        self._review: Review | None = None
 
     @property
     def item(self) -> Item | None:
@@ -52,6 +53,11 @@ class ReviewList(EntryRows):
         return self.item.entry if isinstance(self.item, Fork) else self.selected
 
     @property
+    def reason(self) -> str | None:
+        """Why the entry under the cursor is here, where its page does not say."""
+        return self._review.reason(self.selected) if self._review and self.selected else None
+
+    @property
     def heading(self) -> str:
         return f"Review · {sum(row is not None for row in self._rows):,}"
 
@@ -60,7 +66,7 @@ class ReviewList(EntryRows):
 
     def _show(self, review: Review) -> None:
         before = self.item
-        self._rows, self._headings = [], []
+        self._review, self._rows, self._headings = review, [], []
         for section, items in review.sections():
             self._rows += [None, *items]
             self._headings += [section.heading] * (len(items) + 1)
@@ -134,6 +140,7 @@ class ReviewScreen(EntryScreen):
             fix = Text.assemble(("To fix it: ", palette.good), styled(item.fix or ""))
             self.detail.show_text(item.severity, Text("\n\n").join((place, styled(item.message), fix)))
         elif self.entries.subject:
+            self.detail.remark = (self.entries.subject.id, self.entries.reason)
             self.detail.read(self.entries.subject)
         else:
             self.detail.show_text("Entry", Text())

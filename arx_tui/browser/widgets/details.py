@@ -53,6 +53,8 @@ class DetailPanes(Vertical):
         super().__init__(self.page, self.lineage, self.grounds, id="detail")
         self.previewed: Entry | None = None
         """The entry on the page, while that is not the list's."""
+        self.remark: tuple[str, str | None] = ("", None)
+        """An id, and what to say above that entry's page."""
         self._watched = watched
         self._entries = entries
         self._subject: Entry | None = None
@@ -160,8 +162,9 @@ class DetailPanes(Vertical):
     def _show_page(self, details: Details) -> None:
         id, subject = details.entry.id, self._subject
         hit = subject if isinstance(subject, Hit) and subject.id == id else None
+        remark = self.remark[1] if self.remark[0] == id else None
         waivers = self._waivers[1] if self._waivers[0] == id else ()
-        page = EntryPage(details, hit, as_typed=self._as_typed, waivers=waivers)
+        page = EntryPage(details, hit, as_typed=self._as_typed, waivers=waivers, remark=remark)
         known_for, known = self._provenance
         page = page._replace(provenance=known) if known_for == id else page._replace(awaits_provenance=bool(known))
         self.page.show_page(page, self._highlights)

@@ -13,7 +13,7 @@ from arx_engine import Entry, Hit, counted, standing, what_changed, without_data
 from arx_tui.browser import keys
 from arx_tui.browser.journal import Details
 from arx_tui.browser.standing import MAX_NAMED, USUAL_STATUSES, Bar, naming, notice_bars
-from arx_tui.browser.text import link_to, long_date, plain_lines, styled, wrapped
+from arx_tui.browser.text import link_to, long_date, plain_lines, sentence, styled, wrapped
 from arx_tui.browser.themes import Palette
 from arx_tui.gutter import glyph
 
@@ -33,6 +33,8 @@ class EntryPage(NamedTuple):
     """Whether to keep a line free for the provenance, so that the reasons do not move when it comes."""
     as_typed: bool = False
     waivers: Sequence[Waiver] = ()
+    remark: str | None = None
+    """Why it is in the review."""
 
     def lines(self, width: int, palette: Palette, max_chars: int | None = None) -> list[Text]:
         entry = self.details.entry
@@ -54,6 +56,8 @@ class EntryPage(NamedTuple):
         return lines
 
     def _how_found(self, palette: Palette) -> Iterator[Bar]:
+        if self.remark:
+            yield palette.caution, styled(f"{sentence(self.remark)}.", palette.caution)
         if self.hit and self.hit.via:
             label = "Found by meaning, through " if self.hit.by_meaning else "Found through "
             yield from naming(palette.code, label, [self.hit.via], palette)
