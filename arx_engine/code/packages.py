@@ -81,7 +81,7 @@ Listed = Iterator[tuple[str, int]]
 
 def _requirements(source: Source) -> Listed:
     # What pip-compile wrote is a lock file.
-    if not re.search(r"(?m)^\s*# +via\b", source.text):
+    if not re.search(r"(?m)^ *+# +via\b", source.text):
         for found in re.finditer(r"(?m)^[ \t]*+([A-Za-z0-9][\w.-]*+)[ \t]*+(?:[\[<>=!~;@(#\\]|$)", source.text):
             yield found[1], found.start(1)
 

@@ -17,7 +17,7 @@ _MOST_CHARS = 1000
 _MOST_REPEATS = 100_000
 
 # An escape, a class, a count or any one character.
-_PART = r"(?s)\\(?:[xuU0-9][0-9a-fA-F]*|[NpP]\{.*?\}|.)|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\{.*?\}|."
+_PART = r"(?s)\\(?:[xuU0-9][0-9a-fA-F]*|[NpP]\{.*?\}|.)|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\{[\d,]+\}|."
 
 
 class LinePattern:
@@ -73,8 +73,10 @@ class LinePattern:
         import regex  # Unlike `re`, it can be interrupted. It adds a third to the time of a hook.
 
         self.validate()
+        # `regex` would take `{e}` for a request to match roughly.
+        parts = (r"\{" if part == "{" else part for part in re.findall(_PART, self._pattern))
         try:
-            return regex.compile(self._pattern)
+            return regex.compile("".join(parts))
         except (regex.error, RecursionError) as error:
             raise ValueError(f"it is not a regular expression: {error}") from None
 

@@ -159,7 +159,7 @@ class RecordReader:
             if isinstance(value, str):
                 # One line may hold several, with or without the brackets that YAML would not accept around a glob.
                 listed = re.fullmatch(r"\[([^\[\]]*)\]", value)
-                separator = r",(?![^{}]*\})" if listed else r", (?![^{}]*\})"
+                separator = ("," if listed else ", ") + r"(?![^{}]{0,200}+\})"
                 value = [path.strip(" '\"") for path in re.split(separator, listed[1] if listed else value)]
             paths += (path for path in _flattened(value) if path.strip())
         return tuple(dict.fromkeys(paths))

@@ -10,6 +10,8 @@ FINDINGS = [
     ("query", b'path:"x'),
     ("jsonc", b'{"servers":""}'),
     ("jsonc", b'{"servers":"-"}'),
+    ("pattern", b"ab{|c}\nc}"),
+    ("pattern", b"abc{e}\nx"),
     ("jsonc", b"\x1c//"),
     ("jsonc", b"\xc2\xa0//"),
 ]
