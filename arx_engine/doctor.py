@@ -94,7 +94,7 @@ def _forks(snapshot: Snapshot) -> Iterator[Problem]:
 
 def _unmatched_paths(snapshot: Snapshot, follow: Follow) -> Iterator[Problem]:
     entries = snapshot.placed
-    missing = unmatched(snapshot.root, {pattern for entry in entries for pattern in entry.paths})
+    missing = unmatched(snapshot.root, {pattern for entry in entries for pattern in entry.paths if pattern[0] != "!"})
     moves = follow(entries)
     for entry in entries:
         if moved := moved_places(entry, moves):

@@ -19,9 +19,10 @@ from arx_engine.text.clean import clip, folded
 if TYPE_CHECKING:
     from arx_engine.code.shell import Command
 
-# The well-known Python packages that are not named after their module.
+# The well-known packages that are not named after their module.
 _DISTRIBUTIONS = {
     "bs4": "beautifulsoup4",
+    "com.google.common": "guava",
     "crypto": "pycryptodome",
     "cv2": "opencv-python",
     "dateutil": "python-dateutil",
@@ -88,6 +89,7 @@ class Kind:
     example: str
     deed: str
     """What it forbids, as the subject of a sentence. `{}` is its value."""
+    remedy = "Do without it"
     reads_only_code = False
     """Whether it leaves out prose, lock files and generated files."""
     guards = False
@@ -280,7 +282,8 @@ class NoPattern(Kind):
 class MustHave(Kind):
     name = "must-have"
     example = "must-have openai<3"
-    deed = "doing without {}"
+    deed = "leaving out {}"
+    remedy = "Put it back"
     reads_only_code = True
     guards = True
 
@@ -316,6 +319,7 @@ class NoEdit(Kind):
     name = "no-edit"
     example = "no-edit"
     deed = "changing or deleting this file"
+    remedy = "Leave it as it was, and add a new file"
     guards = True
     is_seen_in_files = False
 

@@ -13,7 +13,7 @@ from arx_engine.entry import Entry
 from arx_engine.git.moves import followed_rules
 from arx_engine.kinds import Edit, Kind, Places
 from arx_engine.problem import UNREADABLE
-from arx_engine.rules import Rule, RulesByFile
+from arx_engine.rules import Area, Rule, RulesByFile
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import path_inside, spellings
 from arx_engine.text.clean import folded
@@ -98,9 +98,13 @@ class RuleChecker:
         yield from ((rule, kind, edit) for rule, kind in (new.remembered(self._candidates) if new else ()))
         for rule, kind in self._guards:
             if old and not edit.is_new and self.by_file.applies(rule, *old.names):
-                # To move a file out of the governed ones is to delete it.
-                kept = new if new and self.by_file.applies(rule, *new.names) else None
-                yield rule, kind, Edit(old, kept, partial(self.project.code_holding, rule, but=edit.file.path))
+                kept = new if new and (new.path == old.path or self._is_followed(rule, new)) else None
+                yield rule, kind, Edit(old, kept, partial(self.project.code_holding, rule, but=old.path))
+
+    def _is_followed(self, rule: Rule, file: Source) -> bool:
+        """Tell whether a file has moved with the whole of a rule's path. To move it otherwise is to delete it."""
+        stored = Area.of(rule.entry.paths).paths
+        return self.by_file.applies(rule, *file.names) and self.by_file.matching(*file.names).isdisjoint(stored)
 
     def findings(self, edits: Sequence[Edit], *, note_waivers: bool = True) -> list[Finding]:
         edits = [edit for edit in edits if not self.project.is_own_output(edit.file)]
@@ -181,7 +185,8 @@ class RuleChecker:
             is_lifted = self.by_file.is_lifted(rule, ".")
             if not is_lifted and kind.is_missing_from(partial(self.project.code_holding, rule)):
                 finding = breach(rule, kind)
-                yield finding._replace(message=f"no governed file has it: {finding.message}", path=rule.area.paths[0])
+                path = rule.area.paths[0] if rule.entry.paths or not rule.entry.id else rule.entry.copy.path
+                yield finding._replace(message=f"no governed file has it: {finding.message}", path=path)
 
 
 def _filed(pairs: Iterable[tuple[str, Candidate]]) -> dict[str, list[Candidate]]:

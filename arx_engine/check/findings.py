@@ -56,16 +56,12 @@ def breach(rule: Rule, kind: Kind) -> Finding:
         resting = [named(one) for one in reachable(entry.follow("supports"), lambda one: one.follow("supports"))]
         stop += f" That is an assumption, on which these rest: {', '.join(resting)}." if resting else ""
         change = f"say that it no longer holds (arx reverse {id} --reason TEXT)"
-    waiver = f"a comment “{WAIVER_MARK} {clip(short_name(entry), 80)}: REASON”, or " if kind.can_be_waived else ""
+    waiver = f"a comment “{WAIVER_MARK} {hex_part(id) or id}: REASON”, or " if kind.can_be_waived else ""
     message = (
-        f"{deed} is forbidden by {named(entry)}{because}{stop} Do without it; or {change};"
+        f"{deed} is forbidden by {named(entry)}{because}{stop} {kind.remedy}; or {change};"
         f" or have a person allow it here ({waiver}arx add override MESSAGE --amends {id} --path PATH)"
     )
     return Finding(rule.severity, FORBIDDEN, entry.id, message)
-
-
-def short_name(entry: Entry) -> str:
-    return hex_part(entry.id) or entry.id
 
 
 def quoted(text: str, width: int = 120) -> str:

@@ -89,7 +89,7 @@ def _limits(snapshot: Snapshot, folder: Folder, diff: Diff, moves: Moves) -> Ite
     if in_git_folder(folder.root, "shallow"):
         from arx_engine.git.unmatched import unmatched
 
-        if lost := unmatched(folder.root, {path for rule in rules(snapshot) for path in rule.entry.paths} - {*moves}):
+        if lost := unmatched(folder.root, {path for rule in rules(snapshot) for path in rule.area.paths} - {*moves}):
             yield (
                 f"Nothing matches {clip(', '.join(sorted(lost)), 200)}, and a shallow clone cannot tell whether its"
                 " files have moved; fetch the whole history for its rules to follow them."

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import filterfalse
 
 from arx_engine.check.texts import exemption_test, read_sides, source_of
-from arx_engine.code.roles import is_lock_file, is_prose
+from arx_engine.code.roles import is_docs_folder, is_lock_file, is_prose
 from arx_engine.code.source import Source
 from arx_engine.git.attributes import generated_or_vendored, has_marks
 from arx_engine.git.diffs import STAGED, WORK_TREE, files_at
@@ -62,6 +62,9 @@ class Project:
 
     def _find_code(self, rule: Rule, pattern: str) -> bool:
         paths = [path for path in self._governed(rule) if pattern in self._by_file.matching(path)]
+        # Real documentation has a style sheet or a script beside its pages.
+        if is_docs_folder(pattern):
+            return False
         # Settings such as `.gitkeep` do not make a folder one of code, and nor do images.
         likely = [path for path in paths if not (is_prose(path) or posixpath.basename(path).startswith("."))]
         self.look_up(likely)

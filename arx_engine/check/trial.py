@@ -9,7 +9,7 @@ from arx_engine.entry import Entry
 from arx_engine.git.diffs import WORK_TREE, ChangedFile, files_at
 from arx_engine.git.unmatched import unmatched
 from arx_engine.record import Copy
-from arx_engine.rules import Follow, Rule, refuse_faults
+from arx_engine.rules import Follow, Rule, refuse_faults, stored_places
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import stored_path
 from arx_engine.text.clean import counted, one_line
@@ -24,7 +24,8 @@ def tried_rule(snapshot: Snapshot, text: str, paths: Sequence[str]) -> Rule:
 
 def notes_on_trial(snapshot: Snapshot, rule: Rule, *, whole: bool) -> Iterator[str]:
     yield from (
-        f"The path {one_line(path)} matches nothing." for path in sorted(unmatched(snapshot.root, rule.entry.paths))
+        f"The path {one_line(path)} matches nothing."
+        for path in sorted(unmatched(snapshot.root, stored_places(rule.entry)))
     )
     for kind in rule.kinds.values():
         if not kind.can_be_waived:

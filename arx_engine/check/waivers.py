@@ -6,13 +6,14 @@ from contextlib import suppress
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from arx_engine.check.findings import WAIVER_MARK, short_name
+from arx_engine.check.findings import WAIVER_MARK
 from arx_engine.check.texts import exemption_test, read_source
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip, one_line
+from arx_engine.text.ids import SHORT_ID_DIGITS, hex_part
 
 _WAIVER = rf"(?i){WAIVER_MARK}[ \t]++([\w-]++)[ \t]*+(?::((?:(?!{WAIVER_MARK}|\*/|-->|#\}}).){{0,500}}+))?"
 
@@ -36,7 +37,9 @@ class Waiver(NamedTuple):
 
 def names_of(entry: Entry) -> set[str]:
     """Return all that a waiver may call an entry. It outlives a revision, but not a new decision."""
-    return {name.lower() for version in entry.versions for name in (version.id, short_name(version))}
+    hexes = filter(None, (hex_part(version.id) for version in entry.versions))
+    short = (digits[:length] for digits in hexes for length in range(SHORT_ID_DIGITS, len(digits) + 1))
+    return {name.lower() for name in (*short, *(version.id for version in entry.versions))}
 
 
 def waivers_in(file: Source | None) -> list[Waiver]:

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from arx_engine.code.literals import offsets
 from arx_engine.code.source import Source
-from arx_engine.code.syntax import syntax_of
 
 # A line that may import the word before which a NUL was put: it has the keyword, or goes on with a list of names.
 _IMPORTING_LINES = {
@@ -32,11 +31,13 @@ class Import(NamedTuple):
     offset: int
     start: int
     """Where its statement begins."""
+    known: str = ""
+    """A start of its name that says nothing by itself: it is a guess, or another import has given it already."""
 
 
 def imports_of(source: Source, module: str, words: Collection[str]) -> list[Import]:
     """Find the imports of a module, or of one below it. Its name ends in one of these folded `words`."""
-    language = syntax_of(source.path).language
+    language = source.syntax.language
     length = _length_to_read(source, language, words) if language else 0
     if not length:
         return []
@@ -51,12 +52,16 @@ def imports_of(source: Source, module: str, words: Collection[str]) -> list[Impo
     else:
         names = [module.replace("::", ".").replace("-", "_").removesuffix(".*")]
         below = [f"{names[0]}."]
-    return [found for found in _imports(source, length) if found.name in names or found.name.startswith(tuple(below))]
+
+    def is_banned(name: str) -> bool:
+        return name in names or name.startswith(tuple(below))
+
+    return [found for found in _imports(source, length) if is_banned(found.name) and not is_banned(found.known)]
 
 
 @lru_cache(maxsize=2)
 def _imports(source: Source, length: int) -> list[Import]:
-    return list(_READERS[syntax_of(source.path).language](source, source.code.bare(length)))
+    return list(_READERS[source.syntax.language](source, source.code.bare(length)))
 
 
 def _length_to_read(source: Source, language: str, words: Collection[str]) -> int:
@@ -100,29 +105,38 @@ def _python(source: Source, code: str) -> Iterator[Import]:
     for statement in re.finditer(_PYTHON_IMPORT, code):
         start = statement.start()
         origin = re.compile(_PYTHON_FROM).search(code, max(0, start - 300), start)
-        packages = _python_modules(source, re.sub(r"[\s\\]", "", origin[1])) if origin else [""]
+        packages = _python_modules(source, re.sub(r"[\s\\]", "", origin[1])) if origin else {"": ""}
         if origin:
             start = origin.start()
-            yield from (Import(package, start, start) for package in packages)
+            yield from (Import(package, start, start, guess) for package, guess in packages.items())
         for found in re.compile(_PYTHON_NAME).finditer(code, *statement.span(1)):
             name = "".join(found[1].split())
-            yield from (Import(f"{package}.{name}".lstrip("."), found.start(), start) for package in packages)
+            for package, guess in packages.items():
+                yield Import(f"{package}.{name}".lstrip("."), found.start(), start, guess)
     for call in re.finditer(_PYTHON_CALL, code):
         yield Import(_string_at(source, call.end()), call.end(), call.start())
 
 
-def _python_modules(source: Source, module: str) -> list[str]:
-    """Return each full name that a module may have. For a relative one, that depends on the folder on `sys.path`."""
+def _python_modules(source: Source, module: str) -> dict[str, str]:
+    """Return each full name that a module may have, with its first part if that is only a guess.
+
+    A relative one is named from the folder on `sys.path`, and `app/redis/` may be `redis` or `app.redis`.
+    """
     name = module.lstrip(".")
     if name == module:
-        return [module]
+        return {module: ""}
     folders = source.path.split("/")[:-1]
-    packages = (
-        at for at in range(len(folders)) if os.path.isfile(source.root.joinpath(*folders[: at + 1], "__init__.py"))
-    )
-    top = next(packages, len(folders) - 1)
-    folders = folders[: max(0, len(folders) + 1 - (len(module) - len(name)))]
-    return [".".join([*folders[at:], name]).rstrip(".") for at in range(min(top + 1, len(folders)))]
+
+    def holds(depth: int, *files: str) -> bool:
+        return any(os.path.isfile(source.root.joinpath(*folders[:depth], file)) for file in files)
+
+    top = next((depth for depth in range(len(folders)) if holds(depth + 1, "__init__.py")), len(folders) - 1)
+    package = folders[: max(0, len(folders) + 1 - (len(module) - len(name)))]
+    found = {}
+    for depth in range(min(top + 1, len(package))):
+        is_sure = not depth or folders[depth - 1] in ("src", "lib") or holds(depth, "pyproject.toml", "setup.py")
+        found[".".join([*package[depth:], name]).rstrip(".")] = "" if is_sure else package[depth]
+    return found
 
 
 # JavaScript and TypeScript
@@ -182,7 +196,7 @@ def _go_module(source: Source) -> tuple[str, str]:
 
 _RUST_USE = r"(?:use|extern\s++crate)\b(?<!\wuse)([\w\s:{},*#]*+)(;?)"
 _RUST_USE_PART = r"\bas\s+(?:r#)?(\w+)|(?:r#)?(\w+|[{},*])"
-_RUST_PATH = r"(?<![\w:])(?:::)?(\w++(?:::\w++)++)"
+_RUST_PATH = r"(?<!\w)(?<!::)(?:::)?(\w++(?:::\w++)++)"
 
 
 def _rust(source: Source, code: str) -> Iterator[Import]:
@@ -190,21 +204,22 @@ def _rust(source: Source, code: str) -> Iterator[Import]:
     statements = [statement for statement in re.finditer(_RUST_USE, code) if statement[2]]
     leaves = [(statement.start(), *leaf) for statement in statements for leaf in _use_tree(statement)]
     modules = set(re.findall(r"mod\s++(\w+)", code))
-    paths = [(start, parts, at) for start, parts, at, _ in leaves if parts[0] not in modules]
-    local_names = modules | {alias for _, parts, _, alias in leaves if alias != parts[0]}
+    used = {alias: parts for _, parts, _, alias in leaves if alias != parts[0]}
+    module_at = _rust_modules(source.path, code)
+
+    def full_name(parts: list[str], at: int) -> str:
+        if parts[0] in ("self", "super") or parts[0] in modules:
+            here = module_at(at)
+            below = [one for one in parts if one not in ("self", "super")]
+            parts = here[: max(1, len(here) - parts.count("super"))] + below
+        return ".".join(parts)
+
+    yield from (Import(full_name(parts, at), at, start) for start, parts, at, _ in leaves)
     expressions = re.sub(_RUST_USE, lambda found: " " * len(found[0]) if found[2] else found[0], code)
     for found in re.finditer(_RUST_PATH, expressions):
-        if (parts := found[1].split("::"))[0] not in local_names:
-            paths.append((found.start(), parts, found.start()))
-    paths += ((start, ["self", *parts], at) for start, parts, at, _ in leaves if parts[0] in modules)
-    module_at = _rust_modules(source.path, code)
-    for start, parts, at in paths:
-        if parts[0] in ("self", "super"):
-            here = module_at(at)
-            parts = here[: max(1, len(here) - parts.count("super"))] + [
-                one for one in parts if one not in ("self", "super")
-            ]
-        yield Import(".".join(parts), at, start)
+        (first, *rest), at = found[1].split("::"), found.start()
+        known = full_name(used[first], at) if first in used else ""
+        yield Import(full_name([*used.get(first, [first]), *rest], at), at, at, known)
 
 
 def _use_tree(statement: re.Match[str]) -> Iterator[tuple[list[str], int, str]]:

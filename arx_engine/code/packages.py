@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arx_engine.code.roles import is_requirements_file
@@ -31,6 +31,7 @@ _OPTIONS_WITH_VALUES = (
     *("-r", "-c", "-e", "-i", "-t", "-n", "-p", "-F", "-C", "-G", "--group", "--extra", "--optional", "--package"),
     *("--features", "--filter", "--workspace", "--prefix", "--python", "--rename", "--target", "--directory"),
 )
+_TOML_KEY = r'(?m)^[ \t]*+"?([\w-]++)(?="?[ \t]*+[=.])'
 _REQUIREMENT = r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:[\[<>=!~;@(#]|$)"
 
 
@@ -46,7 +47,10 @@ class Package(NamedTuple):
             return name == module or name.startswith(f"{module}/")
         if ":" in name:
             group, _, artifact = name.partition(":")
-            return module in (name, artifact) or f"{group}.{artifact.replace('-', '.')}.".startswith(f"{module}.")
+            dotted = f"{group}.{artifact}.".replace("-", ".")
+            # Old artifacts lack the start of their package's name: `joda-time:joda-time` is org.joda.time.
+            is_old = "-" in group and "." not in group and module.endswith(f".{group.replace('-', '.')}")
+            return module in (name, artifact) or dotted.startswith(f"{module}.") or is_old
         return _plain(name) == _plain(module)
 
 
@@ -113,7 +117,8 @@ def _pyproject(source: Source) -> Listed:
         *("packages", "dev-packages"),
     )
     listed = (item for keys in lists for items in _at(data, keys) for item in items if isinstance(item, str))
-    return _located(source, [found[1] for item in listed if (found := re.match(_REQUIREMENT, item))])
+    names = {item: found[1] for item in listed if (found := re.match(_REQUIREMENT, item))}
+    return _located(source, names, rf"""{_TOML_KEY}|"([^"\n]*+)"|'([^'\n]*+)'""")
 
 
 def _cargo(source: Source) -> Listed:
@@ -123,7 +128,8 @@ def _cargo(source: Source) -> Listed:
     named = (
         spec.get("package", name) if isinstance(spec, dict) else name for one in tables for name, spec in one.items()
     )
-    return _located(source, list(named))
+    names = {name: name for name in named if isinstance(name, str)}
+    return _located(source, names, rf'{_TOML_KEY}|dependencies\.([\w-]++)|\bpackage *+= *+"([\w-]++)')
 
 
 def _go_mod(source: Source) -> Listed:
@@ -133,15 +139,18 @@ def _go_mod(source: Source) -> Listed:
 
 
 def _pom(source: Source) -> Listed:
-    pair = r"<dependency>\s*+<groupId>([^<]++)</groupId>\s*+<artifactId>([^<]++)<"
-    return ((f"{found[1]}:{found[2]}", found.start(2)) for found in re.finditer(pair, source.code.bare()))
+    for listed in re.finditer(r"<dependency>(?:\s*+<\w++>[^<]*+</\w++>)++", source.code.bare()):
+        tags = {tag[1]: tag for tag in re.compile(r"<(\w+)>\s*+([^<\s]*+)").finditer(source.text, *listed.span())}
+        if "groupId" in tags and "artifactId" in tags:
+            yield f"{tags['groupId'][2]}:{tags['artifactId'][2]}", tags["artifactId"].start()
 
 
 def _gradle(source: Source) -> Listed:
-    for found in re.finditer(r"['\"]([\w-]++(?:\.[\w-]++)*+:[\w.-]++)[:'\"]", source.text):
+    """Read "group:name:1", and `group: "a", name: "b"`."""
+    for found in re.finditer(r"""['"]([\w.-]++)(?::|['"], *+name *+[:=] *+['"])([\w.-]++)[:'"]""", source.text):
         line = source.text[max(0, found.start() - 40) : found.start()].rpartition("\n")[2]
         if not source.code.comment_at(found.start()) and "exclude" not in line:
-            yield found[1], found.start()
+            yield f"{found[1]}:{found[2]}", found.start()
 
 
 def _toml(source: Source) -> Any:
@@ -159,13 +168,12 @@ def _at(data: Any, keys: str) -> list[Any]:
     return [value for value in found if isinstance(value, list | dict)]
 
 
-def _located(source: Source, names: list[Any]) -> Listed:
-    """Find where these dependencies stand, which a parser does not say: each as a key, or at the start of a string."""
-    wanted = {name for name in names if isinstance(name, str)}
-    for found in re.finditer(r"(?m)(?:^[ \t]*+|[\"']|dependencies\.)([\w@][\w./-]*+)", source.text):
-        name = found[1] if found[1] in wanted else found[1].removeprefix("dependencies.").partition(".")[0]
-        if name in wanted and not source.code.comment_at(found.start(1)):
-            yield name, found.start(1)
+def _located(source: Source, names: Mapping[str, str], place: str) -> Listed:
+    """Find where dependencies stand, which a parser does not say. `names` has each by its text at a `place`."""
+    for found in re.finditer(place, source.text):
+        group = found.lastindex or 0
+        if found[group] in names and not source.code.comment_at(found.start(group)):
+            yield names[found[group]], found.start(group)
 
 
 _READERS: dict[str, Callable[[Source], Listed]] = {

@@ -1,9 +1,11 @@
-"""What a file's name says of it: whether it is prose, a lock file, or a list of Python requirements."""
+"""What a path says of a file: whether it is prose, a lock file, or a list of Python requirements."""
 
 import posixpath
 import re
 
-_PROSE_EXTENSIONS = "md markdown mdx mdc rst adoc asciidoc txt text org rdoc textile pod tex po pot svg 1 5 7 8".split()
+_PROSE_EXTENSIONS = (
+    "md markdown mdx mdc qmd rmd rst adoc asciidoc txt text org rdoc textile pod tex po pot svg 1 5 7 8".split()
+)
 _PROSE_NAMES = (
     r"(?i)(readme|change(log|s)|history|news|licen[cs]e|copying|notice|authors|contribut(ing|ors)|todo)(-\w+)?"
 )
@@ -16,10 +18,14 @@ def is_requirements_file(path: str) -> bool:
 
 
 def is_prose(path: str) -> bool:
-    name = posixpath.basename(path)
+    name = posixpath.basename(path).removesuffix(".in")
     if name in ("CMakeLists.txt", "robots.txt") or is_requirements_file(path):
         return False
     return posixpath.splitext(name)[1][1:].lower() in _PROSE_EXTENSIONS or re.fullmatch(_PROSE_NAMES, name) is not None
+
+
+def is_docs_folder(path: str) -> bool:
+    return posixpath.basename(path.removesuffix("**").rstrip("/")).lower() in ("doc", "docs", "documentation")
 
 
 def is_lock_file(path: str) -> bool:

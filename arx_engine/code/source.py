@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from arx_engine.text.clean import folded
 
 if TYPE_CHECKING:
-    from arx_engine.code.syntax import Code
+    from arx_engine.code.syntax import Code, Syntax
 
 T = TypeVar("T")
 
@@ -48,9 +48,15 @@ class Source:
         return self.code if self.text.isascii() else self._scanned(self.folded)
 
     def _scanned(self, text: str) -> Code:
-        from arx_engine.code.syntax import Code, syntax_of
+        from arx_engine.code.syntax import Code
 
-        return Code(text, syntax_of(self.path))
+        return Code(text, self.syntax)
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        from arx_engine.code.syntax import syntax_of
+
+        return syntax_of(self.path, self.text)
 
     @cached_property
     def line_at(self) -> LineNumbers:

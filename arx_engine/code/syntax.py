@@ -28,6 +28,8 @@ _REGEX = (
 )
 _SLASHES = r"//(?<!://)"
 _HASH = r"#(?<!\S#)"
+_GLOB = re.compile(r"\w/\*(?:[.<]|\*/[*\w])")
+"""As in the text of `<p>src/*.ts</p>`, where it opens no comment."""
 _STARS = {"/*": "*/"}
 _TAGS = {"<!--": "-->"}
 
@@ -58,7 +60,9 @@ _SYNTAXES = {
     "css": Syntax("", (), _STARS),
     "php": Syntax("", (_SLASHES, _HASH + r"(?!\[)"), _STARS | _TAGS),
     "tf tfvars hcl nix": Syntax("", (_SLASHES, _HASH), _STARS),
-    "sh bash zsh fish yml yaml toml rb rake pl pm r jl ex exs cmake mk graphql gql txt in": Syntax("", (_HASH,)),
+    "sh bash zsh fish yml yaml toml pl pm r jl cmake mk graphql gql txt in": Syntax("", (_HASH,)),
+    "rb rake": Syntax("", (_HASH,), {"\n=begin": "\n=end"}),
+    "ex exs": Syntax("", (_HASH,), {'@doc """': '"""', '@moduledoc """': '"""'}),
     "ps1 psm1": Syntax("", (_HASH,), {"<#": "#>"}),
     "ini cfg": Syntax("", (_HASH, r";(?<![^\n];)")),
     "sql": Syntax("", ("--",), _STARS),
@@ -74,12 +78,11 @@ _BY_EXTENSION = {extension: syntax for listed, syntax in _SYNTAXES.items() for e
 _ANY_OTHER = Syntax("", (_HASH, r"//(?<!\S//)"))
 
 
-def extension_of(path: str) -> str:
-    return posixpath.splitext(path)[1][1:].lower()
-
-
-def syntax_of(path: str) -> Syntax:
-    return _BY_EXTENSION.get(extension_of(path), _ANY_OTHER)
+def syntax_of(path: str, text: str) -> Syntax:
+    extension = posixpath.splitext(path)[1][1:].lower()
+    if not extension and (script := re.match(r"#!.{0,100}?(python|node)", text)):
+        extension = {"python": "py", "node": "js"}[script[1]]
+    return _BY_EXTENSION.get(extension, _ANY_OTHER)
 
 
 class Span(NamedTuple):
@@ -116,7 +119,16 @@ class Code:
         before = self.text[max(comment.start, offset - 200) : offset]
         # One line may hold several, each behind a mark of its own.
         is_next_directive = self.text[comment.start] == "#" and re.search(r"\s#\s*$", before + self.text[offset])
-        return not is_next_directive and re.search(r"[^\W_]", before) is not None
+        if re.search(r"[^\W_]", before):
+            return not is_next_directive
+        return offset > comment.start and self._goes_on_with_a_sentence(comment)
+
+    def _goes_on_with_a_sentence(self, comment: Span) -> bool:
+        """Tell whether a line comment is plain words, and follows one that was cut off by the margin."""
+        above = self.text[max(0, comment.start - 300) : comment.start]
+        was_wrapped = re.search(r"(?:^|\n)[ \t]*+([/#;-]+)[^\n]{40,}[\w,`]\n[ \t]*+\Z", above)
+        own = self.text[comment.start : min(comment.end, comment.start + 300)]
+        return bool(was_wrapped and own.startswith(was_wrapped[1]) and re.fullmatch(r"\W+\w+[`)]*[ .,][^:=]*", own))
 
     def bare(self, length: int | None = None) -> str:
         """Return the text, or its start, with spaces for comments and for what is between a string's outer marks."""
@@ -139,6 +151,9 @@ def _spans(text: str, syntax: Syntax) -> Iterator[Span]:
         start, end = found.span()
         last_code = text[at:start].rstrip()[-1:] or last_code
         if closer := syntax.block_comments.get(found[0]):
+            if start and _GLOB.match(text, start - 1):
+                at = end
+                continue
             end = _end_of_block(text, end, found[0] if syntax.nests_comments else None, closer)
         if closer or (found.lastindex and not found.lastgroup):
             yield Span(start, end, is_comment=True)

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from arx_engine.entry import Entry
 from arx_engine.git import work_tree
-from arx_engine.rules import Follow, patterns
+from arx_engine.rules import Follow, patterns, stored_places
 from arx_engine.text.clean import clip
 
 
 def unmatched(root: Path, paths: Iterable[str]) -> set[str]:
-    """Return those of these paths that name nothing and match no file. An exclusion may well match none."""
-    named = (path for path in paths if not path.startswith("!"))
-    missing = {path for path in named if not os.path.lexists(root / path.replace("\0", "").lstrip("/"))}
+    """Return those of these paths that name nothing and match no file."""
+    missing = {path for path in paths if not os.path.lexists(root / path.replace("\0", "").lstrip("/"))}
     if not missing:
         return missing
     tree = patterns(root, missing)
@@ -24,8 +23,8 @@ def unmatched(root: Path, paths: Iterable[str]) -> set[str]:
 
 def notes_on_paths(root: Path, entry: Entry, follow: Follow) -> Iterator[str]:
     """Tell the writer of an entry which of its new paths match nothing."""
-    known = {path for old in entry.before for path in old.paths}
-    for path in sorted(unmatched(root, set(entry.paths) - known)):
+    known = {place for old in entry.before for place in stored_places(old)}
+    for path in sorted(unmatched(root, set(stored_places(entry)) - known)):
         advice = ""
         if "," in path and "{" not in path:
             advice = "; give each path by itself, or use braces, as in {src,lib}/"

@@ -183,9 +183,11 @@ def _meant_key(key: str) -> str | None:
     from difflib import SequenceMatcher
 
     typed = re.sub("[- ]", "_", key[:40].lower())
+    if typed in ("rule", "no_import", "no_command", "no_pattern", "no_edit"):
+        return "rules"
     # Some keys lie too near to ordinary ones, such as `roles` and `reviewed_by`.
-    if typed == "rule" or typed.startswith("review"):
-        return "rules" if typed == "rule" else None
+    if typed.startswith("review"):
+        return None
     for known in sorted(KNOWN_KEYS - {"id", "state", "rules", "severity"}):
         is_form = known == "forbids" and typed.startswith("forbid")
         is_near = typed[:1] == known[0] and SequenceMatcher(None, typed, known).ratio() >= 0.8

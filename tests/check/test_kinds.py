@@ -47,6 +47,20 @@ IMPORTS = [
         "shop/a/b.py",
         "from shop import (\n  db,  # not cli\n  cli, \n)\nfrom .. import cli \nfrom . import cli",
     ),
+    ("redis", "app/redis/a.py", "from . import b\nimport redis "),
+    ("redis", "src/redis/a.py", "from . import b "),
+    ("redis", "bin/run", "#!/usr/bin/env python3\nimport redis "),
+    ("moment", "a.jsx", "a = <p>src/*.ts</p>\nimport('moment') \n/* b */"),
+    (
+        "std::process::exit",
+        "src/a.rs",
+        "use std::process;\nprocess::exit(1); \nlet a:std::process::exit; \nprocess::id();",
+    ),
+    ("std::process", "src/a.rs", "use std::process; \nprocess::exit(1);"),
+    ("org.joda.time", "build.gradle", "api group: 'joda-time', name: 'joda-time' \napi 'a:time:1'"),
+    ("com.google.common", "pom.xml", "<dependency>\n<artifactId>guava</artifactId> \n<groupId>a</groupId>"),
+    ("log", "Cargo.toml", '[dependencies]\na = { features = ["log"] }\nb = { package = "log" } '),
+    ("flask", "pyproject.toml", '[project]\ndescription = "flask app"\ndependencies = ["flask>2"] '),
     ("shop.cli", "shop/cli/a.py", "from . import b "),
     (
         "moment",
@@ -231,7 +245,8 @@ def test_no_edit(journal, project):
     write(project, {"db/seed.bin": b"\0two", "db/1.sql": files["db/1.sql"].replace("\n", "\r\n")})
     (project / "db/2.sql").unlink()
     git(project, "mv", "db/3.sql", "db/8.sql")
-    git(project, "mv", "db/4.sql", "src/4.sql")
+    (project / "db/old").mkdir()
+    git(project, "mv", "db/4.sql", "db/old/")
     assert places(journal) == ["db/0.sql", "db/2.sql", "db/3.sql", "db/4.sql", "db/seed.bin"]
     assert places(journal, all=True) == []
     git(project, "reset", "-q", "--hard")
@@ -249,13 +264,18 @@ def test_no_edit(journal, project):
         ("a.ts", "get('http://a', moment) \n// do not @ts-ignore\n/** @ts-ignore */ "),
         ("a.py", 'x = 1  # noqa \ny = "#"  # type: ignore  # noqa \n# never noqa\ndef a():\n  r"""No\n  moment."""'),
         ("a.py", '"""Was: moment."""\nrun(\n  """select moment""" \n)\nx = """\nmoment \n"""'),
+        ("a.go", f"// {'we no longer use ' * 3}the\n// moment package.\n// {'a reason ' * 6}here\n// @ts-ignore "),
+        ("a.rb", "a = 1\n=begin\nno moment\n=end\nmoment "),
         ("a.sql", "-- was moment\nselect moment; "),
         ("a.yml", "a: it's  # not moment\nb: c#moment "),
         ("a.html", "<!-- no moment -->\n<script src=moment.js> "),
         ("Dockerfile", "# without moment\nRUN npm i moment "),
         ("a.py", "é = 'ß'  # not moment\nmoment "),
         ("requirements.txt", "moment "),
-        *((name, "moment") for name in ("README.md", "docs/a.rst", "CHANGELOG", "yarn.lock", "package-lock.json")),
+        *(
+            (name, "moment")
+            for name in ("README.md", "docs/a.rst", "a.1.in", "CHANGELOG", "yarn.lock", "package-lock.json")
+        ),
     ],
 )
 def test_forbids_reads_code(journal, path, text):
@@ -263,11 +283,16 @@ def test_forbids_reads_code(journal, path, text):
     assert broken_lines(journal, path, text) == marked(text)
 
 
-@pytest.mark.parametrize(("paths", "is_read"), [("docs/", True), ("*.md", True), ("web/", False), (".", False)])
+@pytest.mark.parametrize(
+    ("paths", "is_read"), [("docs/", True), ("notes/", True), ("*.md", True), ("web/", False), (".", False)]
+)
 def test_a_path_that_holds_no_code_still_reads_prose(journal, project, paths, is_read):
-    write(project, {"docs/logo.png": b"\0", "docs/.gitkeep": "", "web/a.js": "a"})
+    write(
+        project,
+        {"docs/logo.png": b"\0", "docs/conf.py": "a", "notes/.gitkeep": "a", "notes/a.png": b"\0", "web/a.js": "a"},
+    )
     journal.add("decision", "Say allowlist", paths=paths, forbids="whitelist")
-    assert broken_lines(journal, "web/a.md" if paths == "web/" else "docs/a.md", "A whitelist.") == [1] * is_read
+    assert broken_lines(journal, f"{paths if '/' in paths else 'web/'}a.md", "A whitelist.") == [1] * is_read
 
 
 def test_only_what_was_marked_before_the_change_is_generated(journal, project):
