@@ -36,6 +36,8 @@ class Move(NamedTuple):
     """The same, but with no file among them that came from elsewhere or was new."""
     seconds: int | None
     """When the last of them went, or None if that is not committed."""
+    former: Sequence[str] = ()
+    """The path itself, and each that its files have passed through since."""
 
 
 Moves = Mapping[str, Move]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+from arx_engine.git.objects import stashed
 from arx_engine.git.work_tree import head_and_changes
 
 _LARGEST_FILE_BYTES = 1 << 20
@@ -26,6 +27,8 @@ class Baseline(NamedTuple):
     """The checksums of each file that differed from `head`. A deleted file has none."""
     unread: list[str]
     """Other such files, which were too large or too many. Nothing is ever said of them."""
+    stashed: list[str]
+    """The commits of the newest stash."""
 
 
 def checksums(lines: Iterable[str]) -> list[int]:
@@ -50,7 +53,7 @@ def take_baseline(root: Path) -> Baseline:
             lines[path] = []
         except OSError:
             unread.append(path)
-    return Baseline(seconds, head, lines, unread)
+    return Baseline(seconds, head, lines, unread, stashed(root))
 
 
 def _lines_of(root: Path, path: str) -> Sequence[str]:

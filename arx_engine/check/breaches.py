@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, quoted
@@ -37,13 +38,23 @@ def check_edit(workspace: Workspace, path: str, old: str, new: str | None) -> li
             return []
         edit = Edit(before if old else None, None if new is None else after)
         found = checker.findings([edit]) if old != new and (edit.old or edit.new) else []
-        if any(finding.kind == FORBIDDEN and not finding.line for finding in found):
-            from arx_engine.git.objects import is_uncommitted_file
-
-            return checker.findings([edit._replace(is_new=is_uncommitted_file(snapshot.root, names[-1]))])
-        return found
+        return _as_git_sees_it(checker, edit, found) if found else []
 
     return workspace.read(answer)
+
+
+def _as_git_sees_it(checker: "RuleChecker", edit: Edit, found: list[Finding]) -> list[Finding]:
+    """Agree with `arx check`, which reads no ignored file, and guards none that is not committed."""
+    from arx_engine.git.objects import is_uncommitted_file
+    from arx_engine.git.work_tree import is_ignored, is_tracked
+
+    root, path = edit.file.root, edit.file.names[-1]
+    may_be_ignored = any((root / folder / ".gitignore").exists() for folder in PurePosixPath(path).parents)
+    if may_be_ignored and is_ignored(root, path) and not (is_tracked(root, path) or is_ignored(root, ".")):
+        return []
+    if any(finding.kind == FORBIDDEN and not finding.line for finding in found) and is_uncommitted_file(root, path):
+        return checker.findings([edit._replace(is_new=True)])
+    return found
 
 
 class RuleChecker:

@@ -62,7 +62,8 @@ def moved_paths(snapshot: Snapshot, moves: Moves, change: Sequence[ChangedFile] 
     deleted = [file.path for file in change or () if not file.new]
     for entry in (entry for entry in snapshot.placed if moves and entry.in_force):
         moved = moved_places(entry, moves)
-        if moved and (change is None or any(map(Patterns(old.removeprefix("!") for old in moved).govern, deleted))):
+        former = Patterns(path for old in moved for path in moves[old.removeprefix("!")].former)
+        if moved and (change is None or any(map(former.govern, deleted))):
             message = (
                 f"{named(entry)}: {where_moved(moved)}."
                 f" It follows them; store the new paths (arx confirm {clip(entry.id, 80)})"

@@ -4,7 +4,8 @@ A finding counts if it was written here, in a commit or not, and if it is new si
 what came by a pull or a checkout. The second leaves out what was there before, and what was fixed again.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from arx_engine.check.baseline import Baseline, checksums
@@ -12,14 +13,17 @@ from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.files import FileChecker
 from arx_engine.check.findings import FORBIDDEN, WAIVER, Finding
 from arx_engine.code.source import Source
-from arx_engine.git.diffs import NOTHING, WORK_TREE, ChangedFile, changed_files
-from arx_engine.git.history import own_commits
+from arx_engine.git.diffs import NOTHING, WORK_TREE, changed_files
 from arx_engine.git.moves import followed_rules
-from arx_engine.git.objects import checked_out_from_branches, prefix_and_head
-from arx_engine.git.work_tree import is_taking_in_commits
+from arx_engine.git.objects import prefix_and_head
+from arx_engine.git.reflog import OwnChange, copied_from, own_changes
 from arx_engine.kinds import Edit
+from arx_engine.rules import Rule
 from arx_engine.snapshot import Snapshot
 from arx_engine.workspace import Workspace
+
+Findings = dict[str, Finding]
+"""By their keys."""
 
 
 class NewFinding(NamedTuple):
@@ -29,56 +33,81 @@ class NewFinding(NamedTuple):
 
 
 def check_since(workspace: Workspace, baseline: Baseline) -> list[NewFinding]:
-    return workspace.read(lambda snapshot: _since(workspace, snapshot, baseline))
+    def answer(snapshot: Snapshot) -> list[NewFinding]:
+        rules = followed_rules(workspace, snapshot, afresh=True)
+        return _Since(snapshot, rules, baseline).findings() if rules else []
+
+    return workspace.read(answer)
 
 
-def _since(workspace: Workspace, snapshot: Snapshot, baseline: Baseline) -> list[NewFinding]:
-    root, start = snapshot.root, baseline.head or NOTHING
-    rules = RuleChecker(snapshot, followed_rules(workspace, snapshot, afresh=True), start)
-    if not rules.rules:
-        return []
-    files = FileChecker(snapshot, rules, citations=False)
+class _Since:
+    def __init__(self, snapshot: Snapshot, rules: Sequence[Rule], baseline: Baseline) -> None:
+        self._snapshot = snapshot
+        self._root = snapshot.root
+        self._baseline = baseline
+        self._start = baseline.head or NOTHING
+        self._rules = RuleChecker(snapshot, rules, self._start)
+        self._files = FileChecker(snapshot, self._rules, citations=False)
+        self._changed = cache(partial(changed_files, snapshot.root))
 
-    def edits_in(change: Sequence[ChangedFile], paths: Iterable[str] | None = None) -> Iterator[Edit]:
-        chosen = change if paths is None else [file for file in change if file.path in paths or not file.new]
-        return (edit for batch in files.suspect_edits(chosen, change) for edit in batch)
+    def findings(self) -> list[NewFinding]:
+        written: Findings = {}
+        for change in own_changes(self._root, prefix_and_head(self._root)[1], self._baseline.seconds):
+            written |= self._written_in(change)
+        if not (paths := _paths(written).difference(self._baseline.unread)):
+            return []
+        lines = self._baseline.lines
+        vanished = [sum for path in lines if not (self._root / path).exists() for sum in lines[path]]
+        edits = [self._from_baseline(edit, vanished) for edit in self._edits(self._start, WORK_TREE, paths)]
+        standing = self._keyed([edit for edit in edits if edit.old or edit.new])
+        return [NewFinding(key, one) for key, one in standing.items() if key in written and one.path in paths]
 
-    steps = [(parent or NOTHING, commit) for parent, commit in own_commits(root, baseline.seconds)]
-    if not is_taking_in_commits(root):
-        steps.append((prefix_and_head(root)[1] or NOTHING, WORK_TREE))
-    changes = {step: changed_files(root, *step) for step in steps}
-    written = dict(found for change in changes.values() for found in _keyed(rules, list(edits_in(change))))
-    paths = {finding.path or "" for finding in written.values()}.difference(baseline.unread)
-    if not paths:
-        return []
-    paths -= checked_out_from_branches(root, paths)
-    overall = changes.get((start, WORK_TREE)) or changed_files(root, start, WORK_TREE)
-    vanished = [sum for path, sums in baseline.lines.items() if not (root / path).exists() for sum in sums]
-    edits = (_from_baseline(edit, baseline, vanished) for edit in edits_in(overall, paths))
-    standing = _keyed(rules, [edit for edit in edits if edit.old or edit.new])
-    return [NewFinding(key, finding) for key, finding in standing if key in written and finding.path in paths]
+    def _written_in(self, change: OwnChange) -> Findings:
+        """Find what a change breaks, and did not take from another commit."""
+        found = self._keyed(self._edits(change.old, change.new))
+        if not found:
+            return {}
+        sources = {*change.sources, *self._baseline.stashed, *copied_from(self._root, change, _paths(found))}
+        for source in sources - {change.old}:
+            also_new = self._keyed(self._edits(source, change.new, _paths(found)))
+            # A commit that lacks a guarded file says nothing of who changed it.
+            lacking = {file.path for file in self._changed(source, change.new) if not file.old}
+            found = {
+                key: one for key, one in found.items() if key in also_new or (one.path in lacking and not one.line)
+            }
+        return found
+
+    def _edits(self, old: str, new: str, paths: Collection[str] | None = None) -> list[Edit]:
+        change = self._changed(old, new)
+        # A file that is gone may be what one of the others was moved from.
+        chosen = [file for file in change if paths is None or file.path in paths or not file.new]
+        return [edit for batch in self._files.suspect_edits(chosen, change) for edit in batch]
+
+    def _keyed(self, edits: Sequence[Edit]) -> Findings:
+        news = {edit.new.path: edit.new for edit in edits if edit.new}
+        found: Findings = {}
+        for one in self._rules.findings(edits) if edits else ():
+            if one.kind == WAIVER or (one.kind == FORBIDDEN and one.severity != "note"):
+                line = "".join(news[one.path].lines[one.line - 1].split()) if one.path and one.line else ""
+                first_id = self._snapshot.by_id[one.id or ""].first_id
+                found.setdefault(f"{one.kind} {first_id} {one.path} {checksums([line])[0]}", one)
+        return found
+
+    def _from_baseline(self, edit: Edit, vanished: Sequence[int]) -> Edit:
+        """Give a file the old text that it had at the baseline, as far as those lines are known from either side.
+
+        A file that is new may have been moved from an uncommitted one, whose lines are among those that `vanished`.
+        """
+        was = edit.old or edit.file
+        sums = self._baseline.lines.get(was.path, None if edit.old else vanished)
+        if sums is None:
+            return edit
+        lines = [line for side in (edit.old, edit.new) if side for line in side.lines]
+        known = dict(zip(checksums(lines), lines, strict=True))
+        old = Source(was.root, "\n".join(known.get(sum, "") for sum in sums), *was.names)
+        # What is new to git has nothing to guard, so its old text serves only to tell which lines are added.
+        return Edit(old if sums else None, edit.new, is_new=edit.old is None)
 
 
-def _keyed(rules: RuleChecker, edits: Sequence[Edit]) -> Iterator[tuple[str, Finding]]:
-    news = {edit.new.path: edit.new for edit in edits if edit.new}
-    for finding in rules.findings(edits):
-        if finding.kind == WAIVER or (finding.kind == FORBIDDEN and finding.severity != "note"):
-            line = news[finding.path].lines[finding.line - 1] if finding.path and finding.line else ""
-            entry = next(rule.entry for rule in rules.rules if rule.entry.id == finding.id)
-            yield f"{finding.kind} {entry.first_id} {finding.path} {checksums([line.strip()])[0]}", finding
-
-
-def _from_baseline(edit: Edit, baseline: Baseline, vanished: Sequence[int]) -> Edit:
-    """Give a file the old text that it had at the baseline, as far as those lines are known from either side.
-
-    A file that is new may have been moved from an uncommitted one, whose lines are among those that `vanished`.
-    """
-    was = edit.old or edit.file
-    sums = baseline.lines.get(was.path, None if edit.old else vanished)
-    if sums is None:
-        return edit
-    lines = [line for side in (edit.old, edit.new) if side for line in side.lines]
-    known = dict(zip(checksums(lines), lines, strict=True))
-    old = Source(was.root, "\n".join(known.get(sum, "") for sum in sums), *was.names)
-    # What is new to git has nothing to guard, so its old text serves only to tell which lines are added.
-    return Edit(old if sums else None, edit.new, is_new=edit.old is None)
+def _paths(findings: Findings) -> set[str]:
+    return {finding.path or "" for finding in findings.values()}

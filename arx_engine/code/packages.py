@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arx_engine.code.roles import is_requirements_file
@@ -27,9 +28,10 @@ _INSTALLERS = {
     "cargo": ("Cargo.toml", "add"),
     "go": ("go.mod", "get"),
 }
+_FOLDER_OPTIONS = "-C -w --prefix --workspace --filter --dir --directory --project --cwd".split()
 _OPTIONS_WITH_VALUES = (
-    *("-r", "-c", "-e", "-i", "-t", "-n", "-p", "-F", "-C", "-G", "--group", "--extra", "--optional", "--package"),
-    *("--features", "--filter", "--workspace", "--prefix", "--python", "--rename", "--target", "--directory"),
+    _FOLDER_OPTIONS
+    + "-r -c -e -i -t -n -p -F -G --group --extra --optional --package --features --python --rename".split()
 )
 _TOML_KEY = r'(?m)^[ \t]*+"?([\w-]++)(?="?[ \t]*+[=.])'
 _REQUIREMENT = r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:[\[<>=!~;@(#]|$)"
@@ -38,12 +40,12 @@ _REQUIREMENT = r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:[\[<>=!~;@(#]|$)"
 class Package(NamedTuple):
     name: str
     manifest: str
-    """The name of the file that lists it, which says whose package it is."""
+    """The file that lists it, whose name says what kind of package it is."""
 
     def provides(self, module: str) -> bool:
         """Tell whether it is that module's package, or one below it. To ban `lodash/fp` does not ban lodash."""
         name, module = self.name.lower(), module.lower().rstrip("/")
-        if self.manifest in ("package.json", "go.mod"):
+        if self.manifest.endswith(("package.json", "go.mod")):
             return name == module or name.startswith(f"{module}/")
         if ":" in name:
             group, _, artifact = name.partition(":")
@@ -62,12 +64,16 @@ def installed(command: "Command") -> list[Package]:
     if command.program not in _INSTALLERS:
         return []
     manifest, verbs = _INSTALLERS[command.program]
-    words = zip(["", *command.arguments], command.arguments, strict=False)
-    operands = [word for before, word in words if not word.startswith("-") and before not in _OPTIONS_WITH_VALUES]
-    found = re.match(rf"(?:{verbs}) (.*)", " ".join(operands))
-    # `go get X@none` removes it.
-    wanted = [word for word in found[1].split() if not word.endswith("@none")] if found else []
-    return [Package(re.split(r"(?<=.)[@\[<>=!~;]", word)[0], manifest) for word in wanted]
+    words = [part for word in command.arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    # To pnpm `-w` is the top of the workspace, and takes no value.
+    pairs = list(pairwise(["", *(word for word in words if (command.program, word) != ("pnpm", "-w"))]))
+    folder = next((word for before, word in pairs if before in _FOLDER_OPTIONS and word[:1] != "-"), "")
+    operands = [word for before, word in pairs if word[:1] not in "-+" and before not in _OPTIONS_WITH_VALUES]
+    # A path before the verb is the value of some option.
+    found = re.match(rf"(?:\S*/\S* )?(?:{verbs}) (.*)", " ".join(operands))
+    # `go get X@none` removes it, and conda may name a channel first.
+    wanted = [word.rpartition("::")[2] for word in found[1].split() if not word.endswith("@none")] if found else []
+    return [Package(re.split(r"(?<=.)[@\[<>=!~;]", word)[0], posixpath.join(folder, manifest)) for word in wanted]
 
 
 def dependencies(source: Source) -> list[tuple[Package, int]]:

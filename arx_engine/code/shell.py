@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 _DEEPEST = 30
@@ -22,8 +22,6 @@ _WRAPPERS = {
     "timeout": "-s -k",
     "xargs": "-I -n -P -d -L",
     "watch": "-n",
-    "python -m": "",
-    "py -m": "",
     "uv run": "--with --python --project --directory --group --extra",
     "uvx": "--from --with",
     "poetry run": "",
@@ -64,17 +62,16 @@ class Command(NamedTuple):
 
     def holds(self, wanted: "Command") -> bool:
         """Tell whether it runs that program with those words, in order. Options alone fit any program."""
-        if wanted.program.startswith("-"):
-            missing = [word.text for word in wanted.words]
-        elif wanted.program == self.program:
-            missing = wanted.arguments
-        else:
+        fits_any = wanted.program.startswith("-")
+        if not fits_any and wanted.program != self.program:
             return False
+        missing = [word.text for word in wanted.words[0 if fits_any else 1 :]]
         for before, word in pairwise(self.words):
+            if fits_any and before.text == "--":
+                break
             # A message, or what is quoted after an option, is only text: `git commit -m "--force"`.
-            is_text = (before.text == "-m" and self.program == "git") or (
-                word.is_quoted and before.text.startswith("-")
-            )
+            is_message = before.text == "-m" and self.program == "git"
+            is_text = is_message or (word.is_quoted and (fits_any or before.text.startswith("-")))
             if missing and not is_text and missing[0] in (word.text, word.text.partition("=")[0]):
                 missing = missing[1:]
         return not missing
@@ -93,6 +90,7 @@ class _Parser:
         self._text = text
         self._at = 0
         self._folder = folder
+        self._earlier_folders: list[str] = []
         self._depth = depth
         self._here_documents: list[tuple[str, list[Word]]] = []
         """Each whose text begins on the next line: its delimiter, and the command that reads it."""
@@ -183,7 +181,10 @@ class _Parser:
         for command in self._layers(words):
             self.found.append(command)
             program, arguments = command.program, command.arguments
-            if program in ("cd", "pushd") and (operands := _operands(arguments)):
+            if program == "popd" or (program == "cd" and arguments == ["-"]):
+                self._folder = self._earlier_folders.pop() if self._earlier_folders else self._folder
+            elif program in ("cd", "pushd") and (operands := _operands(arguments)):
+                self._earlier_folders.append(self._folder)
                 self._folder = posixpath.normpath(posixpath.join(self._folder, operands[0]))[:4096]
             elif program == "eval":
                 self._read_apart(" ".join(arguments))
@@ -216,6 +217,8 @@ def _wrapped(command: Command) -> Sequence[Word]:
     arguments = command.arguments
     if command.program == "find" and "-exec" in arguments:
         return command.words[arguments.index("-exec") + 2 :]
+    if command.program in ("python", "py") and "-m" in takewhile(lambda word: word.startswith("-"), arguments):
+        return command.words[arguments.index("-m") + 2 :]
     names = (command.program, " ".join([command.program, *arguments[:1]]))
     name = next((name for name in names if name in _WRAPPERS), None)
     if name is None or (name == "command" and arguments[:1] in (["-v"], ["-V"])):

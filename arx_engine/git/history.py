@@ -146,18 +146,6 @@ def commit_date(seconds: int) -> datetime:
     return datetime.fromtimestamp(min(max(seconds, 0), 2**33), UTC)
 
 
-def own_commits(root: Path, seconds: int) -> list[tuple[str | None, str]]:
-    """Return the parent and the id of each commit that was made in this work tree since then, newest first."""
-    reflog = ("log", "--walk-reflogs", "-n200", "--date=unix", "--format=%gd %H %P%x01%gs", "HEAD", "--")
-    found: list[tuple[str | None, str]] = []
-    with suppress(GitError):
-        for row in lines(root, *reflog):
-            made = re.match(r"HEAD@\{(\d+)\} (\w+) (\w*)\x01commit(?: \((?:amend|initial)\))?:", row)
-            if made and int(made[1]) >= seconds:
-                found.append((made[3] or None, made[2]))
-    return found
-
-
 def is_shallow(directory: Path) -> bool:
     return lines(directory, "rev-parse", "--is-shallow-repository") == ["true"]
 

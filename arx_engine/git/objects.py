@@ -5,12 +5,11 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.errors import GitError
-from arx_engine.git.commands import fields, git, lines, literal, one_per_line
+from arx_engine.git.commands import git, lines, one_per_line
 from arx_engine.storage.disk import small_file
 from arx_engine.storage.folder import in_git_folder
 from arx_engine.text.clean import clip
@@ -47,21 +46,10 @@ def is_uncommitted_file(root: Path, path: str) -> bool:
     return in_git_folder(root, "HEAD") is not None and not is_in_submodule and not _object_id(root, f"HEAD:./{path}")
 
 
-def checked_out_from_branches(root: Path, paths: Iterable[str]) -> set[str]:
-    """Return the files that are staged just as another branch has them, as by `git checkout BRANCH FILE`."""
-    newest = ("--sort=-committerdate", "--count=100", "--format=%(objectname)", "refs/heads", "refs/remotes")
-    tips = lines(root, "for-each-ref", *newest)
-    names = [path for path in paths if path.isprintable()][:100]
-    found = set()
-    with suppress(GitError):
-        unstaged = fields(root, "diff", "--name-only", "--relative", "-z", "--", *map(literal, names))
-        asked = [f"{commit}:./{path}" for path in names for commit in ("", "HEAD", *tips)]
-        ids = iter(lines(root, "cat-file", "--batch-check=%(objectname)", stdin=os.fsencode("\n".join([*asked, ""]))))
-        for path in names:
-            staged, committed, *elsewhere = islice(ids, len(tips) + 2)
-            if staged != committed and staged in elsewhere and path not in unstaged:
-                found.add(path)
-    return found
+def stashed(root: Path) -> list[str]:
+    """Return the commits of the newest stash: its tracked files, and any untracked ones."""
+    tracked = _object_id(root, "refs/stash")
+    return list(filter(None, (tracked, tracked and _object_id(root, f"{tracked}^3"))))
 
 
 def merge_base(root: Path, ref: str, other: str = "HEAD", merged: Sequence[str] = ()) -> str:

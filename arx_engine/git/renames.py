@@ -1,6 +1,7 @@
 """Tracing a path that matches nothing through git's renames, committed or not, to where its files are now."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
@@ -22,6 +23,9 @@ from arx_engine.text.likeness import moved_files
 
 _MOST_HOPS = 10
 _MOST_PATHSPECS = 200
+_MOST_STRAGGLERS = 3
+# What stays in a folder whose files have moved, and so does not keep its path alive.
+_LEFTOVER = r"(?i)\.ds_store|thumbs\.db|\.gitignore|\.(git)?keep|readme(\.\w+)?"
 # Git pairs any two empty files, such as `__init__.py`, which is no evidence.
 _EMPTY_BLOBS = {"e69de29bb2d1", "473a0f4c3be8"}
 
@@ -59,6 +63,7 @@ class Tracer:
         self._files_at = cache(lambda state: list(files_at(root, state)))
         self._commit_step = cache(self._read_commit)
         self._witnesses: dict[str, str] = {}
+        self._leftovers: dict[str, str] = {}
         self._hops: dict[str, Move | None] = {}
         """For each path that matches nothing, where its files went next."""
 
@@ -76,22 +81,29 @@ class Tracer:
         return {place: self._traced(place) for place in places}
 
     def _traced(self, place: str) -> Traced:
-        if not (hop := self._hops.get(place)):
-            return Traced([self._witnesses[place]] if place in self._witnesses else [], None)
+        hop = self._hops.get(place)
+        if not hop or (place in self._leftovers and not hop.paths):
+            return Traced([file] if (file := self._witnesses.get(place) or self._leftovers.get(place)) else [], None)
         paths, exact = self._ends(place, lambda move: move.paths), self._ends(place, lambda move: move.exact)
-        return Traced([self._witnesses[path] for path in paths], Move(paths, exact, hop.seconds))
+        former = [path for path in self._passed(place, lambda move: move.paths) if path not in self._witnesses]
+        return Traced([self._witnesses[path] for path in paths], Move(paths, exact, hop.seconds, former))
 
     def _ends(self, place: str, onward: Callable[[Move], Sequence[str]]) -> list[str]:
-        ends = reachable([place], lambda path: onward(hop) if (hop := self._hops.get(path)) else ())
-        return _outermost([path for path in ends if path in self._witnesses])
+        return _outermost([path for path in self._passed(place, onward) if path in self._witnesses])
+
+    def _passed(self, place: str, onward: Callable[[Move], Sequence[str]]) -> Iterator[str]:
+        return reachable([place], lambda path: onward(hop) if (hop := self._hops.get(path)) else ())
 
     def _matching_nothing(self, places: set[str]) -> set[str]:
         dead = places - self._witnesses.keys()
         tree = patterns(self._root, dead)
         for file in self._files_at(self._state) if dead else ():
             for place in dead.intersection(tree.governing(file)):
-                self._witnesses[place] = file
-                dead.remove(place)
+                if file.startswith(folder := place.rstrip("/") + "/") and re.fullmatch(_LEFTOVER, file[len(folder) :]):
+                    self._leftovers[place] = file
+                else:
+                    self._witnesses[place] = file
+                    dead.remove(place)
             if not dead:
                 break
         return dead
@@ -103,10 +115,20 @@ class Tracer:
         tree = Patterns(places)
         steps: defaultdict[str, list[_Step]] = defaultdict(list)
         open_places = set(places)
+        held: Counter[str] = Counter()
         for gained, lost, step in self._history(places):
-            for place in open_places & {place for file in lost for place in tree.governing(file)}:
+            came, went = (Counter(one for file in files for one in tree.governing(file)) for files in (gained, lost))
+            for place in open_places & went.keys():
                 steps[place].insert(0, step())
-            open_places -= {place for file in gained for place in tree.governing(file) if place in steps}
+            held.update(went)
+            for place in open_places & came.keys() & steps.keys():
+                # An older branch may bring a file or two to a folder that has moved already.
+                was_revived = (
+                    not went[place] and place not in gained and held[place] <= min(came[place], _MOST_STRAGGLERS)
+                )
+                held[place] -= came[place]
+                if not was_revived:
+                    open_places.remove(place)
             if not open_places:
                 break
         return {place: self._hop(place, steps[place]) if place in steps else None for place in places}

@@ -11,7 +11,7 @@ from arx_engine.errors import GitError
 from arx_engine.fields import TYPES
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
-from arx_engine.storage.folder import FOLDER_NAME, Folder, in_git_folder, work_trees
+from arx_engine.storage.folder import FOLDER_NAME, Folder, work_trees
 from arx_engine.text.globs import comparable
 
 SUBMODULE_MODE = "160000"
@@ -157,12 +157,6 @@ def head_and_changes(root: Path) -> tuple[str | None, list[str]]:
     paths = [row.split(" ", facts_before_path[row[0]])[-1].removeprefix(prefix) for row in rows if row[0] != "#"]
     submodules = [path for path in paths if not path.endswith("/") and os.path.lexists(root / path / ".git")]
     return head, paths + [f"{folder}/{path}" for folder in submodules for path in head_and_changes(root / folder)[1]]
-
-
-def is_taking_in_commits(root: Path) -> bool:
-    """Tell whether a merge or the like is under way, so that what is uncommitted may be anyone's."""
-    marks = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
-    return any(in_git_folder(root, mark) for mark in marks)
 
 
 def _is_rebasing(root: Path) -> bool:

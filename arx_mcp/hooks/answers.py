@@ -106,8 +106,6 @@ def _command_findings(event: Event) -> "Iterator[Finding]":
 def _edit_findings(uses: _UsesByJournal) -> "Iterator[Finding]":
     for journal, files in uses.items():
         for file in files:
-            if file.moved_from:
-                yield from journal.check_edit(str(file.moved_from), file.texts(skimmed)[0], None)
             if not file.replacements:
                 continue
             before, after = file.texts(skimmed)

@@ -64,7 +64,10 @@ def files_used(event: Event) -> list[FileUse]:
     if isinstance(arguments, str):
         arguments = {"patch": arguments}
     if not first_value(arguments, _PATH + _SEVERAL):
-        return list(_files_in_patch(_text(arguments, _PATCH) or "", event.folder))
+        uses = list(_files_in_patch(_text(arguments, _PATCH) or "", event.folder))
+        # A patch may delete a file only to write it anew.
+        written = {use.path for use in uses if not use.deletes}
+        return [use for use in uses if not (use.deletes and use.path in written)]
     replacements: dict[Path, list[Replacement]] = {}
     for edit in first_value(arguments, _SEVERAL) or [arguments]:
         name = first_value(edit, _PATH) or first_value(arguments, _PATH)
@@ -103,6 +106,8 @@ def _replacements(edit: Json, path: Path) -> Iterator[Replacement]:
         yield Replacement(_text(edit, _OLD_TEXT) or "", new, bool(first_value(edit, _EVERYWHERE)))
     elif whole is not None:
         yield Replacement(None, whole)
+    elif edit.get("cell_type") == "markdown":
+        return
     elif cell is not None and (action := first_value(edit, _CELL_ACTION)) != "delete":
         yield Replacement("" if action == "insert" else _cell_source(path, first_value(edit, _CELL_ID)), cell)
 

@@ -175,6 +175,10 @@ REFUSED = [
     "python3.12 -m pip install flask requests",
     "uv add --dev requests",
     "npm i -D requests@2",
+    "python -u -m pip --cache-dir /tmp/a install requests",
+    "pnpm add -w requests",
+    "cargo +nightly add requests",
+    "git commit --no-verify",
 ]
 ALLOWED = [
     "git push --force-with-lease",
@@ -189,13 +193,17 @@ ALLOWED = [
     "pip install requests-mock -r requests",
     "cd /elsewhere && pip install requests",
     "echo 'unclosed",
+    'rg "--no-verify"',
+    "grep -r -- --no-verify .",
     "$(" * 5000,
 ]
 
 
 @pytest.mark.parametrize("command", REFUSED + ALLOWED, ids=lambda command: command[:40])
 def test_a_shell_command(journal, command):
-    journal.add("decision", "Careful", rules=["no-command git push --force", "no-import requests"])
+    journal.add(
+        "decision", "Careful", rules=["no-command git push --force", "no-command --no-verify", "no-import requests"]
+    )
     assert [one.kind for one in journal.check_command(command)] == ["forbidden"] * (command in REFUSED)
 
 
@@ -204,7 +212,9 @@ def test_paths_say_where_a_command_is_refused(journal):
     journal.add("override", "Old", amends=rule.id, paths="web/old/")
     commands = ["yarn", "cd web && yarn", "cd api && yarn", "cd web/old; yarn", "npm i moment", "cd web; npm i moment"]
     assert [bool(journal.check_command(line)) for line in commands] == [True, True, False, False, False, True]
-    assert journal.check_command("npm i moment", "web")
+    for line in ("npm i moment -w web", "npm --prefix=web i moment", "pushd api; popd; cd web; npm i moment"):
+        assert journal.check_command(line)
+    assert journal.check_command("npm i moment", "web") and not journal.check_command("npm -C ../api i moment", "web")
 
 
 def test_no_pattern_reads_every_added_line_and_never_repeats_it(journal):
@@ -212,6 +222,8 @@ def test_no_pattern_reads_every_added_line_and_never_repeats_it(journal):
     key = "sk-" + "a1" * 10
     assert broken_lines(journal, "README.md", f"{key}\nsk-short\n  ToDo\nx FIXM\n# {key}.\n", f"{key}\n") == [3, 4, 5]
     assert key not in journal.check().to_text()
+    write(journal.root, {".gitignore": ".env\n"})
+    assert broken_lines(journal, ".env", key) == []
 
 
 def test_a_pattern_that_runs_too_long_is_reported_once(journal, project):

@@ -62,6 +62,7 @@ def test_only_the_change_that_moved_them_warns_and_confirming_stores_the_paths(j
     git(project, "mv", "web", "frontend")
     commit(project)
     git(project, "mv", "frontend", "client")
+    assert kinds(journal) == ["moved-path"]
     commit(project)
     write(project, {"client/a.js": "changed"})
     assert (kinds(journal), kinds(journal, all=True)) == ([], ["moved-path"])
@@ -69,6 +70,18 @@ def test_only_the_change_that_moved_them_warns_and_confirming_stores_the_paths(j
     confirmed = journal.confirm(rule.id, actor="system")
     assert confirmed.paths == ("client/**/*.{js,ts}", "lib/**/*.{js,ts}", "!client/old/")
     assert not confirmed.effects.ended_rules and not journal.review().moved and not journal.check().failed()
+
+
+@pytest.mark.parametrize("name", ["late.js", "README.md", ".DS_Store"])
+def test_a_straggler_at_the_old_path_does_not_switch_a_rule_off(journal, project, name):
+    rule_on(journal, "web/")
+    git(project, "mv", "web", "frontend")
+    commit(project)
+    write(project, {f"web/{name}": "from an older branch"})
+    commit(project)
+    if name == "late.js":
+        git(project, "mv", "web/late.js", "frontend/")
+    assert followed(journal) == [["frontend/"]]
 
 
 def test_files_that_join_others_are_followed_one_by_one(journal, project):

@@ -12,7 +12,7 @@ from arx_engine import Journal, assistant_operations
 from arx_mcp.setup.generated import plugin_source, skill_source
 from tests.clients.projects import HERE, put
 from tests.mcp_server.wire import arx_mcp
-from tests.support import REPOSITORY
+from tests.support import REPOSITORY, commit, git
 
 NODE = shutil.which("node")
 PLUGINS = {"pi": ".pi/extensions/arx.js", "opencode": ".opencode/plugins/arx.js"}
@@ -90,6 +90,16 @@ def test_the_package_holds_the_extension_and_the_skill_and_does_not_double_a_pro
     assert (REPOSITORY / manifest["skills"][0] / "SKILL.md").read_text(encoding="utf-8") == skill_source()
     tools, prompts = play(governed, "pi", ["tools"], PI_PROMPT, also=[REPOSITORY / manifest["extensions"][0]])
     assert [tool["name"] for tool in tools] == ["journal"] and len(prompts) == 1
+
+
+def test_pi_is_sent_back_once_for_each_prompt(governed):
+    git(governed, "init", "-q")
+    commit(governed)
+    stops = [["before_agent_start", {"systemPrompt": ""}], *[["agent_before_settle", {"entries": []}]] * 2]
+    assert play(governed, "pi", *stops)[1:] == [[], []]
+    put(governed, "src/shell.js", "moment()")
+    _, (first,), second = play(governed, "pi", *stops)
+    assert first["continue"] and "src/shell.js:1" in first["entries"][0]["content"] and second == []
 
 
 def test_every_action_of_the_journal_tool_runs_with_every_parameter(governed):

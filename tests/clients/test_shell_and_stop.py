@@ -91,28 +91,43 @@ def test_it_never_speaks_of_what_was_there_before(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command",
-    ["checkout other", "merge other", "merge --no-ff --no-commit other", "checkout other -- src", "rebase other"],
+    "commands",
+    [
+        "checkout other",
+        "merge other",
+        "rebase other",
+        "merge --no-ff --no-commit other",
+        "merge --no-ff --no-commit other; commit -m Merge",
+        "merge --squash other; commit -m Squashed",
+        "checkout other -- src db",
+        "checkout other; commit --amend -m Reworded",
+        "checkout other; reset --soft HEAD~; commit -m Again",
+        "stash pop",
+    ],
 )
-def test_it_never_speaks_of_what_git_brought(project, command):
+def test_it_never_speaks_of_what_git_brought(project, commands):
     git(project, "checkout", "-qb", "other")
-    write(project, {"src/theirs.js": BAD, "src/dates.js": BAD})
+    write(project, {"src/theirs.js": BAD, "src/dates.js": BAD, "db/1.sql": "theirs"})
     git(project, "add", "-A")
     git(project, "commit", "-qm", "Theirs", env={"GIT_COMMITTER_DATE": "2026-01-01T00:00:00Z"})
-    git(project, "checkout", "-q", "main")
+    git(project, "checkout", "-q", "main", env={"GIT_COMMITTER_DATE": "2026-01-01T00:00:00Z"})
+    write(project, {"src/theirs.js": f"{BAD}stashed", "src/dates.js": f"{BAD}stashed"})
+    git(project, "stash", "-u")
+    if commands != "stash pop":
+        git(project, "stash", "drop")
     begin(project)
-    git(project, *command.split())
+    for command in commands.split(";"):
+        git(project, *command.split())
     assert stop(project) == []
-    if "--no-commit" in command:
-        git(project, "commit", "-qm", "Merge")
-    write(project, {"src/own.js": "moment()"})
-    assert stop(project) == ["src/own.js:1"]
+    write(project, {"src/theirs.js": f"{BAD}moment()"})
+    assert stop(project) == ["src/theirs.js:2"]
 
 
 def test_what_it_committed_counts_unless_it_was_fixed(project):
     begin(project)
     write(project, {"src/a.js": BAD, "src/b.js": "moment()", "db/2.sql": "new"})
     commit(project)
+    git(project, "checkout", "-qb", "feature")
     write(project, {"src/b.js": "fixed", "db/2.sql": "newer"})
     assert stop(project) == ["src/a.js:1"]
 
