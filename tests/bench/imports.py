@@ -81,7 +81,8 @@ def compare(root, paths, separator, parse):
         if name == "?":
             half_read.add(os.path.relpath(path, root))
         elif re.match(r"(?!(self|super|Self|crate)\b)[@\w]", name):
-            steps = name.split(separator)
+            # What follows a type is a member of it, and no module.
+            steps = re.sub(r"(::[A-Z]\w*)::.*", r"\1", name).split(separator)
             names = (separator.join(steps[:length]) for length in range(1, len(steps) + 1))
             imported[os.path.relpath(path, root)].update(one for one in names if re.fullmatch(r"[\w@.:/-]*\w", one))
     by_use = [name for name, _ in Counter(name for names in imported.values() for name in sorted(names)).most_common()]

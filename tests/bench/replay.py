@@ -16,6 +16,14 @@ from tests.support import git
 REQUESTS = 300
 
 
+def is_no_more(root, commit, finding):
+    """Whether the commit took away as many lines with the rule's text as it added, as when it edits or moves one."""
+    text = finding.message.partition("“")[2].partition("”")[0].lower()
+    lines = git(root, "diff", f"{commit}^", commit, check=False).stdout.lower().split("\n") if finding.line else []
+    signs = Counter(line[:1] for line in lines if text in line)
+    return signs["-"] >= signs["+"] > 0
+
+
 def replay(root, entries):
     commits = git(root, "rev-list", "--first-parent", f"-n{REQUESTS + 1}", "HEAD").stdout.split()[::-1]
     git(root, "checkout", "-qf", commits[0], check=False)
@@ -29,6 +37,7 @@ def replay(root, entries):
             counts["failed"] += check.failed()
             for finding in check.findings:
                 counts[finding.kind] += 1
+                counts["not more than before"] += is_no_more(root, commit, finding)
                 lines = git(root, "show", f"{commit}:{finding.path}").stdout.split("\n") if finding.line else []
                 text = lines[finding.line - 1].strip() if lines else finding.message
                 print(f"{commit[:7]} {finding.place} {finding.message[:30] if lines else ''} | {text[:170]}")

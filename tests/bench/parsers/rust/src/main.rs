@@ -1,11 +1,11 @@
 // For each path on standard input, prints "PATH<tab>MODULE" for each `use`, `extern crate` and path that syn finds.
-// A path that begins with a name of the file's own is left out. Macros are read where they hold ordinary code;
-// the module "?" says that one does not.
-use std::collections::HashSet;
+// A name that a `use` binds is written out, and the file's own modules and types are left out.
+// Macros are read where they hold ordinary code; the module "?" says that a macro or an attribute does not.
+use std::collections::{HashMap, HashSet};
 use syn::{parse::Parser, punctuated::Punctuated, visit::{self, Visit}, UseTree};
 
 #[derive(Default)]
-struct Found { used: Vec<String>, paths: Vec<String>, bound: HashSet<String>, modules: HashSet<String>, unread: bool }
+struct Found { used: Vec<String>, paths: Vec<String>, bound: HashMap<String, String>, modules: HashSet<String>, unread: bool }
 
 impl Found {
     fn tree(&mut self, prefix: &str, tree: &UseTree) {
@@ -17,7 +17,9 @@ impl Found {
             UseTree::Rename(one) => (one.ident.to_string(), Some(one.rename.to_string())),
         };
         let path = format!("{prefix}{name}").trim_end_matches("::self").to_string();
-        self.bound.extend(alias.or(path.rsplit_once("::").map(|(_, last)| last.to_string())));
+        if let Some(name) = alias.or(path.rsplit_once("::").map(|(_, last)| last.to_string())) {
+            self.bound.insert(name, path.clone());
+        }
         self.used.push(path);
     }
 }
@@ -34,6 +36,10 @@ impl Visit<'_> for Found {
             self.paths.push(path.segments.iter().map(|one| one.ident.to_string()).collect::<Vec<_>>().join("::"))
         }
         visit::visit_path(self, path)
+    }
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        self.unread |= !attribute.path.is_ident("doc") && attribute.tokens.to_string().contains("::");
+        visit::visit_attribute(self, attribute)
     }
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.visit_path(&call.path);
@@ -56,7 +62,12 @@ fn main() {
         }
         if found.unread { println!("{path}\t?") }
         let first = |name: &String| name.split("::").next().unwrap().to_string();
-        let names = found.used.iter().chain(found.paths.iter().filter(|name| name.starts_with(char::is_lowercase) && !found.bound.contains(&first(name))));
+        let written_out = |name: &String| match found.bound.get(&first(name)) {
+            Some(path) => name.replacen(&first(name), path, 1),
+            None => name.clone(),
+        };
+        let paths = found.paths.iter().map(written_out).filter(|name| name.starts_with(char::is_lowercase));
+        let names = found.used.iter().cloned().chain(paths);
         names.filter(|name| !found.modules.contains(&first(name))).for_each(|name| println!("{path}\t{name}"));
     }
 }
