@@ -199,7 +199,7 @@ def as_revision(record: Record, superseded: Iterable[Record]) -> Record:
         return record.adding(revises=[old.id for old in olds])
     for old in olds:
         lost = {field.key: getattr(old, field.key) for field in CARRIED if not field.inherited}
-        record = record.adding(revises=[old.id], **lost)
+        record = record.adding(revises=[old.id], **lost).having(severity=record.severity or old.severity)
         source = old.extra_text("source")
         if source and not record.extra_text("source"):
             record = record.having(extra={**record.extra, "source": source})

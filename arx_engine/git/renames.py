@@ -63,7 +63,7 @@ class Tracer:
         self._files_at = cache(lambda state: list(files_at(root, state)))
         self._commit_step = cache(self._read_commit)
         self._witnesses: dict[str, str] = {}
-        self._leftovers: dict[str, str] = {}
+        self._with_leftovers: set[str] = set()
         self._hops: dict[str, Move | None] = {}
         """For each path that matches nothing, where its files went next."""
 
@@ -82,8 +82,8 @@ class Tracer:
 
     def _traced(self, place: str) -> Traced:
         hop = self._hops.get(place)
-        if not hop or (place in self._leftovers and not hop.paths):
-            return Traced([file] if (file := self._witnesses.get(place) or self._leftovers.get(place)) else [], None)
+        if not hop or (place in self._with_leftovers and not hop.paths):
+            return Traced([self._witnesses[place]] if place in self._witnesses else [], None)
         paths, exact = self._ends(place, lambda move: move.paths), self._ends(place, lambda move: move.exact)
         former = [path for path in self._passed(place, lambda move: move.paths) if path not in self._witnesses]
         return Traced([self._witnesses[path] for path in paths], Move(paths, exact, hop.seconds, former))
@@ -100,7 +100,7 @@ class Tracer:
         for file in self._files_at(self._state) if dead else ():
             for place in dead.intersection(tree.governing(file)):
                 if file.startswith(folder := place.rstrip("/") + "/") and re.fullmatch(_LEFTOVER, file[len(folder) :]):
-                    self._leftovers[place] = file
+                    self._with_leftovers.add(place)
                 else:
                     self._witnesses[place] = file
                     dead.remove(place)

@@ -31,10 +31,10 @@ RULES = [
 """Each with its key, and the text that ripgrep searches for in its place."""
 
 
-def build(root, files):
+def build(root, files, rules=RULES):
     """1,000 entries and 100 rules. Each file is 100 lines of Python's own library."""
     generate(root, 1000)
-    for number, (key, text, _) in enumerate(RULES):
+    for number, (key, text, _) in enumerate(rules):
         paths = {"paths": f"src/part{number}/"} if number % 2 or text == "no-edit" else {}
         write_entry(
             root, f"decision-2026-01-01-{number:06x}", "A reason.", severity="note", **{key: f"'{text}'"}, **paths
@@ -58,18 +58,28 @@ def compare(root, name, command, other_name, other, limit=None, rounds=41):
     print(f"{name:58} {took['ours'] * 1000:5.0f} ms  {ratio}" + (f", limit {limit} x" if limit else ""))
 
 
+def change_twenty_files(root):
+    for number in range(20):
+        with (root / f"src/part{number}/file{number}.py").open("a") as file:
+            file.write("a_new_line = 1\n")
+
+
 def a_change(root):
     build(root, 1000)
     first = next((root / ".arx/journal").iterdir()).stem
     compare(root, "arx show, with provenance", [ARX, "show", first], "bare Python", BARE)
-    for number in range(20):
-        with (root / f"src/part{number}/file{number}.py").open("a") as file:
-            file.write("a_new_line = 1\n")
+    change_twenty_files(root)
     compare(root, "arx check, 20 files at 1,000 entries", [ARX, "check"], "bare Python", BARE, 8)
     git(root, "add", "-A")
     compare(root, "  --staged", [ARX, "check", "--staged"], "bare Python", BARE, 8)
     subprocess.run([ARX, "add", "decision", "A new one"], cwd=root, check=True, capture_output=True)
     compare(root, "  with a new entry too", [ARX, "check"], "bare Python", BARE, 8)
+
+
+def a_change_under_texts(root):
+    build(root, 1000, [("forbids", word, word) for word in NAMES])
+    change_twenty_files(root)
+    compare(root, "  with 100 forbidden texts for rules", [ARX, "check"], "bare Python", BARE, 8)
 
 
 def everything(root):
@@ -80,7 +90,7 @@ def everything(root):
 
 
 def main():
-    for measure in (a_change, everything):
+    for measure in (a_change, a_change_under_texts, everything):
         if measure is everything and not shutil.which("rg"):
             print("arx check --all: skipped, since ripgrep is not installed")
             continue

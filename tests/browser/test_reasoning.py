@@ -3,6 +3,7 @@
 import re
 import subprocess
 import time
+from datetime import timedelta
 
 import pytest
 
@@ -10,8 +11,9 @@ from arx_tui.browser.widgets.details import branches
 from tests.browser.driving import browsing, in_event_loop
 from tests.browser.test_editor import script
 from tests.browser.test_writing import find, newest
+from tests.check.repositories import write
 from tests.engine.test_secrets import TOKEN
-from tests.support import stored_bytes, write_entry
+from tests.support import SAMPLE_NOW, Clock, commit, git, stored_bytes, write_entry
 
 
 def row(user, title):
@@ -43,6 +45,28 @@ async def test_a_revision_keeps_one_row_its_date_and_all_that_was_not_touched(jo
         await user.press("escape", "e", "ctrl+s")
         assert "nothing would change" in user.sees
     assert (newest(journal).rests_on, newest(journal).forbids) == ((), ("a, b", "d"))
+
+
+@in_event_loop
+async def test_rules_are_typed_in_the_form_and_moved_files_wait_in_the_review(journal, project):
+    write(project, {"web/a.py": "import six\n"})
+    git(project, "init", "-q")
+    async with browsing(project) as user:
+        await user.press("a", "=No six", *["tab"] * 4, "=3m", "tab", "={web,app}/", "tab", "tab", "=no-i", "tab")
+        await user.press("=six, no-pattern a{2,3}b")
+        await user.press("tab", "n", "ctrl+s")
+        assert "1 place breaks these rules today" in user.sees
+    entry = newest(journal)
+    assert (entry.paths, entry.rules) == (("{web,app}/",), ("no-import six", "no-pattern a{2,3}b"))
+    assert (entry.severity, entry.review_by) == ("note", "2026-09-15")
+    write(project, {"web/a.py": f"import six  # arx-allow {entry.id[-6:]}: for now\n"})
+    commit(project)
+    git(project, "mv", "web", "site")
+    async with browsing(project, clock=Clock(SAMPLE_NOW + timedelta(days=1))) as user:
+        await user.press("v")
+        assert "moved from web/ to site/" in user.sees and "site/a.py:1: for now" in user.sees
+        await user.press("H", "enter")
+    assert newest(journal).paths == ("site/", "app/")
 
 
 @in_event_loop

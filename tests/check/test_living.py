@@ -66,6 +66,12 @@ def test_severity(project, severity, statuses):
     assert said.startswith(f"::{severity.lower().replace('note', 'notice')} file=a.js")
 
 
+def test_a_successor_that_repeats_an_entry_keeps_its_severity(journal, project):
+    write_entry(project, "decision-2026-01-01-aaaaaa", title="Tried", forbids="moment", severity="note")
+    write_entry(project, "decision-2026-01-02-bbbbbb", title="Tried", supersedes="decision-2026-01-01-aaaaaa")
+    assert [finding.severity for finding in journal.check_edit("a.js", "", "moment")] == ["note"]
+
+
 def test_keys_of_a_teams_own_stay_theirs(journal, project):
     keys = {"severity": "high", "reviewed_by": "Ops", "roles": "admin"}
     write_entry(project, "risk-2026-01-01-aaaaaa", **keys)
