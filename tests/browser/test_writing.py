@@ -22,7 +22,7 @@ async def test_the_first_entry_of_a_project(journal, project):
         await user.press("s", "j", "d", "/", "enter", "z", "escape", "a", "ctrl+s")
         assert ("the title is blank" in user.sees, journal.exists) == (True, False)
         await user.press("=Quit jobs at dusk", "enter", "=One", "enter", "=Two", "tab", "r", "tab", "=ops", "tab")
-        await user.press("=jobs/, *.cron", "ctrl+s")
+        await user.press("tab", "=jobs/, *.cron", "ctrl+s")
         assert user.at == "Quit jobs at dusk"
     entry = newest(journal)
     assert (entry.type, entry.body, entry.scope, entry.paths) == ("risk", "One\nTwo", "ops", ("jobs/", "*.cron"))
