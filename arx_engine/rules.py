@@ -215,6 +215,7 @@ class RulesByFile:
         self._root = root
         self._rules = rules
         self._matching: dict[tuple[str, ...], set[str]] = {}
+        self._applying: dict[frozenset[str], list[Rule]] = {}
 
     @lazy
     def _patterns(self) -> Patterns:
@@ -235,7 +236,10 @@ class RulesByFile:
         return rule.area.holds(self.matching(*names)) and not self.is_lifted(rule, *names)
 
     def applying(self, *names: str) -> list[Rule]:
-        return [rule for rule in self._rules if self.applies(rule, *names)]
+        matching = frozenset(self.matching(*names))
+        if matching not in self._applying:
+            self._applying[matching] = [rule for rule in self._rules if self.applies(rule, *names)]
+        return self._applying[matching]
 
 
 # Rules that end

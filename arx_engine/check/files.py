@@ -108,6 +108,8 @@ class FileChecker:
         old, new = edit.old, edit.new
         if not (old and new) or old.path == new.path:
             return
+        if self._rules.by_file.applying(old.path) == self._rules.by_file.applying(new.path):
+            return
         as_it_was, as_it_is = (
             {(one.line, one.id) for one in self._rules.findings([Edit(None, file)]) if one.kind == FORBIDDEN}
             for file in (Source(self._root, new.text, old.path), new)

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
-from itertools import filterfalse
+from itertools import filterfalse, tee
 
 from arx_engine.check.texts import exemption_test, read_sides, source_of
 from arx_engine.code.roles import is_docs_folder, is_lock_file, is_prose
@@ -32,6 +32,7 @@ class Project:
         self._new = new or WORK_TREE
         self._may_be_marked = cache(self._find_marks)
         self._marked: dict[str, bool] = {}
+        self._searches: dict[tuple[Rule, str], Iterator[Source]] = {}
         self._is_in_a_site = cache(self._find_site)
         self._holds_code = cache(self._find_code)
         self.is_exempt = exemption_test(snapshot)
@@ -85,8 +86,12 @@ class Project:
 
     def code_holding(self, rule: Rule, text: str, but: str | None = None) -> Iterator[Source]:
         """Read the files that hold a folded text, of those that count for a rule that reads only code."""
-        files = self._read(path for path in self._governed(rule) if path != but)
-        return (file for file in files if text in file.folded and self.reads_as_code(rule, file))
+        if (rule, text) not in self._searches:
+            files = self._read(self._governed(rule))
+            self._searches[rule, text] = (one for one in files if text in one.folded and self.reads_as_code(rule, one))
+        # Every file of a change may ask, so each replays the one search, and takes it further only if it must.
+        self._searches[rule, text], replay = tee(self._searches[rule, text])
+        return (file for file in replay if file.path != but)
 
     def _governed(self, rule: Rule) -> Iterator[str]:
         return (path for path in filterfalse(self.is_exempt, self._files) if self._by_file.applies(rule, path))

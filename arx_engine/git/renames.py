@@ -19,7 +19,7 @@ from arx_engine.rules import Move, Moves, patterns
 from arx_engine.storage import disk
 from arx_engine.text.encoding import skimmed
 from arx_engine.text.globs import Patterns, split_fixed
-from arx_engine.text.likeness import moved_files
+from arx_engine.text.likeness import moved_files, same_files
 
 _MOST_HOPS = 10
 _MOST_PATHSPECS = 200
@@ -166,9 +166,8 @@ class Tracer:
     # Where they went
 
     def _hop(self, place: str, steps: Sequence[_Step]) -> Move:
-        own = Patterns([place])
-        lost = [file for step in steps for file in step.deleted if own.govern(file)]
-        renames = [(old, new, step) for step in steps for old, new in step.renamed.items() if own.govern(old)]
+        lost = [(file, step) for step in steps for file in _matches(place, step.deleted)]
+        renames = [(old, step.renamed[old], step) for old, step in lost if old in step.renamed]
         ours = {new for _, new, _ in renames}
         foreign = {new for step in steps for new in step.renamed.values()} - ours
         new_files = {file for step in steps for file in step.added} - ours - foreign
@@ -201,7 +200,7 @@ def _outermost(paths: Sequence[str]) -> list[str]:
 
 
 def _matches(pattern: str, files: Iterable[str]) -> list[str]:
-    start = "/".join(split_fixed(pattern)[0])
+    start = "/".join(split_fixed(pattern)[0]) if pattern.isascii() else ""
     return list(filter(Patterns([pattern]).govern, (file for file in files if file.startswith(start))))
 
 
@@ -234,15 +233,26 @@ def _step_between(before: str, files: Sequence[ChangedFile]) -> _Step:
     added = {file.path: file.new for file in files if file.new and not file.old}
     if not (deleted and added):
         return _Step(before, None, list(added), list(deleted), {})
-    blobs = contents(side for side in (*deleted.values(), *added.values()) if isinstance(side, Blob))
+    old_ids, new_ids = ({path: _content_id(side) for path, side in sides.items()} for sides in (deleted, added))
+    renamed = {old: new for new, old in same_files(old_ids, new_ids).items()}
+    arrived = set(renamed.values())
+    olds = _lines({path: side for path, side in deleted.items() if path not in renamed})
+    news = _lines({path: side for path, side in added.items() if path not in arrived})
+    alike = {old: new for new, old in moved_files(olds, news).items()}
+    return _Step(before, None, [*arrived, *news], [*renamed, *olds], renamed | alike)
 
-    def texts(sides: Mapping[str, Blob | str]) -> dict[str, Sequence[str]]:
-        found: dict[str, Sequence[str]] = {}
-        for path, side in sides.items():
-            with suppress(OSError):
-                if data := blobs[side] if isinstance(side, Blob) else disk.read_file(side, limits.ENTRY_BYTES)[0]:
-                    found[path] = skimmed(data).split("\n")
-        return found
 
-    olds, news = texts(deleted), texts(added)
-    return _Step(before, None, list(news), list(olds), {old: new for new, old in moved_files(olds, news).items()})
+def _content_id(side: Blob | str) -> str:
+    """Return git's name for a file's content, if it has one and the file is not empty."""
+    return side.id if isinstance(side, Blob) and side.id[:12] not in _EMPTY_BLOBS else ""
+
+
+def _lines(sides: Mapping[str, Blob | str]) -> dict[str, Sequence[str]]:
+    """Read the files that can be read and are not empty."""
+    blobs = contents(side for side in sides.values() if isinstance(side, Blob))
+    found: dict[str, Sequence[str]] = {}
+    for path, side in sides.items():
+        with suppress(OSError):
+            if data := blobs[side] if isinstance(side, Blob) else disk.read_file(side, limits.ENTRY_BYTES)[0]:
+                found[path] = skimmed(data).split("\n")
+    return found
