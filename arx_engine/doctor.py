@@ -13,7 +13,7 @@ from arx_engine.git import history
 from arx_engine.git.moves import follower
 from arx_engine.git.unmatched import unmatched
 from arx_engine.git.work_tree import sharing_problems
-from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, place_path
+from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, fails, place_path
 from arx_engine.rules import Follow, fault_problems, moved_places
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot, dangling_link
@@ -40,6 +40,9 @@ class Diagnosis(NamedTuple):
     problems: tuple[Problem, ...]
     fixed: tuple[str, ...]
     """What was fixed, a sentence each."""
+
+    def failed(self, strict: bool = False) -> bool:
+        return any(fails(problem.severity, strict=strict) for problem in self.problems)
 
 
 def diagnose(workspace: Workspace, *, fix: bool) -> Diagnosis:

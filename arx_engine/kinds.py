@@ -147,21 +147,30 @@ class Kind:
         return None
 
 
-class Forbids(Kind):
-    name = "forbids"
-    example = "forbids moment"
-    deed = "{}"
+class _Literal(Kind):
+    """A kind whose value is a text to find in code, in any case."""
+
     reads_only_code = True
+
+    @lazy
+    def _text(self) -> str:
+        return folded(self.value)
 
     @property
     def key(self) -> str:
         return folded(str(self))
 
+
+class Forbids(_Literal):
+    name = "forbids"
+    example = "forbids moment"
+    deed = "{}"
+
     def words(self) -> Iterable[str]:
-        return [folded(self.value)]
+        return [self._text]
 
     def places(self, file: Source) -> Places:
-        found = (at for at in offsets(file.folded, folded(self.value)) if not file.folded_code.is_remark(at))
+        found = (at for at in offsets(file.folded, self._text) if not file.folded_code.is_remark(at))
         return {line: line for line in (file.folded_line_at(at) for at in found)}
 
 
@@ -195,9 +204,8 @@ class NoImport(Kind):
 
         # One statement may name several modules below it, and is one place.
         statements = {one.start: one.offset for one in reversed(imports_of(file, self.value, self._words))}
-        return {file.line_at(at): file.line_at(start) for start, at in sorted(statements.items())} | self._in_manifest(
-            file
-        )
+        imported = {file.line_at(at): file.line_at(start) for start, at in sorted(statements.items())}
+        return imported | self._in_manifest(file)
 
     def _in_manifest(self, file: Source) -> Places:
         from arx_engine.code.packages import dependencies
@@ -279,21 +287,16 @@ class NoPattern(Kind):
         return {line: line for line in self._pattern.matching(added)}
 
 
-class MustHave(Kind):
+class MustHave(_Literal):
     name = "must-have"
     example = "must-have openai<3"
     deed = "leaving out {}"
     remedy = "Put it back"
-    reads_only_code = True
     guards = True
-
-    @property
-    def key(self) -> str:
-        return folded(str(self))
 
     def _presence(self, file: Source | None) -> int:
         found = _ABSENT
-        for at in offsets(file.folded, folded(self.value)) if file else ():
+        for at in offsets(file.folded, self._text) if file else ():
             if not (file and file.folded_code.comment_at(at)):
                 return _IN_CODE
             found = _IN_COMMENTS
@@ -305,14 +308,12 @@ class MustHave(Kind):
     def broken_by(self, edit: Edit) -> Places:
         """To turn it into a comment takes it out too. To move it to another governed file does not."""
         had = self._presence(edit.old)
-        if self._presence(edit.new) >= had or any(
-            self._presence(one) >= had for one in edit.others(folded(self.value))
-        ):
+        if self._presence(edit.new) >= had or any(self._presence(one) >= had for one in edit.others(self._text)):
             return {}
         return {0: 0}
 
     def is_missing_from(self, files: Search) -> bool:
-        return not any(map(self._presence, files(folded(self.value))))
+        return not any(map(self._presence, files(self._text)))
 
 
 class NoEdit(Kind):

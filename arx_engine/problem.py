@@ -40,6 +40,11 @@ class Problem(NamedTuple):
         return present(**self._asdict())
 
 
+def fails(severity: str, *, strict: bool) -> bool:
+    """Tell whether a problem or a finding of this severity fails a build. A note never does."""
+    return severity == "error" or (strict and severity == "warning")
+
+
 def place_path(name: str | None) -> str:
     """Return the path of a file in `journal/`, or the archive's if there is no name."""
     return ARCHIVE_PATH if name is None else f"{JOURNAL_PATH}/{name}"

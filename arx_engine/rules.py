@@ -130,11 +130,16 @@ def governed(
 
 def governing(snapshot: Snapshot, paths: Iterable[str], moves: Moves = NO_MOVES) -> list[Entry]:
     """Return the entries of any state that govern one of these paths: the most specific first, then the newest."""
-    closeness: dict[Entry, Specificity] = {}
     files = [spelling for path in paths for spelling in spellings(snapshot.root, path)]
-    for entry, pattern, file in governed(snapshot.root, snapshot.entries, files, moves):
+    return list(by_closeness(governed(snapshot.root, snapshot.entries, files, moves)))
+
+
+def by_closeness(matches: Iterable[tuple[Entry, str, str]]) -> dict[Entry, Specificity]:
+    """Rank what `governed` found: each entry with its most specific match, the closest first, then the newest."""
+    closeness: dict[Entry, Specificity] = {}
+    for entry, pattern, file in matches:
         closeness[entry] = max(specificity(pattern, file), closeness.get(entry, (False, 0, 0)))
-    return sorted(closeness, key=lambda entry: (closeness[entry], entry.place), reverse=True)
+    return dict(sorted(closeness.items(), key=lambda item: (item[1], item[0].place), reverse=True))
 
 
 # Rules
@@ -157,11 +162,21 @@ def faults(record: Record) -> Iterator[tuple[str, str]]:
             yield text, "no-edit needs paths, or no file could ever be changed"
 
 
+def sound_kinds(record: Record) -> dict[str, Kind]:
+    """Return those of a record's rules that can be applied."""
+    unsound = dict(faults(record))
+    return {text: kind for text, kind in kinds_of(record).items() if text not in unsound}
+
+
 def refuse_faults(record: Record, known: Container[str] = ()) -> None:
     """Raise if a rule cannot be applied, unless it is `known` from an earlier version."""
     for text, cause in faults(record):
         if text not in known:
-            raise InvalidInputError(f"the rule '{clip(text, 80)}' cannot be applied: {cause}")
+            raise InvalidInputError(_cannot_apply(text, cause))
+
+
+def _cannot_apply(text: str, cause: str) -> str:
+    return f"the rule '{clip(text, 80)}' cannot be applied: {cause}"
 
 
 class Rule:
@@ -192,9 +207,8 @@ def fault_problems(snapshot: Snapshot) -> Iterator[Problem]:
     for rule in rules(snapshot):
         entry = rule.entry
         for text, cause in faults(entry.record):
-            message = f"the rule '{clip(text, 80)}' cannot be applied: {cause}"
             fix = f"correct it in the file, or remove it (arx revise {clip(entry.id, 80)} --drop RULE)"
-            yield entry.copy.problem(rule.severity, UNREADABLE, message, fix)
+            yield entry.copy.problem(rule.severity, UNREADABLE, _cannot_apply(text, cause), fix)
 
 
 def rules(snapshot: Snapshot, moves: Moves = NO_MOVES) -> list[Rule]:
@@ -260,8 +274,7 @@ def losses(before: Iterable[Rule], after: Sequence[Rule], follow: Follow) -> Ite
         if _as_written(rule) in unchanged:
             continue
         outcome = cache(partial(_outcome, rule, follow))
-        unsound = dict(faults(rule.entry.record))
-        outcomes = {text: outcome(*by_key[kind.key]) for text, kind in rule.kinds.items() if text not in unsound}
+        outcomes = {text: outcome(*by_key[kind.key]) for text, kind in sound_kinds(rule.entry.record).items()}
         for wanted in ("ended", "narrowed", "softened"):
             if texts := tuple(text for text in outcomes if outcomes[text] == wanted):
                 yield EndedRule(rule.entry, texts, in_part=wanted == "narrowed", softened=wanted == "softened")

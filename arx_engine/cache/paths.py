@@ -11,7 +11,7 @@ SCHEMA = "CREATE TABLE paths (facts TEXT)"
 class KnownPath(NamedTuple):
     witnesses: Sequence[str]
     """Files that show where it leads. Once one is gone, it must be looked into again."""
-    stamp: str | None
+    stamp: int | None
     """That of git's index, if the answer holds only until that changes."""
     move: Sequence[Any] | None
 

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, quoted
+from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, once_a_line, quoted
 from arx_engine.check.texts import as_written
 from arx_engine.code.literals import TextFinder
 from arx_engine.code.source import Source
@@ -14,6 +14,7 @@ from arx_engine.entry import Entry
 from arx_engine.git.moves import followed_rules
 from arx_engine.kinds import Edit, Kind, Places
 from arx_engine.problem import UNREADABLE
+from arx_engine.record import lazy
 from arx_engine.rules import Area, Rule, RulesByFile
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import path_inside, spellings
@@ -71,21 +72,21 @@ class RuleChecker:
         self._failed: set[Kind] = set()
         self._breach = cache(breach)
 
-    @cached_property
+    @lazy
     def project(self) -> "Project":
         from arx_engine.check.reading import Project
 
         return Project(self._snapshot, self.by_file, *self._states)
 
-    @cached_property
+    @lazy
     def _by_word(self) -> dict[str, list[Candidate]]:
         return _filed((word, (rule, kind)) for rule, kind in self._all for word in kind.words())
 
-    @cached_property
+    @lazy
     def _by_fragment(self) -> dict[str, list[Candidate]]:
         return _filed((fragment, (rule, kind)) for rule, kind in self._all for fragment in kind.fragments())
 
-    @cached_property
+    @lazy
     def _words(self) -> TextFinder:
         return TextFinder(self._by_word)
 
@@ -124,7 +125,7 @@ class RuleChecker:
         found = []
         for edit, breaches, failures in results:
             found += failures
-            found += self._unwaived(edit, breaches)
+            found += once_a_line(self._unwaived(edit, breaches))
             found += self._new_waivers(edit) if note_waivers else ()
         return found
 
@@ -148,11 +149,10 @@ class RuleChecker:
                 failures.append(Finding(rule.severity, UNREADABLE, rule.entry.id or None, message, edit.file.path))
         return breaches, failures
 
-    def _unwaived(self, edit: Edit, breaches: dict[Candidate, Places]) -> list[Finding]:
-        """Make one finding for each entry on each line, unless it is waived there."""
+    def _unwaived(self, edit: Edit, breaches: dict[Candidate, Places]) -> Iterator[Finding]:
+        """Make a finding for each breach that is not waived."""
         from arx_engine.check.waivers import names_of, waived_lines, waivers_in
 
-        found: dict[tuple[int, str], Finding] = {}
         waivers = waivers_in(edit.new) if breaches else []
         for (rule, kind), places in sorted(breaches.items(), key=lambda item: item[0][1].key):
             entry = rule.entry
@@ -168,8 +168,7 @@ class RuleChecker:
                 finding = self._breach(rule, kind)._replace(path=file.path, line=line or None)
                 if line in unreasoned:
                     finding = finding._replace(message=f"{finding.message}. A waiver without a reason does not count")
-                found.setdefault((line, entry.id), finding)
-        return [found[key] for key in sorted(found)]
+                yield finding
 
     def _new_waivers(self, edit: Edit) -> Iterator[Finding]:
         """Note each waiver that the file did not have. To move or indent one makes no new one."""
@@ -184,7 +183,7 @@ class RuleChecker:
                 message = f"this waives the rules of {named(entry)}, because {quoted(waiver.reason, 200)}"
                 yield Finding("note", WAIVER, entry.id, message, waiver.path, waiver.line)
 
-    @cached_property
+    @lazy
     def _by_name(self) -> dict[str, Entry]:
         from arx_engine.check.waivers import names_of
 

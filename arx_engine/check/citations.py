@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from arx_engine.check.findings import Finding, all_named, quoted
+from arx_engine.check.findings import Finding, all_named, once_a_line, quoted
 from arx_engine.check.texts import written_ids
 from arx_engine.code.literals import TextFinder, offsets
 from arx_engine.code.source import Source
@@ -34,14 +34,11 @@ class CitationChecker:
         """Make one finding for each entry on each line."""
         if not self.inactive:
             return []
-        found: dict[tuple[int, str], Finding] = {}
-        for line, citation in self._citations(file):
-            if entry := self._fallen(citation):
-                finding = Finding(
-                    "warning", "stale-citation", entry.id, self._message(entry, citation), file.path, line
-                )
-                found.setdefault((line, entry.id), finding)
-        return [found[key] for key in sorted(found)]
+        return once_a_line(
+            Finding("warning", "stale-citation", entry.id, self._message(entry, citation), file.path, line)
+            for line, citation in self._citations(file)
+            if (entry := self._fallen(citation))
+        )
 
     def _citations(self, file: Source) -> Iterator[tuple[int, str]]:
         for text in self._unusual_ids.candidates(file.folded):

@@ -1,6 +1,5 @@
 """Asking git for the change that `arx check` looks at."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from arx_engine.git.diffs import (
     WORK_TREE,
     ChangedFile,
     JournalFiles,
+    all_as_new,
     changed_files,
     journal_at,
     journal_before,
@@ -79,6 +79,4 @@ def whole_project(folder: Folder) -> Diff:
         prefix, head = prefix_and_head(folder.root)
     except GitError:
         prefix, head = "", None
-    root = f"{folder.root}{os.sep}"
-    files = [ChangedFile(path, None, root + path) for path in work_tree.project_files(folder.root)]
-    return Diff(files, journal_at(folder, head) if head else {}, {}, None, prefix)
+    return Diff(all_as_new(folder.root), journal_at(folder, head) if head else {}, {}, None, prefix)

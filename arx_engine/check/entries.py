@@ -21,7 +21,7 @@ from arx_engine.git.work_tree import ignored_test, left_out_of_checkout
 from arx_engine.graph import reachable
 from arx_engine.problem import NO_EFFECT, UNREADABLE, Problem
 from arx_engine.record import Record, merged
-from arx_engine.rules import Follow, Moves, Rule, fault_problems, faults, kinds_of, losses, moved_places, rules
+from arx_engine.rules import Follow, Moves, Rule, fault_problems, kinds_of, losses, moved_places, rules, sound_kinds
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
@@ -128,9 +128,8 @@ class _Overturn(NamedTuple):
 def _overturned(before: Snapshot | None, after: Snapshot, follow: Follow) -> Iterator[Finding]:
     """Yield those that are new, or that weaken more than they did; without `before`, all."""
     found = _overturns(after, follow)
-    known = (
-        {(one.entry.id, one.target.id): one.weakened for one in _overturns(before, follow)} if before and found else {}
-    )
+    earlier = _overturns(before, follow) if before and found else []
+    known = {(one.entry.id, one.target.id): one.weakened for one in earlier}
     for one in found:
         key = one.entry.id, one.target.id
         if key not in known or set(one.weakened).difference(known[key]):
@@ -181,9 +180,8 @@ def _edited_history(comparison: Comparison, changes: Changes) -> Iterator[Findin
     lost_links = {edit.entry.id: edit.lost_links for edit in changes.edited}
     for id, (was, now) in comparison.edited.items():
         kept, paths = {kind.key for kind in kinds_of(now).values()}, Patterns(now.paths)
-        sound = {text: kind for text, kind in kinds_of(was).items() if text not in dict(faults(was))}
         lost = [f"the link {kind} {clip(target, 80)}" for kind, target in lost_links.get(id, ())]
-        lost += [f"the rule {quoted(text)}" for text, kind in sound.items() if kind.key not in kept]
+        lost += [f"the rule {quoted(text)}" for text, kind in sound_kinds(was).items() if kind.key not in kept]
         lost += [f"the path {quoted(path)}" for path in was.paths if path[:1] != "!" and not paths.cover(path)]
         if lost or id in lifted:
             what = f"was edited and lost {', '.join(lost[:_MOST_NAMED])}" if lost else "was edited"

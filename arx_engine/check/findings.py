@@ -1,6 +1,6 @@
 """A finding, and how its message names an entry. Journal text stands on one line, between quotation marks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from arx_engine.entry import Entry
@@ -40,6 +40,14 @@ class Finding(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return present(**self._asdict())
+
+
+def once_a_line(findings: Iterable[Finding]) -> list[Finding]:
+    """Keep the first of a file's findings for each entry on each line, in the order of the lines."""
+    found: dict[tuple[int, str], Finding] = {}
+    for finding in findings:
+        found.setdefault((finding.line or 0, finding.id or ""), finding)
+    return [found[key] for key in sorted(found)]
 
 
 def breach(rule: Rule, kind: Kind) -> Finding:

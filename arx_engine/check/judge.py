@@ -15,16 +15,14 @@ from arx_engine.check.texts import is_in_a_journal
 from arx_engine.entry import Entry
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import SEVERITIES
-from arx_engine.git.diffs import (
-    ChangedFile,
-)
+from arx_engine.git.diffs import ChangedFile
 from arx_engine.git.moves import follower
-from arx_engine.rules import Moves, governed, patterns, rules
+from arx_engine.rules import Moves, by_closeness, governed, patterns, rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import Folder, in_git_folder
 from arx_engine.text.clean import clip
-from arx_engine.text.globs import Patterns, Specificity, is_broad, specificity
+from arx_engine.text.globs import Patterns, is_broad
 from arx_engine.workspace import Workspace
 
 
@@ -116,13 +114,9 @@ def _governing(snapshot: Snapshot, files: Iterable[str], moves: Moves) -> tuple[
     for entry, pattern, file in governed(snapshot.root, in_force, files, moves):
         found[entry].add(file)
         examples[entry, pattern] = file
-    closeness: dict[Entry, Specificity] = {}
-    for (entry, pattern), file in examples.items():
-        closeness[entry] = max(specificity(pattern, file), closeness.get(entry, (False, 0, 0)))
+    ranked = by_closeness((entry, pattern, file) for (entry, pattern), file in examples.items())
     # A check is printed where others read it, in a log or a comment.
     return tuple(
-        Governing(
-            entry.having(title=without_secrets(entry.title)), tuple(sorted(found[entry])), is_broad(closeness[entry])
-        )
-        for entry in sorted(found, key=lambda entry: (closeness[entry], entry.place), reverse=True)
+        Governing(entry.having(title=without_secrets(entry.title)), tuple(sorted(found[entry])), is_broad(closeness))
+        for entry, closeness in ranked.items()
     )

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache
 from itertools import filterfalse, tee
 
 from arx_engine.check.texts import exemption_test, read_sides, source_of
@@ -13,6 +13,7 @@ from arx_engine.code.source import Source
 from arx_engine.git.attributes import generated_or_vendored, has_marks
 from arx_engine.git.diffs import STAGED, WORK_TREE, files_at
 from arx_engine.git.objects import Blob
+from arx_engine.record import lazy
 from arx_engine.rules import EVERYWHERE, Rule, RulesByFile
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import SITE_MARK
@@ -43,10 +44,9 @@ class Project:
         return bool(is_written) or self._is_in_a_site(posixpath.dirname(file.path))
 
     def _find_site(self, folder: str) -> bool:
-        is_top = not folder
-        return not is_top and (
-            os.path.isfile(self._root / folder / SITE_MARK) or self._is_in_a_site(posixpath.dirname(folder))
-        )
+        if not folder:
+            return False
+        return os.path.isfile(self._root / folder / SITE_MARK) or self._is_in_a_site(posixpath.dirname(folder))
 
     def reads_as_code(self, rule: Rule, file: Source) -> bool:
         """Tell whether a file is code, or lies in a path of the rule that holds none, and so must mean this file."""
@@ -62,10 +62,10 @@ class Project:
         return not self._marked[path]
 
     def _find_code(self, rule: Rule, pattern: str) -> bool:
-        paths = [path for path in self._governed(rule) if pattern in self._by_file.matching(path)]
         # Real documentation has a style sheet or a script beside its pages.
         if is_docs_folder(pattern):
             return False
+        paths = [path for path in self._governed(rule) if pattern in self._by_file.matching(path)]
         # Settings such as `.gitkeep` do not make a folder one of code, and nor do images.
         likely = [path for path in paths if not (is_prose(path) or posixpath.basename(path).startswith("."))]
         self.look_up(likely)
@@ -96,7 +96,7 @@ class Project:
     def _governed(self, rule: Rule) -> Iterator[str]:
         return (path for path in filterfalse(self.is_exempt, self._files) if self._by_file.applies(rule, path))
 
-    @cached_property
+    @lazy
     def _files(self) -> Mapping[str, Blob | str]:
         return files_at(self._root, self._new)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from arx_engine.check.changes import Changes, as_markdown
 from arx_engine.check.findings import Finding, first_few, quoted
 from arx_engine.entry import Entry
+from arx_engine.problem import fails
 from arx_engine.text.clean import clip, counted, one_line, present, printable
 from arx_engine.text.markdown import code, in_comment
 
@@ -46,8 +47,7 @@ class Check(NamedTuple):
     """The project's folder, from the top of its repository."""
 
     def failed(self, strict: bool = False) -> bool:
-        failing = ("error", "warning") if strict else ("error",)
-        return any(finding.severity in failing for finding in self.findings)
+        return any(fails(finding.severity, strict=strict) for finding in self.findings)
 
     @property
     def verdict(self) -> str:

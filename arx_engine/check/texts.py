@@ -54,8 +54,10 @@ def exemption_test(snapshot: Snapshot) -> Callable[[str], bool]:
     folders = {posixpath.dirname(path) for path in sources if _is_numbered_document(path)}
 
     def is_exempt(path: str) -> bool:
-        if is_in_a_journal(path) or not sources:
-            return is_in_a_journal(path)
+        if is_in_a_journal(path):
+            return True
+        if not sources:
+            return False
         path = comparable(path)
         return path in sources or (posixpath.dirname(path) in folders and _is_numbered_document(path))
 

@@ -6,7 +6,7 @@ from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.files import FileChecker
 from arx_engine.check.findings import FORBIDDEN, Finding, first_few
 from arx_engine.entry import Entry
-from arx_engine.git.diffs import WORK_TREE, ChangedFile, files_at
+from arx_engine.git.diffs import all_as_new
 from arx_engine.git.unmatched import unmatched
 from arx_engine.record import Copy
 from arx_engine.rules import Follow, Rule, refuse_faults, stored_places
@@ -36,9 +36,8 @@ def notes_on_trial(snapshot: Snapshot, rule: Rule, *, whole: bool) -> Iterator[s
 
 def _findings_today(snapshot: Snapshot, rule: Rule) -> list[Finding]:
     rules = RuleChecker(snapshot, [rule])
-    files = files_at(snapshot.root, WORK_TREE).items()
     checker = FileChecker(snapshot, rules, whole=True, citations=False)
-    checker.check([ChangedFile(path, None, new) for path, new in files if rules.by_file.applies(rule, path)])
+    checker.check([file for file in all_as_new(snapshot.root) if rules.by_file.applies(rule, file.path)])
     return [*checker.findings, *rules.missing()]
 
 

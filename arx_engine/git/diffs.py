@@ -75,6 +75,11 @@ def files_at(root: Path, state: str) -> dict[str, Blob | str]:
     return {file.path: file.new for file in changed_files(root, NOTHING, state) if file.new}
 
 
+def all_as_new(root: Path) -> list[ChangedFile]:
+    """List the work tree as a change that adds every file."""
+    return [ChangedFile(path, None, new) for path, new in files_at(root, WORK_TREE).items()]
+
+
 def _is_file(mode: str) -> bool:
     return mode.startswith("100")
 

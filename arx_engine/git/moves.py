@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from arx_engine.cache import paths
+from arx_engine.cache.stamps import ABSENT, stamp_of
 from arx_engine.cache.tables import code_version
 from arx_engine.entry import Entry
 from arx_engine.errors import GitError, TooOldError
@@ -44,13 +45,9 @@ def find_moves(workspace: Workspace, entries: Iterable[Entry], *, afresh: bool =
     root = f"{workspace.root}{os.sep}"
     wanted = [place for place in _places(entries) if not os.path.isfile(root + place)]
     index = in_git_folder(workspace.root, "index") if wanted else None
-    if index is None:
+    stamp = stamp_of(index) if index else ABSENT
+    if stamp == ABSENT:
         return {}
-    try:
-        status = index.lstat()
-    except OSError:
-        return {}
-    stamp = f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
 
     def is_true(path: paths.KnownPath | None) -> bool:
         if path is None or path.stamp not in (None, stamp) or (afresh and path.move):

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from arx_engine.git.diffs import STAGED, WORK_TREE, ChangedFile, changed_files, 
 from arx_engine.git.history import Commit, file_commits
 from arx_engine.git.objects import Blob, contents, prefix_and_head
 from arx_engine.graph import reachable
+from arx_engine.record import lazy
 from arx_engine.rules import Move, Moves, patterns
 from arx_engine.storage import disk
 from arx_engine.text.encoding import skimmed
@@ -146,14 +147,14 @@ class Tracer:
                 part = _step_of(commit)
                 yield part.added, part.deleted, partial(self._commit_step, commit.id)
 
-    @cached_property
+    @lazy
     def _tip(self) -> str | None:
         return prefix_and_head(self._root)[1] if self._state == WORK_TREE else self._state
 
     def _read_commit(self, id: str) -> _Step:
         return _step_of(file_commits(self._root, [f"{id}^!"], [], "--relative")[0])
 
-    @cached_property
+    @lazy
     def _uncommitted(self) -> list[_Step]:
         """The staged change is a step of its own, so that a file may be rewritten after `git mv`."""
         unstaged = _step_between(STAGED, changed_files(self._root, STAGED, WORK_TREE))

@@ -46,11 +46,8 @@ class Event:
     @property
     def follows_a_stop(self) -> bool:
         """Whether the assistant went on only because a hook said so, or was interrupted. It is then left to stop."""
-        values = self.values
-        return bool(values.get("stop_hook_active") or values.get("loop_count")) or values.get("status") in (
-            "aborted",
-            "error",
-        )
+        was_sent_back = self.values.get("stop_hook_active") or self.values.get("loop_count")
+        return bool(was_sent_back) or self.values.get("status") in ("aborted", "error")
 
     @property
     def folder(self) -> Path:

@@ -112,8 +112,7 @@ class DoctorCommand(Command):
             say("No problems found." if self.journal.exists else f"There is no journal in {self.journal.root}.")
 
     def finish(self, diagnosis: Diagnosis) -> int:
-        failing = ("error", "warning") if self.given["strict"] else ("error",)
-        return int(any(problem.severity in failing for problem in diagnosis.problems))
+        return int(diagnosis.failed(self.given["strict"]))
 
 
 class RedactCommand(Command):
