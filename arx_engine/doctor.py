@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from arx_engine import limits
+from arx_engine.areas import Follow, moved_places
 from arx_engine.describe import where_moved
 from arx_engine.errors import StorageError, UnreadableError
 from arx_engine.git import history
@@ -14,7 +15,7 @@ from arx_engine.git.moves import follower
 from arx_engine.git.unmatched import unmatched
 from arx_engine.git.work_tree import sharing_problems
 from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, fails, place_path
-from arx_engine.rules import Follow, fault_problems, moved_places
+from arx_engine.rules import fault_problems
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot, dangling_link
 from arx_engine.storage import archive, checkpoint, disk

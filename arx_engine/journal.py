@@ -24,6 +24,7 @@ from arx_engine.workspace import Progress, Workspace
 
 if TYPE_CHECKING:
     from arx_engine.adr.importer import ImportReport
+    from arx_engine.areas import Follow
     from arx_engine.check.baseline import Baseline
     from arx_engine.check.changes import Changes
     from arx_engine.check.findings import Finding
@@ -40,7 +41,6 @@ if TYPE_CHECKING:
     from arx_engine.meaning.embedder import Embedder, MeaningStatus
     from arx_engine.redact import Redaction
     from arx_engine.review import Overview, Review
-    from arx_engine.rules import Follow
     from arx_engine.search.filters import Filters
     from arx_engine.search.listing import Listed, Page
     from arx_engine.search.ranking import Results

@@ -8,11 +8,12 @@ from datetime import date, datetime, time, timedelta
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from arx_engine.areas import NO_MOVES, Moves, followed_paths, last_move, moved_places
 from arx_engine.describe import AGEING_DAYS, REVIEW_SECTIONS, ReviewSection, tally, where_moved
 from arx_engine.entry import Entry, FullEntry, briefs
 from arx_engine.fields import PERSON
 from arx_engine.problem import Problem
-from arx_engine.rules import NO_MOVES, Moves, fault_problems, followed_paths, last_move, moved_places
+from arx_engine.rules import fault_problems
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.text.clean import clip, present
 from arx_engine.text.dates import days_before, to_datetime, to_moment

@@ -21,7 +21,8 @@ from arx_engine.errors import InvalidInputError, StorageError
 from arx_engine.git.history import is_shallow
 from arx_engine.git.moves import follower
 from arx_engine.git.work_tree import ignored_test
-from arx_engine.rules import ended_rules, rules
+from arx_engine.losses import ended_rules
+from arx_engine.rules import rules
 from arx_engine.secrets import REDACTED
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk

@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from arx_engine.areas import Area
 from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, once_a_line, quoted
 from arx_engine.check.texts import as_written
 from arx_engine.code.literals import TextFinder
@@ -15,7 +16,7 @@ from arx_engine.git.moves import followed_rules
 from arx_engine.kinds import Edit, Kind, Places
 from arx_engine.problem import UNREADABLE
 from arx_engine.record import lazy
-from arx_engine.rules import Area, Rule, RulesByFile
+from arx_engine.rules import Rule, RulesByFile
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import path_inside, spellings
 from arx_engine.text.clean import folded

@@ -5,15 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from arx_engine.areas import Follow
 from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS
 from arx_engine.git.diffs import WORK_TREE, JournalFiles, journal_at
 from arx_engine.git.moves import follower
 from arx_engine.git.objects import commit_id, merge_base, range_ends
+from arx_engine.losses import ended_rules
 from arx_engine.problem import Problem, place_path
 from arx_engine.record import Copy, Record, merged
-from arx_engine.rules import Follow, ended_rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.text.clean import present

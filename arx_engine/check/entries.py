@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from arx_engine import limits
+from arx_engine.areas import Follow, Moves, moved_places
 from arx_engine.check.changes import Changes, Comparison, new_doubts, new_forks
 from arx_engine.check.findings import HISTORY_EDITED, Finding, all_named, named, quoted
 from arx_engine.check.texts import is_in_a_journal, source_files
@@ -19,9 +20,10 @@ from arx_engine.git.diffs import ChangedFile
 from arx_engine.git.objects import Blob, contents
 from arx_engine.git.work_tree import ignored_test, left_out_of_checkout
 from arx_engine.graph import reachable
+from arx_engine.losses import losses
 from arx_engine.problem import NO_EFFECT, UNREADABLE, Problem
 from arx_engine.record import Record, merged
-from arx_engine.rules import Follow, Moves, Rule, fault_problems, kinds_of, losses, moved_places, rules, sound_kinds
+from arx_engine.rules import Rule, fault_problems, kinds_of, rules, sound_kinds
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk

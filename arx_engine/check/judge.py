@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from arx_engine.areas import Moves, by_closeness, governed, patterns
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.changes import Comparison
 from arx_engine.check.diff import Diff
@@ -17,7 +18,7 @@ from arx_engine.errors import InvalidInputError
 from arx_engine.fields import SEVERITIES
 from arx_engine.git.diffs import ChangedFile
 from arx_engine.git.moves import follower
-from arx_engine.rules import Moves, by_closeness, governed, patterns, rules
+from arx_engine.rules import rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import Folder, in_git_folder

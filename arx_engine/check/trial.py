@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from arx_engine.areas import Follow, stored_places
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.files import FileChecker
 from arx_engine.check.findings import FORBIDDEN, Finding, first_few
@@ -9,7 +10,7 @@ from arx_engine.entry import Entry
 from arx_engine.git.diffs import all_as_new
 from arx_engine.git.unmatched import unmatched
 from arx_engine.record import Copy
-from arx_engine.rules import Follow, Rule, refuse_faults, stored_places
+from arx_engine.rules import Rule, refuse_faults
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import stored_path
 from arx_engine.text.clean import counted, one_line

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from arx_engine.areas import governing
 from arx_engine.arguments import choice
 from arx_engine.cache.postings import Postings
 from arx_engine.check.findings import all_named, named, quoted
@@ -14,7 +15,7 @@ from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES
 from arx_engine.git.moves import find_moves
 from arx_engine.lineage import holding_instead, restorable
-from arx_engine.rules import RulesByFile, governing, rules
+from arx_engine.rules import RulesByFile, rules
 from arx_engine.search.listing import Listed, Page
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 
+from arx_engine.areas import Follow, Move, Moves, stored_places
 from arx_engine.cache import paths
 from arx_engine.cache.stamps import ABSENT, stamp_of
 from arx_engine.cache.tables import code_version
 from arx_engine.entry import Entry
 from arx_engine.errors import GitError, TooOldError
-from arx_engine.rules import Follow, Move, Moves, Rule, rules, stored_places
+from arx_engine.rules import Rule, rules
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import in_git_folder
 from arx_engine.workspace import Workspace

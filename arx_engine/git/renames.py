@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine import limits
+from arx_engine.areas import Move, Moves, patterns
 from arx_engine.git.commands import literal
 from arx_engine.git.diffs import STAGED, WORK_TREE, ChangedFile, changed_files, files_at
 from arx_engine.git.history import Commit, file_commits
 from arx_engine.git.objects import Blob, contents, prefix_and_head
 from arx_engine.graph import reachable
 from arx_engine.record import lazy
-from arx_engine.rules import Move, Moves, patterns
 from arx_engine.storage import disk
 from arx_engine.text.encoding import skimmed
 from arx_engine.text.globs import Patterns, split_fixed

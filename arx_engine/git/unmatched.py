@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from arx_engine.areas import Follow, patterns, stored_places
 from arx_engine.entry import Entry
 from arx_engine.git import work_tree
-from arx_engine.rules import Follow, patterns, stored_places
 from arx_engine.text.clean import clip
 
 

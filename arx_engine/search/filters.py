@@ -80,8 +80,8 @@ def prepared(
 
 
 def _governing(workspace: Workspace, given: Sequence[str]) -> Filter:
+    from arx_engine.areas import governing
     from arx_engine.git.moves import find_moves  # Most queries name no path.
-    from arx_engine.rules import governing
 
     paths = tuple(project_path(workspace.root, path) for path in given)
     entries = workspace.read(lambda snapshot: governing(snapshot, paths, find_moves(workspace, snapshot.placed)))

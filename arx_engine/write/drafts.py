@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from arx_engine import limits
+from arx_engine.areas import Follow, followed_paths, moved_places
 from arx_engine.arguments import Values, choice
 from arx_engine.describe import where_moved
 from arx_engine.entry import Entry
@@ -24,7 +25,7 @@ from arx_engine.graph import reachable
 from arx_engine.kinds import parse_rule
 from arx_engine.lineage import holding_instead, is_rolled_back, restorable
 from arx_engine.record import Record, as_revision, repeated, revised
-from arx_engine.rules import Follow, faults, followed_paths, moved_places, refuse_faults
+from arx_engine.rules import faults, refuse_faults
 from arx_engine.secrets import refuse_secrets, with_allowance, without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import stored_path

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
+from arx_engine.areas import Follow
 from arx_engine.entry import Effects, Entry, oldest_first
 from arx_engine.errors import ProtectedError
 from arx_engine.fields import LINKS, PERSON
 from arx_engine.lineage import restorable
+from arx_engine.losses import ended_rules, losses
 from arx_engine.record import Record
-from arx_engine.rules import Follow, Rule, ended_rules, losses
+from arx_engine.rules import Rule
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip
 

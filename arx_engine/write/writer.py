@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
+from arx_engine.areas import Follow, Moves
 from arx_engine.entry import Entry, FullEntry
 from arx_engine.errors import ArxError
 from arx_engine.record import Record
-from arx_engine.rules import Follow, Moves
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.dates import to_moment
 from arx_engine.workspace import Workspace
