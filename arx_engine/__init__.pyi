@@ -29,6 +29,8 @@ from .errors import SecretError as SecretError
 from .errors import StorageError as StorageError
 from .errors import TooOldError as TooOldError
 from .errors import UnknownEntryError as UnknownEntryError
+from .evidence.prompts import ruling_in as ruling_in
+from .evidence.suggestion import Suggestion as Suggestion
 from .export.site.build import SiteReport as SiteReport
 from .fields import CARRIED as CARRIED
 from .fields import FIELDS as FIELDS
@@ -74,6 +76,8 @@ from .storage.disk import drafts_folder as drafts_folder
 from .storage.disk import write_file as write_file
 from .storage.root import find_root as find_root
 from .storage.root import superprojects as superprojects
+from .suggest.answers import Answer as Answer
+from .suggest.listing import Suggestions as Suggestions
 from .text.clean import counted as counted
 from .text.clean import json_text as json_text
 from .text.clean import one_line as one_line

@@ -119,7 +119,7 @@ def governed(
 def governing(snapshot: Snapshot, paths: Iterable[str], moves: Moves = NO_MOVES) -> list[Entry]:
     """Return the entries of any state that govern one of these paths: the most specific first, then the newest."""
     files = [spelling for path in paths for spelling in spellings(snapshot.root, path)]
-    return list(by_closeness(governed(snapshot.root, snapshot.entries, files, moves)))
+    return list(by_closeness(governed(snapshot.root, snapshot.listed, files, moves)))
 
 
 def by_closeness(matches: Iterable[tuple[Entry, str, str]]) -> dict[Entry, Specificity]:

@@ -41,6 +41,8 @@ SUPERSEDED = Standing("superseded", "superseded")
 RESOLVED = Standing("resolved", "superseded")
 REVERSED = Standing("reversed", "reversed")
 REJECTED = Standing("rejected", "reversed")
+DISMISSED = Standing("dismissed", "reversed")
+DISMISSAL = Standing("dismissal", "reversal")
 EARLIER = Standing("earlier version", "earlier")
 UNKNOWN = Standing("", "")
 """That of the stand-in for an entry that is not published, which has no state."""
@@ -49,6 +51,8 @@ UNKNOWN = Standing("", "")
 def standing(entry: Entry) -> Standing:
     if entry.hidden:
         return EARLIER
+    if entry.dismissed:
+        return DISMISSAL if entry.active else DISMISSED
     if entry.state == "reversed":
         return REJECTED if entry.type == "proposal" else REVERSED
     if entry.state == "superseded":
@@ -118,7 +122,7 @@ def notices(entry: Entry, rivals: Sequence[Entry] = ()) -> Iterator[Notice]:
     if entry.type == "proposal":
         headline = "This is a proposal. It does not hold until someone accepts it."
         yield Notice("proposed", headline, _named({"Would replace": entry.follow("challenges")}))
-    if entry.type == "tombstone" and (undone := _reversed_with(entry)):
+    if entry.type == "tombstone" and not entry.dismissed and (undone := _reversed_with(entry)):
         yield Notice("reversal", "This records why something was undone.", (), _named({"Reverses": undone}))
     if entry.in_doubt:
         yield _doubt(entry)
@@ -140,6 +144,8 @@ def _ended(entry: Entry) -> Notice:
     word, group = standing(entry)
     if entry.hidden:
         headline = "This is an earlier version."
+    elif entry.dismissed:
+        return Notice(group, "An assistant wrote this, and a person dismissed it. It says nothing of the project.", ())
     elif entry.type == "proposal":
         headline = f"This proposal was {word}."
     elif holding or unknown:
@@ -325,7 +331,7 @@ REVIEW_SECTIONS = (
         "due", "Due for review", "", "`arx confirm` those that still hold, with `--review-by` for the next time"
     ),
     ReviewSection("ageing", f"Older than {AGEING_DAYS} days", "", "`arx confirm` those that still hold"),
-    ReviewSection("by_assistants", "By assistants in the last week", "", "`arx revise ID` adopts one as yours"),
+    ReviewSection("by_assistants", "By assistants", "", "`arx accept` or `dismiss` each"),
     ReviewSection("problems", "Problems", "", "`arx doctor` says how to fix them"),
 )
 """In the order in which they are shown. A site has the first four, which do not depend on the day or the files."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeVar
 
-from arx_engine.fields import DETAILS, FIELDS, LINKS, PERSON, WAITING, Field, Fields
+from arx_engine.fields import DETAILS, EVIDENCE, FIELDS, LINKS, PERSON, WAITING, Field, Fields
 from arx_engine.graph import LineEnds, reachable
 from arx_engine.record import Copy, Record, lazy
 from arx_engine.text.clean import clip, present
@@ -65,6 +65,8 @@ class Entry(Fields):
     """Whether lines part here, or this is one of the current entries that disagree."""
     hidden = False
     """Whether another version is shown instead of it."""
+    dismissed = False
+    """Whether it is an assistant's junk that a person has cleared away, or the tombstone that did so."""
     twin_of: "Entry | None" = None
     """Where two branches wrote the same latest revision, the one that is shown instead of this."""
     twins: "Sequence[Entry]" = ()
@@ -166,6 +168,11 @@ class Entry(Fields):
     def source(self) -> str | None:
         """The file that it was imported from."""
         return self.record.extra_text("source")
+
+    @property
+    def evidence(self) -> str | None:
+        """The commit that it was taken from, or the file, which may have "@" and a commit after it."""
+        return self.record.extra_text(EVIDENCE)
 
     @property
     def waiting_because(self) -> str | None:
@@ -286,7 +293,7 @@ class Entry(Fields):
     @property
     def undone(self) -> bool:
         """Whether it was reversed, and has not been reinstated: nothing but tombstones follows its tombstone."""
-        if self.state != "reversed":
+        if self.state != "reversed" or self.dismissed:
             return False
         tombstones = (new for new in self.follow("reversed_by") if new.type == "tombstone")
         return all(later.type == "tombstone" for later in reachable(tombstones, attrgetter("after")))
@@ -302,6 +309,11 @@ class Entry(Fields):
         """Whether it is a person's, and a decision, an override, a reversal or the home of a rule."""
         is_weighty = self.type in ("decision", "override", "tombstone") or bool(self.rule_texts or self.reverses)
         return is_weighty and not self.by_assistant
+
+    @property
+    def unanswered(self) -> bool:
+        """Whether an assistant wrote this version, and no person has accepted or dismissed it."""
+        return self.active and self.record.actor != PERSON
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -325,8 +337,9 @@ class Entry(Fields):
             facts.append(Fact("current", "Current", tuple(now.id for now in self.current), are_ids=True))
         for field, value in self._details():
             facts.append(Fact(field.key, field.label, tuple(value) if field.many else (str(value),)))
-        facts.append(Fact("source", "Source", (self.source,) if self.source else ()))
-        facts.append(Fact(WAITING, "Waits", (self.waiting_because,) if self.waiting_because else ()))
+        others = (("source", "Source", self.source), (EVIDENCE, "Evidence", self.evidence))
+        for key, label, text in (*others, (WAITING, "Waits", self.waiting_because)):
+            facts.append(Fact(key, label, (text,) if text else ()))
         return [fact for fact in facts if fact.values]
 
     def _details(self) -> list[tuple[Field[Any], Any]]:
@@ -349,6 +362,15 @@ class Entry(Fields):
 
     def to_json(self) -> dict[str, Any]:
         return self.brief()
+
+    def written_json(self) -> dict[str, Any]:
+        """Return the JSON with which a write answers."""
+        effects = {
+            "put_in_doubt": briefs(self.effects.put_in_doubt),
+            "restored": briefs(self.effects.restored),
+            "ended_rules": [rule.to_json() for rule in self.effects.ended_rules],
+        }
+        return {"id": self.id} | {key: found for key, found in effects.items() if found}
 
 
 class EndedRule(NamedTuple):
@@ -385,7 +407,7 @@ class Effects(NamedTuple):
     restorable: tuple[Entry, ...] = ()
     """What a reversed entry had replaced, and in whose place nothing holds."""
     restored: tuple[Entry, ...] = ()
-    """The revisions that brought those back."""
+    """The revisions that brought those back, or what holds again after a dismissal."""
     notes: tuple[str, ...] = ()
     """What else the writer should know, a sentence each. The rules that end are among them."""
     ended_rules: tuple[EndedRule, ...] = ()
@@ -413,6 +435,8 @@ class FullEntry(Entry):
             archived=self.archived,
             **{field.name: value for field, value in self._details()},
             split=self.split or None,
+            evidence=self.evidence,
+            dismissed=self.dismissed or None,
             extra=self.extra or None,
         )
 

@@ -16,12 +16,19 @@ TYPES = ("decision", "assumption", "clarification", "blocker", "risk", "override
 STATES = ("active", "superseded", "reversed")
 RESOLVABLE = ("blocker", "risk", "defer")
 """The types that a clarification closes."""
+SUGGESTION_KINDS = ("records", "instruction", "dependency", "revert", "commit", "path")
 SEVERITIES = ("error", "warning", "note")
 """Of a finding, the gravest first. A note fails no build."""
 PERSON = "human"
 """The actor of a person. Any other is an assistant."""
 WAITING = "waiting_because"
 """The extra key with which an import says why it made a proposal of a record."""
+EVIDENCE = "evidence"
+"""The extra key that names the commit or the file from which an entry was taken."""
+SUGGESTION = "suggestion"
+"""The extra key that holds the key of the suggestion from which an entry was made."""
+DISMISSED = "dismissed"
+"""The extra key that marks a tombstone as clearing away an assistant's junk."""
 
 
 def is_person(actor: str) -> bool:

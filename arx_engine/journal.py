@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 from arx_engine.arguments import OneOrMany, as_list, given_values
 from arx_engine.entry import Effects, Entry, FullEntry
 from arx_engine.fields import LINK_KEYS
-from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
+from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET, SUGGESTIONS
 from arx_engine.problem import Problem
 from arx_engine.record import lazy
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.storage.root import find_root, named_root
-from arx_engine.text.dates import utc_now
+from arx_engine.text.dates import to_moment, utc_now
 from arx_engine.workspace import Progress, Workspace
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from arx_engine.check.why import Why
     from arx_engine.compact import Compaction
     from arx_engine.doctor import Diagnosis
+    from arx_engine.evidence.suggestion import Suggestion
     from arx_engine.export.site.build import SiteReport
     from arx_engine.git.provenance import Provenance
     from arx_engine.lineage import Grounds, Lineage
@@ -45,6 +46,8 @@ if TYPE_CHECKING:
     from arx_engine.search.listing import Listed, Page
     from arx_engine.search.ranking import Results
     from arx_engine.storage.checkpoint import Checkpoint
+    from arx_engine.suggest.answers import Answer
+    from arx_engine.suggest.listing import Suggestions
     from arx_engine.write.drafts import Defaults
     from arx_engine.write.writer import Writer
 
@@ -178,7 +181,13 @@ class Journal:
     def review(self) -> Review:
         from arx_engine.review import review
 
-        return review(self._workspace)
+        def on_its_subject(entry: Entry) -> Sequence[Entry]:
+            def is_wanted(other: Entry) -> bool:
+                return other.undone or (other.active and other.type != "tombstone")
+
+            return self._most_alike(is_wanted, entry.title, entry.body, entry.paths, [entry.id, *entry.predecessors])
+
+        return review(self._workspace, on_its_subject)
 
     def problems(self) -> Sequence[Problem]:
         """Return what could not be read or was read in doubt, and broken links. `doctor` looks further."""
@@ -305,14 +314,19 @@ class Journal:
         reverses: OneOrMany = (),
         paths: OneOrMany = (),
         split: bool = False,
+        evidence: str = "",
         actor: str | None = None,
         allow_stale: bool = False,
         allow_secret: bool = False,
         dry_run: bool = False,
         **fields: Unpack[Given],
     ) -> Entry:
-        """Record an entry."""
+        """Record an entry. `evidence` is a commit or a suggestion's key, which must hold all that the body quotes."""
         values = given_values(fields, type=type, title=title, scope=scope, body=body, paths=paths, split=split)
+        if evidence.strip():
+            from arx_engine.suggest.quotes import checked_evidence
+
+            values["extra"] = checked_evidence(self._workspace, evidence.strip(), body or "")
         ends = {"supersedes": as_list(supersedes), "reverses": as_list(reverses)}
         # To try a rule takes the imported records, which it does not apply to.
         needs_journal = any((ends | values).get(key) for key in (*LINK_KEYS, "forbids", "rules"))
@@ -387,12 +401,18 @@ class Journal:
         id: str,
         *,
         type: str | None = None,
+        reason: str = "",
         actor: str | None = None,
         allow_stale: bool = False,
         dry_run: bool = False,
     ) -> Entry:
-        """Make a proposal a decision, which supersedes all that it challenges."""
-        return self._writer(actor, allow_stale, dry_run=dry_run).write(lambda drafter: drafter.accept(id, type))
+        """Make a proposal a decision, which supersedes all that it challenges; or adopt an assistant's entry."""
+        writer = self._writer(actor, allow_stale, dry_run=dry_run)
+        return writer.write(lambda drafter: drafter.accept(id, type, reason))
+
+    def dismiss(self, id: str, *, actor: str | None = None, dry_run: bool = False) -> Entry:
+        """Clear away an assistant's entry with a marked tombstone. Whatever it had ended holds again."""
+        return self._writer(actor, dry_run=dry_run).write(lambda drafter: drafter.dismiss(id))
 
     def reverse(
         self,
@@ -533,6 +553,55 @@ class Journal:
         from arx_engine.redact import redact
 
         return redact(self._workspace, text, lambda: self.resume(save=True))
+
+    # Suggestions
+
+    def suggest(
+        self, *, kind: str | None = None, limit: int = SUGGESTIONS, offset: int = 0, progress: Progress | None = None
+    ) -> Suggestions:
+        """List what the repository gives evidence for and the journal lacks, best first. A `limit` of 0 is all.
+
+        `progress(done, total)` is called while commits are read.
+        """
+        from arx_engine.suggest.listing import suggest
+
+        return suggest(self._workspace, kind, limit, offset, progress)
+
+    def accept_all(
+        self,
+        ids: OneOrMany,
+        *,
+        type: str | None = None,
+        reason: str = "",
+        actor: str | None = None,
+        allow_stale: bool = False,
+        progress: Progress | None = None,
+    ) -> Sequence[Answer]:
+        """Accept suggestions by their keys, and entries as `accept` does. If one cannot be, nothing is written."""
+        from arx_engine.suggest.answers import accept
+
+        return accept(self._writer(actor, allow_stale), as_list(ids), type, reason, progress)
+
+    def dismiss_all(
+        self, ids: OneOrMany, *, actor: str | None = None, progress: Progress | None = None
+    ) -> Sequence[Answer]:
+        """Dismiss suggestions by their keys, and entries as `dismiss` does. If one cannot be, nothing is written."""
+        from arx_engine.suggest.answers import dismiss
+
+        return dismiss(self._writer(actor), as_list(ids), progress)
+
+    def suggest_since(self, baseline: Baseline) -> Sequence[Suggestion]:
+        """Find the open suggestions that were written in this work tree since then, and not pulled."""
+        if not baseline.may_have_decided(self.root):
+            return []
+        from arx_engine.suggest.since import suggest_since
+
+        return suggest_since(self._workspace, baseline)
+
+    def has_written(self, since: datetime) -> bool:
+        """Tell whether any entry is dated between a moment and now."""
+        first, last = to_moment(since), to_moment(self.now())
+        return self._workspace.read(lambda snapshot: any(first <= entry.moment <= last for entry in snapshot.entries))
 
     # The rest of the repository
 

@@ -43,6 +43,11 @@ Search = Callable[[str], Iterable[Source]]
 """Gives those of some files that hold a folded text."""
 
 
+def module_of(package: str) -> str:
+    """Return the name for a rule that covers both a package and its imports."""
+    return next((module for module, known in _DISTRIBUTIONS.items() if known == package.lower()), package)
+
+
 class Edit(NamedTuple):
     """A change to one file. A side on which there is no file is None."""
 

@@ -18,5 +18,7 @@ CURRENT_ENTRIES = 100
 NOTE_CHARS = 2000
 COMPACT_DAYS = 30
 """How old an inactive entry is before compaction moves it, unless told otherwise."""
+SUGGESTIONS = 20
+"""How many suggestions are listed, unless told otherwise."""
 RESUME_BUDGET = 9000
 """How many characters the resume text has at most, unless told otherwise."""

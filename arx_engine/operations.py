@@ -3,14 +3,14 @@
 To add one, write its method of `Journal` and give it a row in `OPERATIONS`.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from arx_engine.entry import Entry, briefs
-from arx_engine.fields import FIELDS, SEVERITIES, STATES, TYPES, Field
+from arx_engine.entry import Entry
+from arx_engine.fields import FIELDS, SEVERITIES, STATES, SUGGESTION_KINDS, TYPES, Field
 from arx_engine.journal import Journal
-from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET
+from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET, SUGGESTIONS
 from arx_engine.search.filters import CONDITIONS
 from arx_engine.storage.checkpoint import STATUSES
 from arx_engine.text.clean import present
@@ -18,6 +18,7 @@ from arx_engine.text.clean import present
 if TYPE_CHECKING:
     from arx_engine.check.waivers import Waiver
     from arx_engine.git.provenance import Provenance
+    from arx_engine.suggest.answers import Answer
 
 Json = dict[str, Any]
 
@@ -29,8 +30,8 @@ class Parameter(NamedTuple):
     name: str
     """The keyword that the operation's call takes."""
     help: str = ""
-    tool_help: str = ""
-    """What an assistant is told of it. Without this, no tool has the parameter."""
+    tool_help: str | None = None
+    """What an assistant is told of it, which is nothing if its name says enough. With None, no tool has it."""
     kind: Literal["text", "id", "path", "file", "filter", "count", "flag"] = "text"
     """A path is the project's, and a file is anywhere. A command may repeat a filter, which a tool takes once."""
     many: bool = False
@@ -45,6 +46,8 @@ class Parameter(NamedTuple):
     """How the option is typed, if not as its name."""
     alias: str = ""
     """What a tool calls it, if not its name."""
+    mostly_one: bool = False
+    """Whether a tool's schema offers one text as well as a list. The server takes either for any list."""
 
     @property
     def options(self) -> Sequence[str]:
@@ -58,14 +61,15 @@ class Parameter(NamedTuple):
         """Describe the parameter as JSON Schema."""
         schema: Json = {"type": "string"}
         if self.kind == "count":
-            schema = {"type": "integer", "minimum": 0}
+            schema = {"type": "integer"}
         elif self.kind == "flag":
             schema = {"type": "boolean"}
         elif self.many:
-            schema = {"anyOf": [schema, {"type": "array", "items": schema}]}
+            listed = {"type": "array", "items": schema}
+            schema = {"anyOf": [schema, listed]} if self.mostly_one else listed
         elif self.choices:
             schema["enum"] = list(self.choices)
-        return schema | {"description": self.tool_help}
+        return schema | present(description=self.tool_help or None)
 
 
 class Operation(NamedTuple):
@@ -97,7 +101,7 @@ def assistant_operations(access: str = "write") -> list[Operation]:
     """List what an assistant that may "read", "propose" or "write" is offered, with only its parameters."""
     allowed = _ASSISTANT_ACCESS[: _ASSISTANT_ACCESS.index(access) + 1]
     return [
-        operation._replace(parameters=[one for one in operation.parameters if one.tool_help])
+        operation._replace(parameters=[one for one in operation.parameters if one.tool_help is not None])
         for operation in OPERATIONS
         if operation.access in allowed
     ]
@@ -131,13 +135,9 @@ def _show(journal: Journal, id: str) -> Shown:
     return Shown(entry, journal.provenance(entry.id), journal.waivers(entry.id) if entry.rule_texts else ())
 
 
-def _written_json(entry: Entry) -> Json:
-    effects = {
-        "put_in_doubt": briefs(entry.effects.put_in_doubt),
-        "restored": briefs(entry.effects.restored),
-        "ended_rules": [rule.to_json() for rule in entry.effects.ended_rules],
-    }
-    return {"id": entry.id} | {key: found for key, found in effects.items() if found}
+def _answers_json(answers: "Sequence[Answer]") -> Json:
+    """Give the first answer as any write does, and all of them in a list."""
+    return answers[0].to_json() | {"answers": [answer.to_json() for answer in answers]}
 
 
 def _created(entry: Entry) -> str:
@@ -166,38 +166,26 @@ _id = partial(_argument, "id", kind="id")
 _type = partial(Parameter, "type", choices=TYPES)
 _message = partial(Parameter, "title", flags=("-m", "--message"), alias="message")
 
-_ANY_ID = _id(tool_help="The entry's id, or four or more digits of its hex part.")
-_TITLE = _argument(
-    "title",
-    tool_help="The title: one short line that states the point by itself.",
-    metavar="MESSAGE",
-    alias="message",
-)
-_SPLIT = _flag(
-    "split",
-    "It stands beside another successor on purpose.",
-    "True only if this entry is to stand beside another successor of the same entry, on purpose.",
-)
-_RESTORE = _flag(
-    "restore",
-    "Bring back what it had replaced.",
-    "Also bring back what the entry had replaced. Otherwise nothing holds in its place.",
-)
+_ANY_ID = _id(tool_help="")
+_IDS_OR_KEYS = _argument("ids", kind="id", many=True, metavar="KEY|ID...")
+_TITLE = _argument("title", tool_help="The point, in one short line.", metavar="MESSAGE", alias="message")
+_SPLIT = _flag("split", "It stands beside another successor on purpose.", "")
+_RESTORE = _flag("restore", "Bring back what it had replaced.", "Bring back what it had replaced.")
 _ACTOR = Parameter("actor", "Who records it. [default: ARX_ACTOR, else human]")
 _ALLOW_SECRET = _flag("allow_secret", "Record it though it looks like a credential.")
-_LIMIT = _count("limit", "At most this many; 0 is all.", "The most to return; 0 is all.", metavar="N")
+_LIMIT = _count("limit", "At most this many; 0 is all.", "", metavar="N")
 _FILTERS = (
-    _filter("type", f"{', '.join(TYPES)}.", "Only entries of this type.", choices=TYPES),
+    _filter("type", f"{', '.join(TYPES)}.", "", choices=TYPES),
     _filter(
         "state",
         f"{', '.join(STATES)}.",
-        "Only entries in this state. Those that hold are active.",
+        "",
         choices=STATES,
     ),
     _filter(
         "scope",
         "This scope and those below it. Repeatable, as every filter is.",
-        "Only this scope and those below it: backend covers backend/auth.",
+        "",
     ),
     _filter("actor", "Who recorded it."),
     _filter("since", "Dated on or after.", metavar="DATE"),
@@ -205,7 +193,7 @@ _FILTERS = (
     _filter(
         "as_of",
         "The journal as it stood then.",
-        "Answer as the journal stood at this date or time, such as 2026-03-01.",
+        "A date.",
         metavar="DATE",
     ),
     _filter("author", "Who committed it.", metavar="NAME"),
@@ -223,42 +211,45 @@ _SPELLINGS: dict[str, Json] = {
 }
 
 
-def _field(field: Field[Any], tool_help: str = "", *, superseding: bool = False) -> Parameter:
+_FIELD_HELP = {
+    "scope": "An area, such as api/auth.",
+    "body": "Markdown: the reasons, and the options rejected.",
+    "challenges": "Ids that this proposal would replace.",
+    "rests_on": "Ids that it depends on. It is reviewed when one falls.",
+    "amends": "Ids that it changes in part.",
+    "paths": "Files, folders or globs that it governs; ! excludes.",
+    "forbids": "Literal texts to keep out of the code.",
+    "rules": "no-import NAME, no-command WORDS, no-pattern REGEX, must-have TEXT or no-edit.",
+    "severity": "Of its rules.",
+    "review_by": "A date, or a time such as 3m.",
+}
+"""What an assistant is told of each field. Every conversation pays for these, so only arx_add has them."""
+
+
+def _field(field: Field[Any], tool_help: str = "") -> Parameter:
     """Make the parameter for a field of an entry."""
-    help = f"{field.help}."
-    if field.many:
-        tool_help = tool_help or help + (" A whole id, or a list." if field.is_link else " One, or a list.")
-        help += " Repeatable."
-    tool_help = tool_help or help
-    if superseding and field.inherited:
-        tool_help += f" By default {'those' if field.many else 'that'} of the old entries."
+    help = f"{field.help}. Repeatable." if field.many else f"{field.help}."
     parameter = Parameter(field.key, help, tool_help, many=field.many, metavar="TEXT")
     if field.is_link:
-        return parameter._replace(kind="id", metavar="ID")
+        return parameter._replace(kind="id", metavar="ID", mostly_one=not field.given)
     return parameter._replace(**_SPELLINGS.get(field.key, {}))
 
 
-def _fields(
-    scope: str = "The area, such as storage or backend/auth. Reuse the journal's scopes.",
-    *,
-    superseding: bool = False,
-) -> list[Parameter]:
+def _fields(told: Mapping[str, str] = {}) -> list[Parameter]:
     """Make a parameter for each field that a write takes, except the body."""
     others = (field for field in FIELDS if field.given and field.key not in ("scope", "body"))
     return [
-        Parameter("scope", "The part of the project, such as backend/auth.", scope),
-        *(_field(field, superseding=superseding) for field in others),
+        Parameter("scope", "The part of the project, such as backend/auth.", told.get("scope", "")),
+        *(_field(field, told.get(field.key, "")) for field in others),
     ]
 
 
-def _body(
-    tool_help: str = "Markdown: the reasons, the options rejected and why, and what would change the answer.",
-) -> list[Parameter]:
+def _body(tool_help: str = "") -> list[Parameter]:
     body = Parameter("body", "The reasons, in markdown; - reads standard input.", tool_help, metavar="TEXT")
     return [body, _ALLOW_SECRET, _ACTOR]
 
 
-_write = partial(Operation, effect="ends", to_json=_written_json)
+_write = partial(Operation, effect="ends", to_json=Entry.written_json)
 
 OPERATIONS = (
     _write(
@@ -268,119 +259,99 @@ OPERATIONS = (
         [
             _argument(
                 "type",
-                tool_help="decision: a choice among alternatives. assumption: relied on but not verified."
-                " clarification: the answer to a question. blocker: stops progress. risk: a possible problem,"
-                " accepted knowingly. override: goes against an earlier decision or advice. defer: put off."
-                " proposal: a suggestion, not in force until a person accepts it."
-                " tombstone: a removal (arx_reverse writes these).",
+                tool_help="assumption: relied on, unverified. override: against a decision or advice. defer: put off."
+                " proposal: not in force until a person accepts it.",
                 choices=TYPES,
             ),
             _TITLE,
-            _field(
-                _FIELDS["supersedes"],
-                "The whole id, or ids, of active entries that this one replaces, if no person decided them.",
-            ),
-            _field(
-                _FIELDS["reverses"], "The whole id, or ids, of active entries that failed, if no person decided them."
-            ),
-            *_fields(),
+            _field(_FIELDS["supersedes"]),
+            _field(_FIELDS["reverses"]),
+            *_fields(_FIELD_HELP),
             _SPLIT,
-            *_body(),
+            Parameter(
+                "evidence",
+                "A commit or a suggestion's key, which must hold all that the body quotes.",
+                "A commit, or a suggestion's key. It must hold each `>` line of the body.",
+                metavar="COMMIT|KEY",
+            ),
+            *_body(_FIELD_HELP["body"]),
         ],
         to_text=_created,
         effect="adds",
         access="propose",
         tool_title="Record an entry",
-        tool_help="Record something that a later reader could not work out from the code. Search first: if an"
-        " entry covers the subject, use arx_revise, arx_supersede or arx_reverse instead. Name its grounds in"
-        " `rests_on`, so that it is reviewed when one of them falls. In the result, `similar` lists active"
-        " entries on the same subject, and `tried` reversed ones: read them before you go on.",
+        tool_help="Record what a later reader could not work out from the code. Search first. Read `similar` and"
+        " `tried` in the result. Writes take whole ids.",
     ),
     _write(
         "revise",
         "Correct or add to an entry, keeping all else and its date.",
         Journal.revise,
         [
-            _id(tool_help="The whole id of the active entry to correct."),
-            _message("A better title.", "The corrected title, in one line."),
-            _type("[default: as it was]", "The corrected type."),
-            *_fields(scope='The corrected scope; "" removes it.'),
+            _ANY_ID,
+            _message("A better title.", ""),
+            _type("[default: as it was]", ""),
+            *_fields(),
             Parameter(
                 "drop",
                 "A path, rule or link to remove. Repeatable.",
-                "A path, id, rule or forbidden text to remove from the entry's lists. One, or a list.",
+                "Paths, ids or rules to remove.",
                 many=True,
                 metavar="VALUE",
             ),
-            *_body("Markdown that replaces the whole body."),
+            *_body(),
         ],
         to_text=_revised,
         access="write",
         tool_title="Correct an entry",
-        tool_help="Correct an active entry without changing what was decided: fix its wording, or add or drop a"
-        " path, ground or rule. All that you do not give is kept, with the date of the decision, and a list"
-        " that you give is added to the entry's own. The result has the id of the new version. For a different"
-        " decision, use arx_supersede.",
+        tool_help="Correct an active entry without changing what was decided. Inputs are as for arx_add: a text"
+        " replaces, a list is added to, and all else is kept.",
     ),
     _write(
         "supersede",
         "Replace one entry or several, keeping type, scope and paths.",
         Journal.supersede,
         [
-            _argument(
-                "ids",
-                tool_help="The whole id, or ids, of the active entries to replace.",
-                kind="id",
-                many=True,
-                metavar="ID...",
-                alias="id",
-            ),
-            _message(
-                "Without it, the entry is repeated: it still holds.",
-                "The new title, in one line. Without it the old entry is repeated, to say that it still holds.",
-            ),
-            _type("[default: the old entry's]", "The new entry's type. By default the first old entry's."),
-            *_fields(scope="The new entry's scope. By default the first old entry's.", superseding=True),
+            _argument("ids", tool_help="", kind="id", many=True, mostly_one=True, metavar="ID...", alias="id"),
+            _message("Without it, the entry is repeated: it still holds.", ""),
+            _type("[default: the old entry's]", ""),
+            *_fields(),
             _SPLIT,
             *_body(),
         ],
         to_text=_superseded,
         access="write",
         tool_title="Replace an entry",
-        tool_help="Replace an active entry with a new decision, because needs changed or a better way was found."
-        ' Also: resolve a blocker, risk or deferral (type "clarification"), merge duplicates or close a fork'
-        " (several ids), and reinstate what a tombstone undid (the tombstone's id). The old entry stays as"
-        " history; its reasons, grounds and rules do not carry over. `put_in_doubt` in the result lists what"
-        " rested on it.",
+        tool_help="Replace active entries with a new decision. Inputs are as for arx_add; only type, scope and paths"
+        ' carry over. Type "clarification" resolves a blocker, risk or deferral. A tombstone\'s id reinstates what it'
+        " undid. Without `message`, it confirms the entry.",
     ),
     _write(
         "reverse",
         "Undo an entry that failed or was a mistake.",
         Journal.reverse,
         [
-            _id(tool_help="The whole id of the active entry to undo."),
+            _ANY_ID,
             Parameter(
                 "reason",
                 "Why it failed or was a mistake: the tombstone's title.",
-                "Why it failed, in one line. This is the tombstone's title.",
+                "Why it failed, in one line.",
                 required=True,
                 metavar="TEXT",
             ),
             _RESTORE,
-            *_body("Markdown: the evidence, and what would have to change before another try."),
+            *_body(),
         ],
         to_text=_reversed,
         access="write",
         tool_title="Undo an entry",
-        tool_help="Undo an active entry because it failed or was a mistake, so that nobody tries it again. This"
-        " writes a tombstone and returns its id. The old entry stays as history. `put_in_doubt` in the result"
-        " lists what rested on it.",
+        tool_help="Undo an active entry that failed or was a mistake, so that nobody tries it again.",
     ),
     _write(
         "resolve",
         "Close a blocker, risk or deferral with a clarification.",
         Journal.resolve,
-        [_ANY_ID, _message("How it was resolved.", "How it was resolved, in one line."), *_body()],
+        [_ANY_ID, _message("How it was resolved.", ""), *_body()],
         to_text=_superseded,
         access="write",
     ),
@@ -400,13 +371,44 @@ OPERATIONS = (
         effect="adds",
         access="propose",
     ),
-    _write(
+    Operation(
+        "suggest",
+        "List decisions that the repository shows and the journal lacks.\n\n"
+        "They come from decision records, instruction files and the history, best first. Nothing is written until"
+        " you accept one.",
+        Journal.suggest,
+        [
+            Parameter("kind", f"{', '.join(SUGGESTION_KINDS)}.", "", choices=SUGGESTION_KINDS),
+            _LIMIT._replace(help=f"At most this many; 0 is all. [default: {SUGGESTIONS}]"),
+        ],
+        access="read",
+        tool_title="Find unrecorded decisions",
+        tool_help="List decisions that the repository shows and the journal lacks, best first. Some commits are only"
+        " fixes. To record one, give its key to arx_add as `evidence`.",
+    ),
+    Operation(
         "accept",
-        "Make a proposal a decision, in place of what it challenges.",
-        Journal.accept,
-        [_ANY_ID, _type("[default: decision]"), _ACTOR],
-        to_text=_superseded,
-        access="person",
+        "Say yes to suggestions, proposals or assistants' entries.\n\n"
+        "A suggestion becomes an entry, a proposal a decision in place of what it challenges, and an assistant's entry"
+        " yours.",
+        Journal.accept_all,
+        [
+            _IDS_OR_KEYS,
+            _type("[default: decision, or an assistant's entry's own]"),
+            Parameter("reason", "Why; it is added to the body.", metavar="TEXT"),
+            _ACTOR,
+        ],
+        to_json=_answers_json,
+        effect="sets",
+    ),
+    Operation(
+        "dismiss",
+        "Say no to suggestions, or clear away an assistant's junk.\n\n"
+        "Neither comes back. Whatever the junk had ended holds again.",
+        Journal.dismiss_all,
+        [_IDS_OR_KEYS, _ACTOR],
+        to_json=_answers_json,
+        effect="sets",
     ),
     _write(
         "reject",
@@ -423,9 +425,8 @@ OPERATIONS = (
         [*_FILTERS, _LIMIT],
         access="read",
         tool_title="List entries",
-        tool_help='List entries, newest first. Before you edit a file, pass its `path` and state "active" to'
-        " learn which decisions govern it; `related` adds some that may. An inactive entry comes with"
-        " `current`, what holds in its place.",
+        tool_help='List entries, newest first. Before you edit a file, pass its `path` and state "active" to learn what'
+        " governs it.",
     ),
     Operation(
         "search",
@@ -436,25 +437,20 @@ OPERATIONS = (
         [
             _argument(
                 "query",
-                tool_help='Words (any may match; more rank higher), "a phrase", -word, and the filters type:'
-                " state: scope: actor: author: status: path: since: until: as-of: is:doubt is:fork is:amended."
-                " A plain question works too. Filters alone list the newest first.",
+                tool_help='Words or a question, "a phrase", -word, and actor: author: path: since: until: is:doubt.',
             ),
             *_FILTERS,
             _LIMIT,
             _flag(
                 "exact",
                 "Every version that has the words: no lineage, meaning or correction of typos.",
-                "Return only entries that match themselves, and correct no typos.",
+                "No successors, and no fixing of typos.",
             ),
         ],
         access="read",
         tool_title="Search the journal",
-        tool_help="Find what was decided, assumed or tried on a subject. Call it before you choose an approach"
-        " and before you record anything. The best matches come first, and an overturned entry comes behind"
-        " the one that holds in its place, even if that shares no word with the query. Act only on active"
-        " entries; a proposal is not in force. `unmatched` lists words that no entry has, and a hit marked"
-        " `by_meaning` has no word of the query.",
+        tool_help="Find what was decided, assumed or tried, before you choose an approach or record anything. What"
+        " holds now comes before what it replaced. Act only on active entries.",
     ),
     Operation(
         "show",
@@ -463,9 +459,7 @@ OPERATIONS = (
         [_ANY_ID],
         access="read",
         tool_title="Read an entry",
-        tool_help="Read one entry in full: its reasons (`content`), its links, grounds and rules,"
-        " who committed it, and `current`, what holds now. If its state is not active, follow"
-        " `current` instead.",
+        tool_help="Read one entry in full. If it is not active, follow `current`.",
     ),
     Operation(
         "lineage",
@@ -474,8 +468,7 @@ OPERATIONS = (
         [_ANY_ID],
         access="read",
         tool_title="Trace an entry's history",
-        tool_help="Trace how a decision came to be: every entry linked to this one, oldest first, with"
-        " `current`, what holds now. A long history comes in pages, each with `total` and `current`.",
+        tool_help="List all that an entry replaced and was replaced by, oldest first.",
     ),
     Operation(
         "check",
@@ -485,39 +478,37 @@ OPERATIONS = (
         [
             Parameter(
                 "paths",
-                tool_help="Check only these files or folders.",
+                tool_help="",
                 kind="path",
                 many=True,
                 positional=True,
                 metavar="[PATH]...",
             ),
-            _flag("staged", "Check what would be committed.", "Check what would be committed."),
+            _flag("staged", "Check what would be committed.", ""),
             Parameter(
                 "base",
                 "Check all since the work tree parted from REF, or A...B.",
-                "Check all since the branch parted from this git ref, such as main, commits included.",
+                "Also check the commits since this ref.",
                 metavar="REF",
             ),
             _flag(
                 "all",
                 "Check every line of every file that git does not ignore.",
-                "Check every line of every file, changed or not. This works without git too.",
+                "Check every file.",
             ),
             Parameter("try_", "Show what breaks this rule in the PATHs, and save nothing.", metavar='"KIND VALUE"'),
         ],
         access="read",
         tool_title="Check a change against the journal",
-        tool_help="Call this before you finish or commit. It compares the work tree with HEAD, and gives"
-        " `governing`, the entries in force over the changed files, and `findings`: broken rules, citations"
-        " of overturned decisions, new forks and doubts. Fix each error in the code, never by ending the"
-        " entry; tell the user of the rest.",
+        tool_help="Check your uncommitted change against the journal before you finish. Fix each error in the code,"
+        " never by ending the entry; tell the user of the rest.",
     ),
     Operation(
         "why",
         "List the entries that govern files, most specific first.",
         Journal.why,
         [
-            _argument("paths", tool_help="Files or folders.", kind="path", many=True, metavar="PATH..."),
+            _argument("paths", tool_help="", kind="path", many=True, metavar="PATH..."),
             Parameter("state", f"{', '.join(STATES)} or all. [default: active]", choices=(*STATES, "all")),
         ],
         access="read",
@@ -540,7 +531,7 @@ OPERATIONS = (
         to_json=lambda checkpoint: checkpoint.to_json() if checkpoint else {"exists": False},
         access="read",
         tool_title="Read the checkpoint",
-        tool_help="Read which task is under way. If `is_stale`, confirm with the user before you take it up.",
+        tool_help="Read which task is under way. If `is_stale`, ask the user first.",
         uses_entries=False,
     ),
     Operation(
@@ -548,17 +539,17 @@ OPERATIONS = (
         "Say which task is under way, and how it stands.",
         Journal.set_checkpoint,
         [
-            _argument("task_id", tool_help="A short name for the task, or its ticket number."),
+            _argument("task_id", tool_help=""),
             Parameter(
                 "status",
                 f"{', '.join(STATUSES)}. [default: in_progress]",
-                "Where the task stands. By default in_progress.",
+                "",
                 choices=STATUSES,
             ),
             Parameter(
                 "note",
                 "A few words for whoever takes over.",
-                "A sentence or two for whoever takes over: what is done, and what comes next.",
+                "What is done, and what comes next.",
                 metavar="TEXT",
             ),
             _ALLOW_SECRET,
@@ -566,9 +557,7 @@ OPERATIONS = (
         effect="sets",
         access="propose",
         tool_title="Set the checkpoint",
-        tool_help="Say which task is under way, when you begin, pause or finish a long one. There is one"
-        " checkpoint, and this replaces it; `replaced` names another task that it held. Setting the same task"
-        " again keeps its start time.",
+        tool_help="Say which task is under way, when you begin, pause or finish a long one.",
         uses_entries=False,
     ),
     Operation(
@@ -580,7 +569,7 @@ OPERATIONS = (
         effect="removes",
         access="propose",
         tool_title="Clear the checkpoint",
-        tool_help="Remove the checkpoint, when there is no task to come back to. Entries are not touched.",
+        tool_help="Remove the checkpoint.",
         uses_entries=False,
     ),
     Operation(
@@ -591,22 +580,20 @@ OPERATIONS = (
             _count(
                 "budget",
                 f"At most this long; 0 is all. [default: {RESUME_BUDGET}]",
-                f"The most characters of markdown; 0 is all. Without it, up to {RESUME_BUDGET:,}.",
+                "Characters; 0 is all.",
                 metavar="CHARS",
             ),
             Parameter(
                 "about",
                 "Put entries on this topic first.",
-                "A few words on your task. Entries on that topic come first.",
+                "A topic to put first.",
                 metavar="QUERY",
             ),
         ],
         to_json=lambda markdown: {"markdown": markdown},
         access="read",
         tool_title="Catch up on the project",
-        tool_help="Call this at the start of work. It gives the checkpoint, open blockers and forks, the"
-        " decisions in force with the gist of their reasons, open proposals, what is in doubt, and what was"
-        " tried and undone.",
+        tool_help="Call this at the start of work: it sums up what holds, what is open, and what was undone.",
     ),
     Operation(
         "import",
@@ -643,7 +630,7 @@ OPERATIONS = (
             *_FILTERS,
         ],
     ),
-    Operation("init", "Create the journal. Any first write does this too.", Journal.init, effect="sets"),
+    Operation("init", "Create the journal, and say what there is to fill it with.", Journal.init, effect="sets"),
     Operation(
         "meaning",
         "Switch search by meaning on or off, or say how it stands.\n\n"
@@ -660,17 +647,15 @@ OPERATIONS = (
             _count(
                 "older_than",
                 f"0 moves every inactive entry. [default: {COMPACT_DAYS}]",
-                f"Move only entries older than this many days; 0 is all. Without it, {COMPACT_DAYS}.",
+                f"Days; by default {COMPACT_DAYS}.",
                 metavar="DAYS",
             ),
-            _flag("dry_run", "Only say what would move.", "Count what would move, and change nothing."),
+            _flag("dry_run", "Only say what would move.", ""),
         ],
         effect="removes",
         access="write",
         tool_title="Archive old inactive entries",
-        tool_help="Move old superseded and reversed entries from their files into the archive, where they can"
-        " still be found and read. It changes many files in git: do it only when the user asks, and on the"
-        " main branch.",
+        tool_help="Archive old inactive entries. Only when the user asks, and on the main branch.",
     ),
     Operation(
         "doctor",

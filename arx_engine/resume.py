@@ -31,12 +31,17 @@ _FETCH = (
     " and a whole entry with `arx_show` or `arx show ID`."
 )
 # Characters of title and of gist, from the most generous that a short journal can afford to the least.
-_WIDTHS = ((400, 600), (240, 280), (160, 150))
+_TITLE_WIDTHS = (400, 160, 80)
+_GIST_WIDTHS = (600, 280, 150)
 _SHORTEST_ITEM = 15
 """No entry takes fewer characters than this."""
 _UNDONE_TYPES = ("decision", "override", "assumption", "proposal")
 # How far back to look for entries of other scopes than the busiest.
 _SPREAD_WINDOW = 400
+
+
+Place = tuple[int, int]
+"""That of a section among the sections, and that of an entry within it."""
 
 
 class Section(NamedTuple):
@@ -157,14 +162,33 @@ class _ResumeText:
         if room < 0:
             raise InvalidInputError(f"a budget of {budget} is too small: the headings alone take {least} characters")
         is_long = sum(everything) * _SHORTEST_ITEM > room
-        for widths in _WIDTHS[-1:] if is_long else _WIDTHS:
-            shown = self._fill(room, widths)
+        for width in _TITLE_WIDTHS[-1:] if is_long else _TITLE_WIDTHS:
+            shown, order, spare = self._fill(room, width)
             if list(map(len, shown)) == everything:
-                break
+                return self._whole(self._with_gists(shown, order, spare, width), terse=terse)
         return self._whole(shown, terse=terse)
 
-    def _fill(self, room: int, widths: tuple[int, int]) -> list[list[str]]:
-        """Give the next place to whichever section has had least of its share, until nothing more fits."""
+    def _with_gists(self, titles: list[list[str]], order: list[Place], room: int, width: int) -> list[list[str]]:
+        """Spend what room the titles have left: on gists for all, or else on short ones for the first in `order`."""
+        for gist_width in _GIST_WIDTHS:
+            shown, left = [list(items) for items in titles], room
+            for at, place in order:
+                section = self._sections[at]
+                item = self._item(section, section.entries[place], (width, gist_width))
+                left -= _size(item) - _size(shown[at][place])
+                if left < 0:
+                    break
+                shown[at][place] = item
+            if left >= 0:
+                break
+        return shown
+
+    def _fill(self, room: int, width: int) -> tuple[list[list[str]], list[Place], int]:
+        """Give the next title to whichever section has had least of its share, until nothing more fits.
+
+        Return the titles, the order in which they were given, and the room that is left.
+        """
+        order: list[Place] = []
         sections = self._sections
         shown: list[list[str]] = [[] for _ in sections]
         spent = [0] * len(sections)
@@ -180,19 +204,17 @@ class _ResumeText:
             section = sections[at]
             heading = 0 if shown[at] else _size(f"\n### {section.heading}\n\n")
             entry = section.entries[len(shown[at])]
-            item = self._item(section, entry, widths)
-            # With little room left for the sections that have nothing yet, a bare title is better than none.
-            if len(item) + heading > room // max(1, sum(not shown[other] for other in waiting)):
-                item = self._item(section, entry, (80, 0))
+            item = self._item(section, entry, (width, 0))
             cost = heading + _size(f"{item}\n")
             fits = cost <= room
             if fits:
+                order.append((at, len(shown[at])))
                 shown[at].append(item)
                 spent[at] += cost
                 room -= cost
             if not fits or len(shown[at]) == len(section.entries):
                 waiting.remove(at)
-        return shown
+        return shown, order, room
 
     def _whole(self, shown: list[list[str]], *, terse: bool) -> str:
         parts = ["# Resume Context", f"Generated: {to_second(self._now)}"] if self._now else ["# Resume Context"]
@@ -231,7 +253,7 @@ class _ResumeText:
             return f"{sum(count for _, count in left):,} more; use `arx search`."
         listed = ", ".join(f"{section.noun} ({count:,})" for section, count in left if count)
         text = f"For lack of room: {listed}. " if listed else ""
-        if history := sum(not entry.hidden for entry in self._snapshot.inactive):
+        if history := sum(not (entry.hidden or entry.dismissed) for entry in self._snapshot.inactive):
             ended = counted(history, "entry that no longer holds", "entries that no longer hold")
             text += f"{'Also' if listed else 'Only'} history: {ended}. "
         text = text or "Nothing. "
@@ -252,7 +274,13 @@ class _ResumeText:
 
     def _lines(self, entry: Entry, widths: tuple[int, int] | None, lead: str = "") -> tuple[str, str]:
         """Return the line that names an entry, and the quotation below it."""
-        notes = [clip(entry.scope or "", 40), f"status: {clip(entry.status, 30)}" if entry.status else ""]
+        # Where room is short, it goes to more titles. An accepted record is only what it seems to be.
+        is_tight = widths is not None and widths[0] == _TITLE_WIDTHS[-1]
+        has_status = entry.status and not (is_tight and entry.status.lower() == "accepted")
+        notes = [
+            "" if is_tight else clip(entry.scope or "", 40),
+            f"status: {clip(entry.status or '', 30)}" * bool(has_status),
+        ]
         for name, texts in (("forbids", entry.forbids), ("rules", entry.rules)):
             if texts and entry.in_force:
                 notes.append(f"{name}: {clip(', '.join(texts), widths[0] if widths else 1000)}")
@@ -262,7 +290,11 @@ class _ResumeText:
             body = printable(without_data_uris(entry.body)).splitlines()
             title, reasons = one_line(entry.title), "".join(f"\n  > | {line}".rstrip() for line in body)
         else:
-            title, reasons = clip(entry.title, widths[0]), f" {gist(entry.body, widths[1]) if widths[1] else ''}"
+            said = gist(entry.body, widths[1]) if widths[1] else ""
+            # What was taken from a repository begins by quoting its own title.
+            if entry.evidence and said.lower().startswith(entry.title.lower()):
+                said = said[len(entry.title) :].lstrip(" .;")
+            title, reasons = clip(entry.title, widths[0]), f" {said}"
         return f"- `{clip(entry.id, 80)}`{_marks(entry)}", f"  > {lead}“{title}”{noted}{reasons}".rstrip()
 
 

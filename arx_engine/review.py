@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from arx_engine.areas import NO_MOVES, Moves, followed_paths, last_move, moved_places
 from arx_engine.describe import AGEING_DAYS, REVIEW_SECTIONS, ReviewSection, tally, where_moved
-from arx_engine.entry import Entry, FullEntry, briefs
-from arx_engine.fields import PERSON
+from arx_engine.entry import Entry, FullEntry, briefs, newest_first
 from arx_engine.problem import Problem
 from arx_engine.rules import fault_problems
 from arx_engine.snapshot import Fork, Snapshot
@@ -19,7 +18,7 @@ from arx_engine.text.clean import clip, present
 from arx_engine.text.dates import days_before, to_datetime, to_moment
 from arx_engine.workspace import Workspace
 
-_RECENT_DAYS = 7
+_MOST_COMPARED = 50
 _AGEING = ("assumption", "risk", "defer")
 
 
@@ -54,7 +53,7 @@ class Overview(NamedTuple):
 
 
 def overview(snapshot: Snapshot) -> Overview:
-    entries = snapshot.entries
+    entries = snapshot.listed
     states = Counter(entry.state for entry in entries)
     shown = [entry for entry in entries if not entry.hidden]
     scopes = Counter(entry.record.scope for entry in shown)
@@ -103,7 +102,7 @@ class Review(NamedTuple):
     ageing: tuple[Entry, ...]
     """Active assumptions, risks and deferrals older than `AGEING_DAYS` that have no review date, oldest first."""
     by_assistants: tuple[Entry, ...]
-    """Active entries of the last seven days whose actor is not `human`."""
+    """Active entries whose actor is not `human`, which no person has accepted or dismissed. Newest first."""
     problems: tuple[Problem, ...]
     doubts: tuple[Entry, ...]
     proposals: tuple[Entry, ...]
@@ -113,8 +112,17 @@ class Review(NamedTuple):
     due: tuple[Entry, ...] = ()
     """Those whose review date has come, the earliest first."""
     moves: Moves = NO_MOVES
+    similar: Mapping[str, Sequence[Entry]] = {}
+    """By id, for the newest of what assistants wrote: the entries on the same subject, active or undone."""
 
-    def reason(self, entry: Entry) -> str | None:
+    def reasons(self, entry: Entry) -> list[str]:
+        """Say what a person should know beside an entry, to answer it."""
+        others = self.similar.get(entry.id, ())
+        leads = {False: "on the same subject", True: "tried and undone"}
+        beside = [f"{leads[other.undone]}: {other.id} - {clip(other.title, 120)}" for other in others]
+        return [*filter(None, [self._cause(entry)]), *beside]
+
+    def _cause(self, entry: Entry) -> str | None:
         """Say what became of an entry's files, or since when it is due."""
         if moved := moved_places(entry, self.moves):
             return where_moved(moved)
@@ -127,14 +135,19 @@ class Review(NamedTuple):
         return [(section, items) for section in REVIEW_SECTIONS if (items := getattr(self, section.key))]
 
     def to_json(self) -> dict[str, Any]:
+        def similar(entry: Entry) -> dict[str, Any]:
+            return present(similar=briefs(self.similar.get(entry.id, ())) or None)
+
         return {
             "forks": [fork.to_json() for fork in self.forks],
             "blockers": briefs(self.blockers),
             "ageing": briefs(self.ageing),
-            "by_assistants": briefs(self.by_assistants),
+            "by_assistants": [entry.brief() | similar(entry) for entry in self.by_assistants],
             "problems": [problem.to_json() for problem in self.problems],
             "doubts": [entry.brief() | {"fallen": list(entry.fallen)} for entry in self.doubts],
-            "proposals": [entry.brief() | present(reason=entry.waiting_because) for entry in self.proposals],
+            "proposals": [
+                entry.brief() | present(reason=entry.waiting_because) | similar(entry) for entry in self.proposals
+            ],
             "moved": [entry.brief() | {"paths": list(followed_paths(entry, self.moves))} for entry in self.moved],
             "gone": [entry.brief() | {"paths": list(entry.paths)} for entry in self.gone],
             "due": [entry.brief() | {"review_by": entry.review_by} for entry in self.due],
@@ -163,11 +176,10 @@ def review_entries(
     ageing: tuple[Entry, ...] = ()
     by_assistants: tuple[Entry, ...] = ()
     if now:
-        old, recent = days_before(now, AGEING_DAYS), days_before(now, _RECENT_DAYS)
-        today = to_moment(now)[:10]
+        old, today = days_before(now, AGEING_DAYS), to_moment(now)[:10]
         due = tuple(sorted(take(lambda entry: "" < entry.record.review_by <= today), key=attrgetter("review_by")))
+        by_assistants = take(lambda entry: entry.unanswered)
         ageing = take(lambda entry: entry.type in _AGEING and entry.moment < old and not entry.review_by)[::-1]
-        by_assistants = take(lambda entry: entry.moment >= recent and entry.actor != PERSON)
     return Review(
         tuple(forks), blockers, ageing, by_assistants, tuple(problems), doubts, proposals, moved, gone, due, moves
     )
@@ -181,12 +193,15 @@ def _is_gone(entry: Entry, moves: Moves) -> bool:
     return not (is_confirmation and entry.date.timestamp() >= last.seconds)
 
 
-def review(workspace: Workspace) -> Review:
+def review(workspace: Workspace, same_subject: Callable[[Entry], Sequence[Entry]]) -> Review:
     from arx_engine.git.moves import find_moves  # The overview, which every start of the browser needs, does without.
 
     def answer(snapshot: Snapshot) -> Review:
         moves = find_moves(workspace, snapshot.placed, afresh=True)
         problems = [*snapshot.problems, *fault_problems(snapshot)]
-        return review_entries(snapshot.entries, snapshot.forks, problems, workspace.now(), moves)
+        return review_entries(snapshot.listed, snapshot.forks, problems, workspace.now(), moves)
 
-    return workspace.read(answer)
+    found = workspace.read(answer)
+    waiting = newest_first(entry for entry in (*found.proposals, *found.by_assistants) if entry.unanswered)
+    compared = [entry for entry in waiting if entry.type != "tombstone"][:_MOST_COMPARED]
+    return found._replace(similar={entry.id: same_subject(entry) for entry in compared})

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from arx_engine.entry import Entry, briefs, by_age, newest_first, oldest_first
 from arx_engine.errors import UnknownEntryError
-from arx_engine.fields import RELATIONS
+from arx_engine.fields import DISMISSED, PERSON, RELATIONS
 from arx_engine.graph import LineEnds, circles, predecessors_first
 from arx_engine.problem import CYCLE, DANGLING, DUPLICATE, NOT_UNICODE, Problem, by_place
 from arx_engine.record import Copy, Record, as_revision, lazy, merged, prevailing
 from arx_engine.text import ids, sources
 from arx_engine.text.clean import clip
-from arx_engine.versions import link_versions
+from arx_engine.versions import join_acceptances, link_versions
 
 T = TypeVar("T")
 
@@ -53,8 +53,11 @@ class Snapshot:
             del self.by_id[id]
         self.entries = sorted(self.by_id.values(), key=attrgetter("moment", "id"))
         """Oldest first, and among those of one moment none before its predecessors."""
+        join_acceptances(self.entries)
         self.linking = [entry for entry in self.entries if entry.record.has_links]
         """Those that state a link."""
+        self.dismissed = self._find_dismissed()
+        """An assistant's junk and the tombstones that cleared it away, which only their ids and a filter find."""
         self._broken: list[tuple[Entry, str]] = []
         self._backward: list[Entry] = []
         """The entries that are dated no earlier than a successor. Every circle has one."""
@@ -130,6 +133,11 @@ class Snapshot:
         return list({entry.source: entry for entry in sorted(latest, key=_is_active)}.values())
 
     @lazy
+    def listed(self) -> list[Entry]:
+        """All that are not dismissed, oldest first."""
+        return [entry for entry in self.entries if not entry.dismissed] if self.dismissed else self.entries
+
+    @lazy
     def inactive(self) -> list[Entry]:
         """Those that were superseded or reversed, oldest first."""
         return [entry for entry in self.entries if entry.state != "active"]
@@ -203,6 +211,24 @@ class Snapshot:
             entry.record = merged(copies)
         return self.present(others)
 
+    def _find_dismissed(self) -> list[Entry]:
+        """Mark what a person has cleared away. If anything has been built on it since, it is only reversed."""
+        groups = []
+        for tombstone in (entry for entry in self.linking if entry.type == "tombstone" and entry.record.extra):
+            junk = self.present(tombstone.record.reverses)
+            is_marked = tombstone.record.extra_text(DISMISSED) == "true" and tombstone.record.actor == PERSON
+            if is_marked and all(entry.record.actor != PERSON for entry in junk):
+                groups.append({entry.id for entry in (tombstone, *junk)})
+        ids: set[str] = set()
+        while ids != (ids := set().union(*groups)):
+            others = (entry.record for entry in self.linking if entry.id not in ids)
+            built_on = {id for record in others for id in record.supersedes}
+            groups = [group for group in groups if group.isdisjoint(built_on)]
+        dismissed = self.present(ids)
+        for entry in dismissed:
+            entry.dismissed = True
+        return dismissed
+
     def _targets(self, entry: Entry, ids: Iterable[str]) -> list[Entry]:
         """Return the entries that `entry` links to by these ids, and note the ids that lead nowhere."""
         found = []
@@ -237,8 +263,10 @@ class Snapshot:
             record = new.record
             stated = dict.fromkeys(record.supersedes + record.reverses) if record.reverses else record.supersedes
             for old in self._targets(new, stated):
-                end(old, "reversed" if old.id in record.reverses else "superseded")
-                link(old, new)
+                # What junk had ended holds again.
+                if old.dismissed or not new.dismissed:
+                    end(old, "reversed" if old.id in record.reverses else "superseded")
+                    link(old, new)
         for old in self.linking:
             if old.record.reversed_by:
                 for new in self._targets(old, old.record.reversed_by):

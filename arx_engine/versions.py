@@ -1,20 +1,37 @@
 """Which entries are versions of one another, and which of them stands for the rest.
 
 Two branches may each take the same step, and git then merges both files. So entries that end the same entries with
-the same words are versions too, and latest revisions that say the same are *twins*, of which one is shown.
+the same words are versions too, and latest revisions that say the same are *twins*, of which one is shown. Entries that
+two branches made from one suggestion are versions as well.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from operator import attrgetter
 
 from arx_engine.entry import Entry, by_age, newest_first, oldest_first
-from arx_engine.fields import PERSON
+from arx_engine.fields import PERSON, SUGGESTION
 from arx_engine.graph import LineEnds, reachable
 
 Pair = tuple[Entry, Entry]
+
+
+def join_acceptances(entries: Sequence[Entry]) -> None:
+    """Where branches each made an entry of one suggestion, let one of these read as a revision of the other."""
+    alike: defaultdict[Hashable, list[Entry]] = defaultdict(list)
+    for entry in (entry for entry in entries if entry.record.extra):
+        record = entry.record
+        if (key := record.extra_text(SUGGESTION)) and not record.supersedes:
+            alike[key, record.type, record.title].append(entry)
+    groups = [group for group in alike.values() if group[1:]]
+    ended = {id for entry in entries for id in entry.record.supersedes + entry.record.reverses} if groups else set()
+    for group in groups:
+        # One that its branch went on to change comes last, so that the change holds.
+        for old, new in pairwise(sorted(group, key=lambda entry: entry.id in ended)):
+            new.record = new.record.adding(supersedes=[old.id], revises=[old.id])
 
 
 def link_versions(

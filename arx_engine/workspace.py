@@ -66,13 +66,13 @@ class Workspace:
                 self._index = Index(self.folder, watch=self._watch, progress=self._progress)
             return self._index
 
-    def cache(self, name: str, schema: str, version: object = "") -> Database:
-        """Open a disposable database beside the index, which outlives a rebuild of it."""
+    def cache(self, name: str, schema: str, version: object = "", folder: Path | None = None) -> Database:
+        """Open a disposable database, by default beside the index. It outlives a rebuild of that."""
         from arx_engine.cache.database import Database
 
         with self._opening:
             if name not in self._caches:
-                self._caches[name] = Database(self.folder, name, schema, version)
+                self._caches[name] = Database(folder or self.folder.cache, name, schema, version)
             return self._caches[name]
 
     def refresh(self, *, quick: bool = False) -> str:

@@ -39,7 +39,7 @@ def checked(tool: str, parameters: Mapping[str, Parameter], given: Mapping[str, 
                 raise InvalidInputError(f"'{name}' must be {expected}, not {as_text(value)[:80]}")
     for name, parameter in parameters.items():
         if parameter.required and name not in arguments:
-            raise InvalidInputError(f"{tool} needs '{name}'. {parameter.tool_help}")
+            raise InvalidInputError(f"{tool} needs '{name}'. {parameter.tool_help}".strip())
     return arguments
 
 

@@ -37,6 +37,7 @@ class Duty(Flag):
     REFUSE = auto()
     REFUSE_COMMAND = auto()
     REMIND = auto()
+    PROMPT = auto()
     STOP = auto()
 
 
@@ -68,6 +69,7 @@ class Answers(NamedTuple):
     """A message for the user, in a client that can show one."""
     nothing: Json | None = None
     """What to print when there is nothing to say."""
+    prompt_passes: Json | None = None
 
 
 class Hooks(NamedTuple):
@@ -99,6 +101,11 @@ class Hooks(NamedTuple):
         reads = self.reads if Duty.REMIND in duty else ()
         edits = self.edits if duty & (Duty.REMIND | Duty.REFUSE) else ()
         return reads + edits + (self.shells if Duty.REFUSE_COMMAND in duty else ())
+
+    @property
+    def events_for_the_stop(self) -> list[str]:
+        """The stop itself, and the prompts, which are looked at only for its sake."""
+        return [event for event, duty in self.events.items() if duty in (Duty.PROMPT, Duty.STOP)]
 
     @property
     def stop_event(self) -> str | None:
@@ -154,6 +161,7 @@ _REFUSE = Duty.REFUSE | Duty.REFUSE_COMMAND
 _CLAUDE_EVENTS = {
     "SessionStart": Duty.RESUME,
     "SubagentStart": Duty.RESUME,
+    "UserPromptSubmit": Duty.PROMPT,
     "PreToolUse": _REFUSE | Duty.REMIND,
     "Stop": Duty.STOP,
 }
@@ -163,7 +171,7 @@ _PLUGIN_EVENTS = {"SessionStart": Duty.RESUME, "PreToolUse": _REFUSE, "PostToolU
 # Copilot and VS Code's Local harness both run all of `.github/hooks`. The first documents flat answers and the
 # second nested ones, so an answer holds both.
 _GITHUB_HOOKS = Hooks(
-    _CLAUDE_EVENTS,
+    _CLAUDE_EVENTS | {"userPromptTransformed": Duty.PROMPT},
     reads=("Read", "read_file"),
     edits=(
         "Edit",
@@ -183,7 +191,7 @@ _GITHUB_HOOKS = Hooks(
     ),
     context_bytes=10_000,
     forgets_at=("resume",),
-    unnamed_events={"agentName": "SubagentStart"},
+    unnamed_events={"agentName": "SubagentStart", "transformedPrompt": "userPromptTransformed"},
 )
 
 _CLIENTS = (
@@ -231,6 +239,7 @@ _CLIENTS = (
         Hooks(
             {
                 "sessionStart": Duty.RESUME,
+                "beforeSubmitPrompt": Duty.PROMPT,
                 "preToolUse": Duty.REFUSE,
                 "beforeShellExecution": Duty.REFUSE_COMMAND,
                 "postToolUse": Duty.REMIND,
@@ -244,6 +253,7 @@ _CLIENTS = (
                 go_on={"followup_message": TEXT},
                 notice=None,
                 nothing={},
+                prompt_passes={"continue": True},
             ),
         ),
         Server((".cursor/mcp.json",), "mcpServers", _IN_WORKSPACE),
@@ -253,7 +263,13 @@ _CLIENTS = (
         "gemini",
         "Start Gemini CLI in this folder, and trust the folder when it asks.",
         Hooks(
-            {"SessionStart": Duty.RESUME, "BeforeTool": _REFUSE, "AfterTool": Duty.REMIND, "AfterAgent": Duty.STOP},
+            {
+                "SessionStart": Duty.RESUME,
+                "BeforeAgent": Duty.PROMPT,
+                "BeforeTool": _REFUSE,
+                "AfterTool": Duty.REMIND,
+                "AfterAgent": Duty.STOP,
+            },
             reads=("read_file",),
             edits=("replace", "write_file"),
             shells=("run_shell_command",),

@@ -52,6 +52,10 @@ _HIT = _summary(
     by_meaning=_FLAG,
 )
 _FINDING = _object(dict.fromkeys(("severity", "kind", "message"), _TEXT), id=_TEXT, path=_TEXT, line=_COUNT)
+_WITH_FILES = _list(_summary({"files": _TEXTS}))
+_SUGGESTION = _object(
+    dict.fromkeys(("key", "kind", "title", "body", "source"), _TEXT) | {"paths": _TEXTS, "rules": _TEXTS}
+)
 _CHECKPOINT: Json = dict.fromkeys(("version", "task_id", "status", "started_at", "last_activity", "note"), _TEXT)
 _NEW_ENTRY = _written(
     {"id": _TEXT},
@@ -81,6 +85,8 @@ _SCHEMAS = {
         severity=_TEXT,
         review_by=_TEXT,
         waivers=_list(_object({"path": _TEXT, "line": _COUNT, "reason": _TEXT})),
+        evidence=_TEXT,
+        dismissed=_FLAG,
         content=_TEXT,
         decided=_TEXT,
         supersedes=_TEXT,
@@ -96,8 +102,9 @@ _SCHEMAS = {
         {"entries": _list(_summary({"links": _LINKS})), "current": _CURRENT}, total=_COUNT, next_offset=_NEXT
     ),
     "check": _result(
-        {"findings": _list(_FINDING), "governing": _list(_summary({"files": _TEXTS}))}, total=_COUNT, next_offset=_NEXT
+        {"findings": _list(_FINDING), "governing": _WITH_FILES}, related=_WITH_FILES, total=_COUNT, next_offset=_NEXT
     ),
+    "suggest": _result({"suggestions": _list(_SUGGESTION), "total": _COUNT}, next_offset=_NEXT),
     "resume": _result({"markdown": _TEXT}),
     "compact": _written({"moved": _COUNT, "remaining": _COUNT}),
     "checkpoint show": _result({"exists": _FLAG}, **_CHECKPOINT, is_stale=_FLAG),

@@ -1,4 +1,4 @@
-"""The MCP server: its tools, resources and prompt, and the journals that it keeps open.
+"""The MCP server: its tools, resources and prompts, and the journals that it keeps open.
 
 This is the SDK's low-level server, because its high-level one drops unknown arguments in silence (a misspelt
 `supersedes` would lose its link) and passes every result through a model of its own.
@@ -170,7 +170,7 @@ class JournalServer:
             raise MCPError(types.INTERNAL_ERROR, _with_advice(error)) from None
 
     async def _list_prompts(self, context: Context, params: Listing) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[] if self._read_only else [instructions.RECORD])
+        return types.ListPromptsResult(prompts=[] if self._read_only else instructions.PROMPTS)
 
     async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         if self._read_only:

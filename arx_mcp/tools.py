@@ -113,19 +113,15 @@ def _warn_of_problems(journal: Journal, reply: Reply) -> None:
 # Reading. Without a `limit`, a result is cut to fit the client's page.
 
 
-def _count(name: str, tool_help: str) -> Parameter:
-    return Parameter(name, tool_help=tool_help, kind="count")
+def _count(name: str) -> Parameter:
+    return Parameter(name, tool_help="", kind="count")
 
 
-def _paging(default: object) -> list[Parameter]:
-    return [
-        _count("limit", f"The most to return; 0 is all. Without it, {default}, or as many as fit in a page."),
-        _count("offset", "How many to skip: the next_offset of the page before."),
-    ]
+_PAGING = [_count("limit"), _count("offset")]
 
 
 class _Search(Tool):
-    own_parameters = _paging(_SEARCH_LIMIT)
+    own_parameters = _PAGING
 
     def run(self, journal: Journal, reply: Reply, arguments: Json) -> Json:
         result = super().run(journal, reply, {"limit": _SEARCH_LIMIT} | arguments)
@@ -133,15 +129,7 @@ class _Search(Tool):
 
 
 class _List(Tool):
-    own_parameters = [
-        Parameter(
-            "path",
-            tool_help="Only entries that govern this file or folder (absolute, or relative to the project root),"
-            " the most specific first.",
-            kind="path",
-        ),
-        *_paging(_LIST_LIMIT),
-    ]
+    own_parameters = [Parameter("path", tool_help="", kind="path"), *_PAGING]
 
     def run(self, journal: Journal, reply: Reply, arguments: Json) -> Json:
         result = super().run(journal, reply, {"limit": _LIST_LIMIT} | arguments)
@@ -156,10 +144,7 @@ class _List(Tool):
 
 
 class _Show(Tool):
-    own_parameters = [
-        _count("offset", "Where in the content to begin: the next_offset of the call before."),
-        _count("max_chars", "The most characters of content to return; 0 is all. Without it, what fits in a page."),
-    ]
+    own_parameters = [_count("offset"), _count("max_chars")]
 
     def run(self, journal: Journal, reply: Reply, arguments: Json) -> Json:
         offset, max_chars = arguments.get("offset", 0), arguments.get("max_chars")
@@ -185,7 +170,7 @@ class _Show(Tool):
 
 
 class _Lineage(Tool):
-    own_parameters = _paging("all")
+    own_parameters = _PAGING
 
     def run(self, journal: Journal, reply: Reply, arguments: Json) -> Json:
         limit, offset = arguments.pop("limit", None), arguments.pop("offset", 0)
@@ -196,14 +181,24 @@ class _Lineage(Tool):
 
 
 class _Check(Tool):
-    own_parameters = _paging("all findings")
+    own_parameters = _PAGING
 
     def run(self, journal: Journal, reply: Reply, arguments: Json) -> Json:
         limit, offset = arguments.pop("limit", None), arguments.pop("offset", 0)
         result = super().run(journal, reply, arguments | {"base": arguments.get("base") or None})
         if limit is None:
-            result |= reply.beside({"governing": result["governing"]})
+            result |= reply.beside({key: result[key] for key in ("governing", "related") if key in result})
         return reply.window(result, "findings", limit, offset)
+
+
+class _Suggest(Tool):
+    own_parameters = _PAGING
+
+    def run(self, journal: Journal, reply: Reply, arguments: Json) -> Json:
+        result, offset = super().run(journal, reply, arguments), arguments.get("offset", 0)
+        if (end := offset + len(result["suggestions"])) < result["total"]:
+            result["next_offset"] = end
+        return result if "limit" in arguments else reply.page(result, offset, "suggestions")
 
 
 class _Resume(Tool):
@@ -297,6 +292,7 @@ _CLASSES: dict[str, type[Tool]] = {
     "show": _Show,
     "lineage": _Lineage,
     "check": _Check,
+    "suggest": _Suggest,
     "add": _Add,
     "revise": _Revise,
     "supersede": _Supersede,

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from arx_engine import limits
 from arx_engine.adr.outline import BLOCKS, BOLD_END, as_markdown, plain, with_plain_headings, words
 from arx_engine.adr.vocabulary import SECTIONS, Vocabulary, key_of
+from arx_engine.code.roles import is_instruction_file
 from arx_engine.secrets import secrets_in, without_secrets
 from arx_engine.storage import disk
 from arx_engine.text.clean import tidy_body
@@ -106,6 +107,8 @@ def sources(root: Path, start: Path, is_private: Callable[[Path], bool]) -> Iter
                 yield Skipped(name, "git ignores it; name it to import it")
             elif path.is_dir():
                 pending += sorted(path.iterdir(), key=lambda child: child.name, reverse=True)
+            elif is_instruction_file(name):
+                yield Skipped(name, "instruction files are not imported; `arx suggest` offers their rulings one by one")
             elif path.suffix[1:].lower() not in EXTENSIONS:
                 yield Skipped(name, "it is not Markdown, reStructuredText, AsciiDoc or plain text")
             else:

@@ -1,4 +1,4 @@
-"""A disposable SQLite file in `.arx/.cache`, which is opened only if arx itself left it as it is.
+"""A disposable SQLite file, as a rule in `.arx/.cache`, which is opened only if arx itself left it as it is.
 
 A cloned repository can bring any database along, and a rollback journal that makes SQLite delete another file. So
 after each commit the writer puts a *seal* beside the file: its inode and the time of its last change, which no clone
@@ -13,12 +13,12 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
 
 from arx_engine.errors import StorageError, TooOldError
 from arx_engine.storage import disk
-from arx_engine.storage.folder import Folder
 
 T = TypeVar("T")
 
@@ -42,8 +42,11 @@ _DAMAGE = (sqlite3.Error, OSError, ValueError, LookupError, TypeError, Attribute
 class Database:
     """Threads and processes may share it. Where the disk refuses, it lives in memory."""
 
-    def __init__(self, folder: Folder, name: str, schema: str, version: object = "") -> None:
-        """Name a database and its `schema`, which is SQL. A change to that or to `version` empties it."""
+    def __init__(self, folder: Path, name: str, schema: str, version: object = "") -> None:
+        """Name a database and its `schema`, which is SQL. A change to that or to `version` empties it.
+
+        The `folder` is created, but never the one above it.
+        """
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
             oldest = ".".join(map(str, _OLDEST_SQLITE))
             raise TooOldError(
@@ -51,11 +54,11 @@ class Database:
                 " another Python, such as uv's own (`uv tool install --managed-python`)"
             )
         self._folder = folder
-        self._path = f"{folder.cache}{os.sep}{name}.sqlite"
-        self._seal_path = folder.cache / f"{name}.seal"
-        self._lock_path = folder.cache / f"{name}.lock"
+        self._path = f"{folder}{os.sep}{name}.sqlite"
+        self._seal_path = folder / f"{name}.seal"
+        self._lock_path = folder / f"{name}.lock"
         self._schema = schema
-        self._identity = ascii((version, os.path.realpath(folder.path), schema))
+        self._identity = ascii((version, os.path.realpath(folder.parent), schema))
         self._using = threading.RLock()
         self._db: Connection | None = None
         self._inode: int | None = None  # None while it is in memory
@@ -73,7 +76,7 @@ class Database:
         with self._using:
             self.close()
             with suppress(OSError):
-                disk.refuse_link(self._folder.cache)
+                disk.refuse_link(self._folder)
                 self._seal_path.unlink()
 
     def close(self) -> None:
@@ -99,7 +102,7 @@ class Database:
                 with transaction() as db:
                     return work(db)
             except (sqlite3.Error, OSError) as error:
-                raise StorageError(f"cannot read the journal in {self._folder.path}: {error}") from error
+                raise StorageError(f"cannot read the journal in {self._folder.parent}: {error}") from error
 
     def _recover(self, error: Exception) -> None:
         """Start afresh: on disk if the file was at fault, in memory if the disk is."""
@@ -148,7 +151,7 @@ class Database:
             self._seal()
 
     def _is_on_disk(self) -> bool:
-        return not self._memory_only and self._folder.path.is_dir()
+        return not self._memory_only and self._folder.parent.is_dir()
 
     def _in_memory(self) -> Connection:
         if self._db is not None and self._inode is None:
@@ -188,7 +191,7 @@ class Database:
     def _locked(self) -> Iterator[None]:
         from filelock import FileLock
 
-        cache = self._folder.cache
+        cache = self._folder
         disk.refuse_link(cache)
         cache.mkdir(exist_ok=True)
         disk.refuse_link(self._lock_path)
@@ -204,7 +207,7 @@ class Database:
             return False
 
     def is_sealed(self) -> bool:
-        if os.path.islink(self._folder.cache) or any(os.path.lexists(self._path + end) for end in _SIDE_FILES):
+        if os.path.islink(self._folder) or any(os.path.lexists(self._path + end) for end in _SIDE_FILES):
             return False
         try:
             return disk.small_file(self._seal_path) == self._expected_seal()

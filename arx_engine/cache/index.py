@@ -39,7 +39,7 @@ class Index:
         self._folder = folder
         self._watcher = Watcher(folder.journal) if watch else None
         self._progress = progress
-        self._database = Database(folder, "index", SCHEMA, code_version())
+        self._database = Database(folder.cache, "index", SCHEMA, code_version())
         self._refreshing = threading.RLock()
         self._must_scan = False
         self._suspects: set[str] = set()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+from arx_engine.code.roles import is_instruction_file, is_manifest
 from arx_engine.git.objects import stashed
 from arx_engine.git.work_tree import head_and_changes
 
@@ -29,6 +30,11 @@ class Baseline(NamedTuple):
     """Other such files, which were too large or too many. Nothing is ever said of them."""
     stashed: list[str]
     """The commits of the newest stash."""
+
+    def may_have_decided(self, root: Path) -> bool:
+        """Tell whether the work since could hold a suggestion. Most is spared loading the code that finds them."""
+        head, changed = head_and_changes(root)
+        return head != self.head or any(is_manifest(path) or is_instruction_file(path) for path in changed)
 
 
 def checksums(lines: Iterable[str]) -> list[int]:
@@ -57,6 +63,6 @@ def take_baseline(root: Path) -> Baseline:
 
 
 def _lines_of(root: Path, path: str) -> Sequence[str]:
-    from arx_engine.check.texts import read_source  # Most conversations begin with a clean work tree.
+    from arx_engine.git.contents import read_source  # Most conversations begin with a clean work tree.
 
     return read_source(root, path).lines

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from arx_engine.areas import Area
 from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, once_a_line, quoted
-from arx_engine.check.texts import as_written
 from arx_engine.code.literals import TextFinder
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
+from arx_engine.git.contents import as_written
 from arx_engine.git.moves import followed_rules
 from arx_engine.kinds import Edit, Kind, Places
 from arx_engine.problem import UNREADABLE

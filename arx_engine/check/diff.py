@@ -1,8 +1,10 @@
 """Asking git for the change that `arx check` looks at."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from arx_engine.code.roles import is_manifest
 from arx_engine.errors import GitError
 from arx_engine.git import work_tree
 from arx_engine.git.diffs import (
@@ -17,9 +19,11 @@ from arx_engine.git.diffs import (
     journal_before,
     journal_paths,
 )
-from arx_engine.git.objects import merge_base, merge_heads, prefix_and_head, range_ends
+from arx_engine.git.objects import Headline, headlines, merge_base, merge_heads, prefix_and_head, range_ends
 from arx_engine.storage.folder import Folder, work_trees
 from arx_engine.storage.root import superprojects
+
+_MOST_COMMITS = 500
 
 
 class Diff(NamedTuple):
@@ -37,6 +41,14 @@ class Diff(NamedTuple):
     old: str | None = None
     new: str = WORK_TREE
     """The states of the project that are compared. The first is HEAD unless it is given."""
+    commits: Sequence[Headline] = ()
+    """The newest of those that it is made of."""
+
+    @property
+    def may_decide(self) -> bool:
+        """Whether it could swap a dependency or revert something. Most changes are spared a closer look."""
+        has_revert = any("revert" in commit.subject.lower() for commit in self.commits)
+        return has_revert or any(file.old and is_manifest(file.path) for file in self.files)
 
 
 def submodule_around(root: Path, start: Path | None) -> Path | None:
@@ -70,7 +82,9 @@ def change_in(folder: Folder, root: Path, *, staged: bool, base: str | None = No
     # A journal that git knows nothing of is not being committed, but its rules still hold.
     if new_journal and not old_journal and not any(work_tree.is_tracked(root, path) for path in journal_paths(folder)):
         new_journal = {}
-    return Diff(files, old_journal, new_journal, base or "HEAD", prefix, old, new)
+    tip = head if new == WORK_TREE else new
+    commits = headlines(root, f"{old}..{tip}", _MOST_COMMITS) if base is not None and tip != old else []
+    return Diff(files, old_journal, new_journal, base or "HEAD", prefix, old, new, commits)
 
 
 def whole_project(folder: Folder) -> Diff:

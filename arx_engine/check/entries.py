@@ -11,7 +11,7 @@ from arx_engine import limits
 from arx_engine.areas import Follow, Moves, moved_places
 from arx_engine.check.changes import Changes, Comparison, new_doubts, new_forks
 from arx_engine.check.findings import HISTORY_EDITED, Finding, all_named, named, quoted
-from arx_engine.check.texts import is_in_a_journal, source_files
+from arx_engine.check.texts import source_files
 from arx_engine.code.source import lines_of
 from arx_engine.describe import where_moved
 from arx_engine.entry import EndedRule, Entry
@@ -27,7 +27,7 @@ from arx_engine.rules import Rule, fault_problems, kinds_of, rules, sound_kinds
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
-from arx_engine.storage.folder import Folder
+from arx_engine.storage.folder import Folder, is_in_a_journal
 from arx_engine.text.clean import clip
 from arx_engine.text.encoding import decode
 from arx_engine.text.globs import Patterns, comparable
@@ -122,7 +122,7 @@ class _Overturn(NamedTuple):
         latest = next((end for end in reversed(entry.current) if end.in_force), (entry, *entry.current)[-1])
         message = (
             f"{named(entry)}, by an assistant, {verb} a person's {named(target)}{lifted}."
-            f" A person who agrees can adopt it (arx revise {clip(latest.id, 80)})"
+            f" A person who agrees can adopt it (arx accept {clip(latest.id, 80)})"
         )
         return _at(entry, Finding("error" if weakened else "warning", "overturned-by-assistant", entry.id, message))
 

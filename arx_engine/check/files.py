@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.citations import CitationChecker
 from arx_engine.check.findings import FORBIDDEN, Finding
-from arx_engine.check.texts import exemption_test, is_in_a_journal, read_sides, source_of
+from arx_engine.check.texts import exemption_test
 from arx_engine.code.source import Source
 from arx_engine.fields import SEVERITIES
+from arx_engine.git.contents import read_sides, source_of
 from arx_engine.git.diffs import ChangedFile
 from arx_engine.git.work_tree import absent_submodules
 from arx_engine.kinds import Edit
@@ -16,6 +17,7 @@ from arx_engine.problem import UNREADABLE
 from arx_engine.rules import rules
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
+from arx_engine.storage.folder import is_in_a_journal
 from arx_engine.text.clean import counted, one_line
 from arx_engine.text.globs import Patterns
 from arx_engine.text.likeness import moved_files

@@ -3,8 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from arx_engine.areas import Moves, by_closeness, governed, patterns
+from arx_engine.cache.postings import Postings
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.changes import Comparison
 from arx_engine.check.diff import Diff
@@ -12,16 +14,15 @@ from arx_engine.check.entries import drift_findings, entry_findings, moved_paths
 from arx_engine.check.files import FileChecker, unchecked_submodules
 from arx_engine.check.findings import Finding
 from arx_engine.check.report import Check, Governing
-from arx_engine.check.texts import is_in_a_journal
 from arx_engine.entry import Entry
-from arx_engine.errors import InvalidInputError
+from arx_engine.errors import GitError, InvalidInputError
 from arx_engine.fields import SEVERITIES
 from arx_engine.git.diffs import ChangedFile
 from arx_engine.git.moves import follower
 from arx_engine.rules import rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
-from arx_engine.storage.folder import Folder, in_git_folder
+from arx_engine.storage.folder import Folder, in_git_folder, is_in_a_journal
 from arx_engine.text.clean import clip
 from arx_engine.text.globs import Patterns, is_broad
 from arx_engine.workspace import Workspace
@@ -47,6 +48,7 @@ def judge(workspace: Workspace, snapshot: Snapshot, diff: Diff, within: Sequence
     in_journal += drift_findings(comparison, diff.files, whole=whole)
     in_journal += moved_paths(after, moves, None if whole else diff.files)
     in_journal += rule_checker.missing() if whole else ()
+    in_journal += () if any(not entry.dismissed for entry in changes.added) else _unrecorded(workspace, snapshot, diff)
     asked = Patterns(within)
     findings += (one for one in in_journal if not within or asked.govern(one.path or ""))
 
@@ -57,7 +59,32 @@ def judge(workspace: Workspace, snapshot: Snapshot, diff: Diff, within: Sequence
         notes=(*checker.notes, *_limits(after, folder, diff, moves)),
         changes=None if whole else changes,
         prefix=diff.prefix,
+        related=() if whole else _related(workspace, snapshot, [file.path for file in files]),
     )
+
+
+def _unrecorded(workspace: Workspace, snapshot: Snapshot, diff: Diff) -> list[Finding]:
+    if diff.old and (diff.may_decide or in_git_folder(workspace.root, "REVERT_HEAD")):
+        from arx_engine.check.unrecorded import unrecorded
+
+        with suppress(GitError):  # A partial clone lacks the old texts, and a note is not worth a fetch.
+            return list(unrecorded(workspace, snapshot, diff))
+    return []
+
+
+def _related(workspace: Workspace, snapshot: Snapshot, files: Sequence[str]) -> tuple[Governing, ...]:
+    """Return the entries without paths that seem to be about some of these files."""
+    if not (files and any(entry.in_force and not entry.record.paths for entry in snapshot.entries)):
+        return ()
+    from arx_engine.check.related import strong_guesses
+
+    found = strong_guesses(snapshot, workspace.index.query(Postings), files)
+    return tuple(Governing(_without_secrets(entry), tuple(paths)) for entry, paths in found.items())
+
+
+def _without_secrets(entry: Entry) -> Entry:
+    """A check is printed where others read it, in a log or a comment."""
+    return entry.having(title=without_secrets(entry.title))
 
 
 def try_rule(snapshot: Snapshot, diff: Diff, text: str, paths: Sequence[str]) -> Check:
@@ -116,8 +143,7 @@ def _governing(snapshot: Snapshot, files: Iterable[str], moves: Moves) -> tuple[
         found[entry].add(file)
         examples[entry, pattern] = file
     ranked = by_closeness((entry, pattern, file) for (entry, pattern), file in examples.items())
-    # A check is printed where others read it, in a log or a comment.
     return tuple(
-        Governing(entry.having(title=without_secrets(entry.title)), tuple(sorted(found[entry])), is_broad(closeness))
+        Governing(_without_secrets(entry), tuple(sorted(found[entry])), is_broad(closeness))
         for entry, closeness in ranked.items()
     )

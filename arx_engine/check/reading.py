@@ -8,10 +8,11 @@ from functools import cache
 from itertools import filterfalse, tee
 
 from arx_engine.areas import EVERYWHERE
-from arx_engine.check.texts import exemption_test, read_sides, source_of
+from arx_engine.check.texts import exemption_test
 from arx_engine.code.roles import is_docs_folder, is_lock_file, is_prose
 from arx_engine.code.source import Source
 from arx_engine.git.attributes import generated_or_vendored, has_marks
+from arx_engine.git.contents import read_sides, source_of
 from arx_engine.git.diffs import STAGED, WORK_TREE, files_at
 from arx_engine.git.objects import Blob
 from arx_engine.record import lazy

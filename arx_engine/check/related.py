@@ -10,8 +10,9 @@ from itertools import chain, islice, zip_longest
 
 from arx_engine import limits
 from arx_engine.cache.postings import Counts, Postings
-from arx_engine.check.texts import text_bytes, written_ids
+from arx_engine.check.texts import written_ids
 from arx_engine.entry import Entry, newest_first
+from arx_engine.git.contents import text_bytes
 from arx_engine.snapshot import Snapshot
 from arx_engine.text import words
 from arx_engine.text.clean import folded
@@ -21,6 +22,7 @@ from arx_engine.text.sources import CITATION, source_file
 
 MOST_RELATED = 5
 
+_MOST_FILES = 50
 _MOST_STEPS = 12
 # Nearly any repository has these in its paths, so they say nothing of a file's subject.
 _EVERYWHERE = words.STOP_WORDS | set(
@@ -41,8 +43,27 @@ def related(snapshot: Snapshot, postings: Postings, paths: Sequence[str], known:
     return list(found)
 
 
+def strong_guesses(snapshot: Snapshot, postings: Postings, paths: Sequence[str]) -> dict[Entry, list[str]]:
+    """Find a few entries without paths that these files cite or that name them, each with its files."""
+    found: defaultdict[Entry, list[str]] = defaultdict(list)
+    for path in paths[:_MOST_FILES]:
+        for entry in dict.fromkeys(
+            [*cited(snapshot, comparable(path)), *_naming(snapshot, postings, comparable(path))]
+        ):
+            if not entry.paths and comparable(source_file(entry.source or "")) != comparable(path):
+                found[entry].append(path)
+    return dict(islice(found.items(), MOST_RELATED))
+
+
+def names_whole(text: str, path: str) -> bool:
+    """Tell whether a text names a file or a folder itself, and not only what is around it."""
+    last_step = path.rpartition("/")[2]
+    own_names = (name for name in _names(path) if name.rstrip("/").endswith(last_step))
+    return any(name in text and _holds_name(text, name, is_whole_path=name == path) for name in own_names)
+
+
 def _candidates(snapshot: Snapshot, postings: Postings, paths: Sequence[str]) -> Iterator[Entry]:
-    yield from _in_turn(_cited(snapshot, path) for path in paths)
+    yield from _in_turn(cited(snapshot, path) for path in paths)
     yield from _in_turn(_naming(snapshot, postings, path) for path in paths)
     yield from _in_turn(_sharing_words(snapshot, postings, path) for path in paths)
 
@@ -52,20 +73,20 @@ def _in_turn(by_file: Iterable[Iterable[Entry]]) -> Iterator[Entry]:
     return filter(None, chain.from_iterable(zip_longest(*by_file)))
 
 
-def _cited(snapshot: Snapshot, path: str) -> list[Entry]:
+def cited(snapshot: Snapshot, path: str) -> list[Entry]:
     """Return what now holds for each entry that the file cites, or that was imported from it."""
     text = ""
     with suppress(OSError):
         text = skimmed(text_bytes(str(snapshot.root / path), limits.ENTRY_BYTES))
     content = folded(text)
-    cited = snapshot.present(id for _, id in written_ids(content))
+    named = snapshot.present(id for _, id in written_ids(content))
     for entry in snapshot.imported:
         file = comparable(source_file(entry.source or ""))
         if file == path or ("/" in file and file in text):
-            cited.append(entry)
+            named.append(entry)
     citations = dict.fromkeys(re.findall(CITATION, text)) if snapshot.imported and "adr" in content else {}
-    cited += (entry for citation in islice(citations, 50) for entry in snapshot.with_adr_number(citation))
-    return newest_first({now for entry in cited for now in entry.current if now.in_force})
+    named += (entry for citation in islice(citations, 50) for entry in snapshot.with_adr_number(citation))
+    return newest_first({now for entry in named for now in entry.current if now.in_force})
 
 
 def _in_force(snapshot: Snapshot, numbers: Iterable[int]) -> list[Entry]:

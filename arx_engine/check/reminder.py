@@ -7,11 +7,11 @@ from arx_engine.areas import governing
 from arx_engine.cache.postings import Postings
 from arx_engine.check.findings import quoted
 from arx_engine.check.related import related
-from arx_engine.check.texts import is_in_a_journal
 from arx_engine.entry import Entry
 from arx_engine.git.moves import find_moves
 from arx_engine.rules import RulesByFile, rules_of
 from arx_engine.snapshot import Snapshot
+from arx_engine.storage.folder import is_in_a_journal
 from arx_engine.storage.root import path_inside, spellings
 from arx_engine.text.clean import clip
 from arx_engine.text.gist import gist

@@ -32,6 +32,13 @@ class Governing(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         return self.entry.brief() | {"files": list(self.files)}
 
+    def to_text(self, verb: str) -> str:
+        name = one_line(f"{self.entry.id} ({self.entry.type}) - {self.entry.title}{self.mark}")
+        return f"{name}\n  {verb} {first_few(self.files, one_line)}"
+
+    def to_markdown(self) -> str:
+        return f"- {as_markdown(self.entry)}{self.mark}\n  - {first_few(self.files, code)}"
+
 
 class Check(NamedTuple):
     findings: tuple[Finding, ...]
@@ -45,6 +52,8 @@ class Check(NamedTuple):
     """None where nothing was compared."""
     prefix: str
     """The project's folder, from the top of its repository."""
+    related: tuple[Governing, ...] = ()
+    """Entries without paths that name some of the files, or that these cite."""
 
     def failed(self, strict: bool = False) -> bool:
         return any(fails(finding.severity, strict=strict) for finding in self.findings)
@@ -60,7 +69,7 @@ class Check(NamedTuple):
         return {
             "findings": [finding.to_json() for finding in self.findings],
             "governing": [governing.to_json() for governing in self.governing],
-        }
+        } | present(related=[one.to_json() for one in self.related] or None)
 
     def _folded(self) -> tuple[list[Governing], list[str]]:
         """Return the governing entries to show in full, and the one line for the broad ones, if there are several."""
@@ -73,12 +82,9 @@ class Check(NamedTuple):
 
     def to_text(self) -> str:
         shown, folded = self._folded()
-        governing = []
-        for one in shown:
-            governing.append(one_line(f"{one.entry.id} ({one.entry.type}) - {one.entry.title}{one.mark}"))
-            governing.append(f"  governs {first_few(one.files, one_line)}")
-        governing += folded
-        parts = ["\n".join(governing), "\n".join(map(str, self.findings)), self.verdict]
+        governing = [*(one.to_text("governs") for one in shown), *folded]
+        related = [one.to_text("may be related to") for one in self.related]
+        parts = ["\n".join(governing), "\n".join(related), "\n".join(map(str, self.findings)), self.verdict]
         return "\n\n".join(filter(None, parts)) + "\n"
 
     def to_markdown(self) -> str:
@@ -88,13 +94,15 @@ class Check(NamedTuple):
             for one in self.findings
         ]
         shown, folded = self._folded()
-        governing = [f"- {as_markdown(one.entry)}{one.mark}\n  - {first_few(one.files, code)}" for one in shown]
+        governing = [one.to_markdown() for one in shown]
         governing += (f"- {in_comment(line)}" for line in folded)
         parts = ["## arx check", self.verdict, *map(in_comment, self.notes)]
         if findings:
             parts += ["### Findings", _cut_to_fit(findings)]
         if governing:
             parts += ["### Entries that govern these files", _cut_to_fit(governing)]
+        if self.related:
+            parts += ["### Entries that may be related", "\n".join(one.to_markdown() for one in self.related)]
         if self.changes:
             parts.append(_cut_to_fit(self.changes.to_markdown().splitlines()))
         return "\n\n".join(parts) + "\n"
@@ -106,9 +114,10 @@ class Check(NamedTuple):
             level = "notice" if one.severity == "note" else one.severity
             levels[level].append(self._command(level, one.path, one.line, one.kind, one.message))
         shown, folded = self._folded()
-        for each in shown:
-            message = f"{each.entry.title} ({each.entry.id}){each.mark} governs {first_few(each.files, one_line)}"
-            levels["notice"].append(self._command("notice", each.files[0], None, "governing entry", message))
+        named = [(each, "governing entry", "governs") for each in shown]
+        for each, title, verb in [*named, *((each, "related entry", "may be related to") for each in self.related)]:
+            message = f"{each.entry.title} ({each.entry.id}){each.mark} {verb} {first_few(each.files, one_line)}"
+            levels["notice"].append(self._command("notice", each.files[0], None, title, message))
         levels["notice"] += (self._command("notice", None, None, "governing entries", line) for line in folded)
         for level, commands in levels.items():
             if len(commands) > _ANNOTATIONS:

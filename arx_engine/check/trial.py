@@ -10,7 +10,7 @@ from arx_engine.entry import Entry
 from arx_engine.git.diffs import all_as_new
 from arx_engine.git.unmatched import unmatched
 from arx_engine.record import Copy
-from arx_engine.rules import Rule, refuse_faults
+from arx_engine.rules import Rule, refuse_faults, sound_kinds
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import stored_path
 from arx_engine.text.clean import counted, one_line
@@ -35,11 +35,21 @@ def notes_on_trial(snapshot: Snapshot, rule: Rule, *, whole: bool) -> Iterator[s
             yield f"Only a change breaks {kind.name}; to try it on one, add --base REF."
 
 
-def _findings_today(snapshot: Snapshot, rule: Rule) -> list[Finding]:
-    rules = RuleChecker(snapshot, [rule])
+def _findings_today(snapshot: Snapshot, *tried: Rule) -> list[Finding]:
+    rules = RuleChecker(snapshot, tried)
     checker = FileChecker(snapshot, rules, whole=True, citations=False)
-    checker.check([file for file in all_as_new(snapshot.root) if rules.by_file.applies(rule, file.path)])
+    checker.check([file for file in all_as_new(snapshot.root) if rules.by_file.applying(file.path)])
     return [*checker.findings, *rules.missing()]
+
+
+def passing_today(snapshot: Snapshot, tried: Sequence[tuple[str, Sequence[str]]]) -> list[bool]:
+    """Tell of each rule, given with its paths, whether it can be applied and nothing breaks it."""
+    records = [Copy(id=str(at), rules=[text], paths=list(paths)) for at, (text, paths) in enumerate(tried)]
+    sound = [Rule(Entry(record)) for record in records if sound_kinds(record)]
+    seen = [rule for rule in sound if all(kind.is_seen_in_files for kind in rule.kinds.values())]
+    broken = {finding.id for finding in (_findings_today(snapshot, *seen) if seen else ())}
+    passing = {rule.entry.id for rule in sound} - broken
+    return [record.id in passing for record in records]
 
 
 def notes_on_saving(snapshot: Snapshot, entry: Entry, follow: Follow) -> Iterator[str]:

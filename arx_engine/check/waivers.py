@@ -7,9 +7,10 @@ from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from arx_engine.check.findings import WAIVER_MARK
-from arx_engine.check.texts import exemption_test, read_source
+from arx_engine.check.texts import exemption_test
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
+from arx_engine.git.contents import read_source
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip, one_line

@@ -33,7 +33,11 @@ _OPTIONS_WITH_VALUES = (
     _FOLDER_OPTIONS
     + "-r -c -e -i -t -n -p -F -G --group --extra --optional --package --features --python --rename".split()
 )
-_TOML_KEY = r'(?m)^[ \t]*+"?([\w-]++)(?="?[ \t]*+[=.])'
+_TOML_KEY = r'(?m)^[ \t]*+(?:"([\w.-]++)"|([\w-]++))(?=[ \t]*+[=.])'
+_OWN_NAME = (
+    r'(?m)^module[ \t]++(\S++)|^(?:\{ ?|[ \t]{0,4}+)"name"\s*+:\s*+"([^"\n]++)"'
+    r"""|^\[(?:package|project|tool\.poetry)\].*+\n(?:[^\[\n].*+\n|\n){0,30}?name *+= *+["']([^"'\n]++)"""
+)
 _REQUIREMENT = r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:[\[<>=!~;@(#]|$)"
 
 
@@ -41,6 +45,15 @@ class Package(NamedTuple):
     name: str
     manifest: str
     """The file that lists it, whose name says what kind of package it is."""
+
+    @property
+    def identity(self) -> str:
+        """Its name, spelt so that a new major version, or another way to write it, is the same package."""
+        return _plain(self.unversioned.lower())
+
+    @property
+    def unversioned(self) -> str:
+        return re.sub(r"[./]v\d+$", "", self.name) if self.manifest == "go.mod" else self.name
 
     def provides(self, module: str) -> bool:
         """Tell whether it is that module's package, or one below it. To ban `lodash/fp` does not ban lodash."""
@@ -84,6 +97,13 @@ def dependencies(source: Source) -> list[tuple[Package, int]]:
         return [(Package(package, name), offset) for package, offset in reader(source)] if reader else []
     except (ValueError, RecursionError):
         return []
+
+
+def own_package(source: Source) -> Package | None:
+    """Return the package that a manifest describes."""
+    name = posixpath.basename(source.path)
+    found = re.search(_OWN_NAME, source.text)
+    return Package(found[found.lastindex or 0], name) if found and name in _READERS else None
 
 
 Listed = Iterator[tuple[str, int]]

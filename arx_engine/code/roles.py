@@ -1,4 +1,4 @@
-"""What a path says of a file: whether it is prose, a lock file, or a list of Python requirements."""
+"""What a path says of a file: whether it is prose, a lock file, a manifest, or instructions for an assistant."""
 
 import posixpath
 import re
@@ -11,6 +11,31 @@ _PROSE_NAMES = (
 )
 _LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", "-lock.yml", ".lock.json", ".lock.hcl")
 _LOCK_NAMES = ("go.sum", "go.work.sum", "npm-shrinkwrap.json", "Package.resolved", "pylock.toml")
+_MANIFEST_NAMES = frozenset(
+    """pyproject.toml Pipfile setup.py package.json Cargo.toml go.mod pom.xml build.gradle build.gradle.kts
+    libs.versions.toml""".split()
+)
+_INSTRUCTION_FILES = r"""(?x) (?:^|/) (?:
+    (?:AGENTS?|CLAUDE|GEMINI)\.md | \.(?:cursor|windsurf|cline)rules | \.claude/rules/.+\.md | rules/.+\.mdc
+  | \.github/(?:copilot-instructions|instructions/.+\.instructions)\.md
+)$"""
+_NOT_THE_PROJECTS_OWN = r"""(?ix) (?:^|/) (?:
+    node_modules | vendor(?:ed)? | third.?party | _*(?:fixtures?|testdata|snapshots?)_* | templates?(?:-[^/]*)?
+  | examples? | playgrounds? | samples? | tests?/(?:[^/]+/)*(?:packages|workspaces|data|projects)
+)/"""
+
+
+def is_manifest(path: str) -> bool:
+    return path.rpartition("/")[2] in _MANIFEST_NAMES or (path.endswith((".txt", ".in")) and is_requirements_file(path))
+
+
+def is_instruction_file(path: str) -> bool:
+    return path.endswith((".md", ".mdc", "rules")) and re.search(_INSTRUCTION_FILES, path) is not None
+
+
+def is_foreign(path: str) -> bool:
+    """Tell whether a file is a copy, a template, an example or test data, and so tells of no decision here."""
+    return re.search(_NOT_THE_PROJECTS_OWN, path) is not None
 
 
 def is_requirements_file(path: str) -> bool:

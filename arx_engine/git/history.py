@@ -15,12 +15,14 @@ from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, git, lines, literal, one_per_line
 from arx_engine.git.diffs import WORK_TREE, changed_files
 from arx_engine.git.objects import blobs, prefix_and_head
+from arx_engine.git.work_tree import SUBMODULE_MODE
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 
 ANY_ARCHIVE = f":(top,glob)**/{ARCHIVE_PATH}"
 """A pathspec that still holds after the project has moved within its repository."""
 
 _FORMAT = "%x01%H %at %P%x00%aN%x00%B"
+_PATCH = ("--stdin", "--root", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv")
 
 
 class FileChange(NamedTuple):
@@ -74,6 +76,32 @@ def file_commits(where: Path, refs: Sequence[str], pathspecs: Sequence[str], *op
     return [_with_possible_moves(commit) for commit in commits]
 
 
+def named_commits(where: Path, ids: Iterable[str], *, with_files: bool = True) -> list[Commit]:
+    """Read those of these commits that the repository has. Paths go from `where`, and a move is two changes."""
+    log = ("log", "-z", f"--format={_FORMAT}", "--no-walk=unsorted", "--ignore-missing", "--stdin")
+    files = ("--raw", "--no-abbrev", "--no-renames", "--relative") if with_files else ()
+    wanted = one_per_line(ids)
+    return _parsed(fields(where, *log, *files, "--", stdin=wanted)) if wanted else []
+
+
+def commit_text(root: Path, id: str) -> str:
+    """Return a commit's message, and as much of its changes as the clone has."""
+    message = "".join(commit.message for commit in named_commits(root, [id], with_files=False))
+    with suppress(GitError):
+        message += os.fsdecode(git(root, "diff-tree", *_PATCH, stdin=one_per_line([id])))
+    return os.fsencode(message).decode(errors="replace")
+
+
+def commit_of_line(root: Path, path: str, line: int) -> str | None:
+    """Return the commit that last changed a line of the work tree, if git knows it."""
+    blame = ("blame", "--porcelain", "--no-textconv", "--ignore-revs-file=", "-w", f"-L{line},{line}", "--", path)
+    with suppress(GitError):
+        id, *facts = lines(root, *blame)
+        if id.split()[0].strip("0") and not ("boundary" in facts and is_shallow(root)):
+            return id.split()[0]
+    return None
+
+
 def _parsed(output: list[str]) -> list[Commit]:
     commits: list[Commit] = []
     remaining = iter(output)
@@ -89,10 +117,11 @@ def _parsed(output: list[str]) -> list[Commit]:
             if set(statuses) == {"A"}:
                 commits[-1].changes.append(FileChange("A", path, path, blob, ""))
         elif field.strip():
-            _, _, old_blob, blob, status = field.split()
+            old_mode, mode, old_blob, blob, status = field.split()
             old_path = next(remaining)
             path = next(remaining) if status.startswith("R") else old_path
-            commits[-1].changes.append(FileChange(status[0], path, old_path, blob, old_blob))
+            if SUBMODULE_MODE not in (old_mode.lstrip(":"), mode):
+                commits[-1].changes.append(FileChange(status[0], path, old_path, blob, old_blob))
     return commits
 
 
@@ -106,9 +135,8 @@ def _with_possible_moves(commit: Commit) -> Commit:
 
 def archived_ids(where: Path, commits: Sequence[str]) -> dict[str, list[str]]:
     """Return the ids on the lines that each of these commits added to an archive."""
-    patch = ("--stdin", "--root", "-p", "-U0", "--text", "--no-renames", "--no-ext-diff", "--no-textconv")
     wanted = one_per_line(commits)
-    output = git(where, "diff-tree", *patch, "--", ANY_ARCHIVE, stdin=wanted).decode(errors="replace")
+    output = git(where, "diff-tree", *_PATCH, "--text", "--", ANY_ARCHIVE, stdin=wanted).decode(errors="replace")
     ids: dict[str, list[str]] = {}
     latest: list[str] = []
     for commit, id in re.findall(r'(?m)^([0-9a-f]{40,64})$|^\+.*?"id"\s*:\s*"([^"\n]*)"', output):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.errors import GitError
-from arx_engine.git.commands import git, lines, one_per_line
+from arx_engine.git.commands import fields, git, lines, one_per_line
 from arx_engine.storage.disk import small_file
 from arx_engine.storage.folder import in_git_folder
 from arx_engine.text.clean import clip
@@ -75,6 +75,19 @@ def range_ends(root: Path, text: str) -> tuple[str, str] | None:
     return merge_base(root, start or "HEAD", end or "HEAD"), commit_id(root, end or "HEAD")
 
 
+class Headline(NamedTuple):
+    id: str
+    seconds: int
+    subject: str
+
+
+def headlines(root: Path, commits: str, most: int) -> list[Headline]:
+    """List the commits of a range that concern the project, newest first."""
+    within = [] if (root / ".git").exists() else ["."]
+    rows = fields(root, "log", "-z", "--format=%H %at %s", f"-n{most}", commits, "--", *within)
+    return [Headline(id, int(seconds or 0), subject) for id, seconds, subject in (row.split(" ", 2) for row in rows)]
+
+
 def merge_heads(root: Path) -> list[str]:
     """Return the commits that are being merged into HEAD, if a merge is under way."""
     file = in_git_folder(root, "MERGE_HEAD")
@@ -93,7 +106,7 @@ def prefix_and_head(root: Path) -> tuple[str, str | None]:
     return prefix, head[0] if head else None
 
 
-def contents(wanted: Iterable[Blob]) -> Mapping[Blob, bytes]:
+def contents(wanted: Iterable[Blob], *, may_fetch: bool = True) -> Mapping[Blob, bytes]:
     """Read blobs, with one request to each repository."""
     ids: defaultdict[Path, list[str]] = defaultdict(list)
     for blob in dict.fromkeys(wanted):
@@ -101,7 +114,7 @@ def contents(wanted: Iterable[Blob]) -> Mapping[Blob, bytes]:
     return {
         Blob(repository, id): data
         for repository, listed in ids.items()
-        for id, data in zip(listed, blobs(repository, listed), strict=True)
+        for id, data in zip(listed, (blobs if may_fetch else local_blobs)(repository, listed), strict=True)
     }
 
 

@@ -25,7 +25,6 @@ from arx_engine.git.commands import lines
 from arx_engine.git.objects import local_blobs
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 from arx_engine.secrets import without_secrets
-from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
 from arx_engine.text import ids
 from arx_engine.text.clean import one_line, present
@@ -37,7 +36,7 @@ from arx_engine.workspace import Workspace
 
 
 class Provenance(NamedTuple):
-    """The commit that first added an entry's file, or that gave an imported record's source this text."""
+    """The commit that first added an entry's file, that gave an imported record this text, or that is its evidence."""
 
     author: str
     commit: str
@@ -82,20 +81,26 @@ class _Checkout(NamedTuple):
 
 def provenances(workspace: Workspace, entries: Iterable[Entry]) -> dict[str, Provenance]:
     """Return the provenance of these entries by id, where git knows it."""
-    return _provenances(workspace, {entry.id: _source_text(entry) for entry in entries})
+    return _provenances(workspace, *_clues(entries))
 
 
 def provenances_by_id(workspace: Workspace, id: str | None) -> dict[str, Provenance]:
     """Return the provenance of one entry, or of all. Other threads may use the index while git runs."""
-
-    def wanted(snapshot: Snapshot) -> dict[str, _SourceText | None]:
-        return {entry.id: _source_text(entry) for entry in (snapshot.entries if id is None else [snapshot.find(id)])}
-
-    texts = workspace.read(wanted)
+    clues = workspace.read(lambda snapshot: _clues(snapshot.entries if id is None else [snapshot.find(id)]))
     try:
-        return _provenances(workspace, texts)
+        return _provenances(workspace, *clues)
     except TooOldError:  # An entry can be shown without git, so an old git must not prevent that.
         return {}
+
+
+def _clues(entries: Iterable[Entry]) -> tuple[dict[str, _SourceText | None], dict[str, str]]:
+    """Return by id the text that each entry holds, and the commit that it has as evidence."""
+    texts, evidence = {}, {}
+    for entry in entries:
+        texts[entry.id] = _source_text(entry)
+        if entry.evidence and (commit := re.search(r"(?:^|@)([0-9a-f]{12,64})$", entry.evidence)):
+            evidence[entry.id] = commit[1]
+    return texts, evidence
 
 
 def _source_text(entry: Entry) -> _SourceText | None:
@@ -119,13 +124,16 @@ def _is_same_record(old: Entry, new: Entry) -> bool:
     return old.source is not None and (old.is_version_of(new) or old.source == new.source)
 
 
-def _provenances(workspace: Workspace, texts: Mapping[str, _SourceText | None]) -> dict[str, Provenance]:
+def _provenances(
+    workspace: Workspace, texts: Mapping[str, _SourceText | None], evidence: Mapping[str, str]
+) -> dict[str, Provenance]:
     if not texts:
         return {}
     try:
         checkout = _checkout(workspace.root)
         files = {id: _file_key(checkout.prefix + text.source) for id, text in texts.items() if text}
         origins = _origins(workspace, checkout, [*files.values(), *map(_id_key, texts)])
+        cited = history.named_commits(workspace.root, set(evidence.values()), with_files=False)
     except GitError:
         return {}
     found = {id: origins.get(files.get(id) or _id_key(id)) for id in texts}
@@ -133,6 +141,8 @@ def _provenances(workspace: Workspace, texts: Mapping[str, _SourceText | None]) 
     edits = _editing_commits(workspace.root, later, {id: origin for id in later if (origin := found[id])})
     # A later text that is no edit of the file was written into the journal.
     found |= {id: edits.get(id) or origins.get(_id_key(id)) for id in later}
+    by_start = {commit.id[:12]: Origin(commit.id, _author(commit), commit.seconds, _number(commit)) for commit in cited}
+    found |= {id: by_start[commit[:12]] for id, commit in evidence.items() if commit[:12] in by_start}
     return {id: _provenance(origin) for id, origin in found.items() if origin}
 
 
@@ -246,10 +256,17 @@ def _known_commit(commit: history.Commit, stated_ids: list[str], checkout: _Chec
             appeared.append(_file_key(change.path))
     if commit.id in checkout.shallow_commits:
         added, appeared = [], added
+    return KnownCommit(commit.parents, _author(commit), commit.seconds, _number(commit), added, moved, appeared, edited)
+
+
+def _author(commit: history.Commit) -> str:
+    return os.fsencode(commit.author).decode(errors="replace")
+
+
+def _number(commit: history.Commit) -> int | None:
+    """Return the number of the pull request that a commit's message names."""
     matches = (re.search(pattern, commit.message, re.MULTILINE | re.ASCII) for pattern in _PULL_REQUEST)
-    number = next((int(found[1]) for found in matches if found), None)
-    author = os.fsencode(commit.author).decode(errors="replace")
-    return KnownCommit(commit.parents, author, commit.seconds, number, added, moved, appeared, edited)
+    return next((int(found[1]) for found in matches if found), None)
 
 
 def _trace_origins(commits: Mapping[str, KnownCommit], head: str) -> dict[str, Origin]:

@@ -33,7 +33,7 @@ def own_changes(root: Path, head: str | None, seconds: int) -> list[OwnChange]:
     found = []
     visited: list[str] = []
     for row in reversed(lines(root, *reflog) if head else []):
-        entry = re.match(r"HEAD@\{(\d+)\} (\w+) (\w*) ?([\w ]*)\x01(commit\b)?", row)
+        entry = re.match(r"HEAD@\{(\d+)\} (\w+) (\w*) ?([\w ]*)\x01(commit\b|revert\b)?", row)
         if entry and int(entry[1]) >= seconds:
             if entry[5]:
                 found.append(OwnChange(entry[3] or NOTHING, entry[2], [*entry[4].split(), *visited[-_MOST_VISITED:]]))

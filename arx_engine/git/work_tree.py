@@ -26,10 +26,10 @@ def project_files(root: Path) -> list[str]:
         return _walked_files(root)
 
 
-def files_holding(root: Path, text: str) -> list[str]:
-    """List the project's files that may hold a text, in any letter case. Where git cannot search, that is all."""
+def files_holding(root: Path, *texts: str) -> list[str]:
+    """List the project's files that may hold one of some texts, in any case. Where git cannot search, that is all."""
     if not os.path.lexists(root / ".gitmodules"):
-        search = ("grep", "-z", "--no-full-name", "-l", "-i", "-F", "--no-textconv", "-e", text)
+        search = ("grep", "-z", "--no-full-name", "-l", "-i", "-F", "--no-textconv", *(f"-e{text}" for text in texts))
         try:
             # With `--untracked`, git leaves out a tracked file that matches an ignore rule.
             return list({path for more in ((), ("--untracked",)) for path in _matches(root, *search, *more)})

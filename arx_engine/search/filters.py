@@ -29,6 +29,7 @@ _CONDITIONS: dict[str, Test] = {
     "fork": lambda entry: entry.fork,
     "amended": lambda entry: entry.amended,
     "holding": lambda entry: entry.in_force,
+    "dismissed": lambda entry: entry.dismissed,
 }
 CONDITIONS = tuple(_CONDITIONS)
 """What the filter `is:` takes."""
@@ -112,13 +113,17 @@ def passing(snapshot: Snapshot, filters: Sequence[Filter]) -> Sequence[Entry]:
     """Return the entries that pass every filter, newest first."""
 
     def select() -> list[Entry]:
-        entries = snapshot.entries[::-1]
+        entries = (snapshot.entries if wants_dismissed(filters) else snapshot.listed)[::-1]
         for one in filters:
             holds = _test(snapshot, one.name, one.governing if one.name == "path" else one.values)
             entries = [entry for entry in entries if holds(entry) != one.negated]
         return entries
 
     return snapshot.remembered(("passing", *filters), select)
+
+
+def wants_dismissed(filters: Sequence[Filter]) -> bool:
+    return any(value.strip().lower() == "dismissed" for value in values_of(filters, "is"))
 
 
 def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:

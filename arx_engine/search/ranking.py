@@ -13,7 +13,7 @@ from arx_engine.cache.postings import Postings
 from arx_engine.entry import Entry, newest_first
 from arx_engine.graph import reachable
 from arx_engine.meaning.embedder import Embedder
-from arx_engine.search.filters import Filters, filter_notes, passing, prepared
+from arx_engine.search.filters import Filters, filter_notes, passing, prepared, wants_dismissed
 from arx_engine.search.highlight import highlights, snippet
 from arx_engine.search.listing import ORDERS, Listed, Page, Window, shown, wants_every_version
 from arx_engine.search.matching import Matcher
@@ -121,7 +121,8 @@ class Search:
         self._exact = exact
         self._has_words = bool(query.words or query.phrases)
         self._matcher = Matcher(snapshot, postings, query, fix_typos=not exact)
-        self._excluded = self._matcher.excluded()
+        junk = () if wants_dismissed(filters) else snapshot.dismissed
+        self._excluded = {*self._matcher.excluded(), *(entry.copy.number for entry in junk)}
         self._heirs: Heirs | None = None
         self._by_meaning: set[int] = set()
         self._meaning_notes: Sequence[str] = ()

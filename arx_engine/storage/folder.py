@@ -33,6 +33,7 @@ class Folder:
         self.resume = self.path / "resume-prompt.md"
         self.cache = self.path / ".cache"
         self.damaged = self.path / "damaged"
+        self.dismissed = self.path / "dismissed"
 
     def may_be_sparse(self) -> bool:
         """Tell whether the repository has had a sparse checkout. Every reader asks this, so it does not run git."""
@@ -107,6 +108,11 @@ def _lock_seconds() -> float:
 
 _PATIENCE_SECONDS = 2
 _MERGE_START_SECONDS = 0.5
+
+
+def is_in_a_journal(path: str) -> bool:
+    """Tell whether a path is in this project's `.arx/`, or in that of a project within it."""
+    return f"/{FOLDER_NAME}/" in f"/{path}"
 
 
 def work_trees(folder: Path) -> Iterator[Path]:

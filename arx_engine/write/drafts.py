@@ -9,10 +9,11 @@ from arx_engine.areas import Follow, followed_paths, moved_places
 from arx_engine.arguments import Values, choice
 from arx_engine.describe import where_moved
 from arx_engine.entry import Entry
-from arx_engine.errors import ArxError, InvalidInputError
+from arx_engine.errors import ArxError, InvalidInputError, ProtectedError
 from arx_engine.fields import (
     CARRIED,
     DEPENDING_KEYS,
+    DISMISSED,
     FIELDS,
     LIST_KEYS,
     PERSON,
@@ -20,6 +21,7 @@ from arx_engine.fields import (
     RESOLVABLE,
     TYPES,
     WAITING,
+    is_person,
 )
 from arx_engine.graph import reachable
 from arx_engine.kinds import parse_rule
@@ -73,8 +75,8 @@ class Drafter:
         self._allow_stale = allow_stale
         self._allow_secret = allow_secret
 
-    def add(self, values: Values, supersedes: Sequence[str], reverses: Sequence[str]) -> None:
-        find_all, split = self._snapshot.find_all, values["split"]
+    def add(self, values: Values, supersedes: Sequence[str] = (), reverses: Sequence[str] = ()) -> None:
+        find_all, split = self._snapshot.find_all, values.get("split", False)
         draft = self._blank(
             supersedes=self._ids_to_end(find_all(supersedes), split),
             reverses=self._ids_to_end(find_all(reverses), split),
@@ -149,26 +151,47 @@ class Drafter:
                 )
 
     def reject(self, id: str, reason: str | None, body: str, *, restore: bool) -> None:
-        self._proposal(id, "rejected")
+        old = self._snapshot.find(id)
+        if old.type != "proposal":
+            raise InvalidInputError(f"{old.id} is of the type {old.type}; only a proposal can be rejected")
         self.reverse(id, reason, body, restore=restore)
 
-    def accept(self, id: str, type: str | None) -> None:
-        proposal = self._proposal(id, "accepted")
-        if not proposal.active:
-            raise InvalidInputError(f"there is no open proposal to accept: {StaleEntryError(proposal)}")
-        challenged = self._snapshot.find_all(proposal.challenges)
-        draft = self._revision([proposal])
-        draft = draft.having(
-            scope=draft.scope or next((old.scope for old in challenged if old.scope), None),
-            paths=draft.paths or [path for old in challenged for path in old.paths],
-            challenges=(),
-            extra={key: value for key, value in draft.extra.items() if key not in ("status", WAITING)},
+    def add_undone(self, values: Values, tombstone: Values) -> None:
+        """Record what was tried, together with the tombstone that says why it was undone."""
+        tried = self._finish(self._blank(), values)
+        self._finish(self._blank(type="tombstone", reverses=[tried.id]), tombstone)
+
+    def accept(self, id: str, type: str | None, reason: str) -> None:
+        """Make a proposal a decision, or an assistant's entry a person's."""
+        old = self._snapshot.find(id)
+        if old.type == "proposal":
+            draft = self._decision(old, type)
+        elif old.record.actor == PERSON:
+            raise InvalidInputError(
+                f"{old.id} is a person's {old.type}; only a proposal, a suggestion or an assistant's entry is accepted"
+            )
+        else:
+            refuse_assistant(self._actor, "accept an assistant's entry")
+            draft = self._revision([old])
+        self._finish(draft, {"body": with_reason(draft.body, reason), "type": type or draft.type})
+
+    def dismiss(self, id: str) -> None:
+        """Clear away the versions of an entry that an assistant wrote last. What they ended then holds again."""
+        old = self._snapshot.find(id)
+        refuse_assistant(self._actor, "dismiss an entry")
+        if old.record.actor == PERSON:
+            way = "reject" if old.type == "proposal" else "supersede" if old.type == "tombstone" else "reverse"
+            raise InvalidInputError(f"{old.id} is a person's, and only an assistant's entry is dismissed; {way} it")
+        if not old.active:
+            outcome = f"{old.id} was dismissed before" if old.dismissed else StaleEntryError(old)
+            raise InvalidInputError(f"there is nothing to dismiss: {outcome}")
+        junk = reachable(
+            [*old.with_twins(), *_restored_with(old)],
+            lambda new: [version for version in new.follow("revises") if version.record.actor != PERSON],
         )
-        draft = draft.adding(supersedes=self._ids_to_end(challenged))
-        type = choice("type", type or "decision", TYPES)
-        if type in ("proposal", "tombstone"):
-            raise InvalidInputError(f"a proposal cannot be accepted as a {type}")
-        self._finish(draft.having(type=type))
+        ids = [entry.id for entry in junk if entry.record.actor != PERSON]
+        draft = self._blank(reverses=ids, scope=old.scope, extra={DISMISSED: "true"})
+        self._finish(draft, {"type": "tombstone", "title": _title_about("Dismissed", old)})
 
     def close_fork(self, ends: Sequence[str], keep: str | None, reason: str) -> None:
         if keep is not None:
@@ -210,11 +233,22 @@ class Drafter:
         draft = self._next_version(olds[0]).having(supersedes=self._ids_to_end(olds, split or restores))
         return _with_other_sides(draft, olds)
 
-    def _proposal(self, id: str, verb: str) -> Entry:
-        entry = self._snapshot.find(id)
-        if entry.type != "proposal":
-            raise InvalidInputError(f"{entry.id} is of the type {entry.type}; only a proposal can be {verb}")
-        return entry
+    def _decision(self, proposal: Entry, type: str | None) -> Record:
+        if not proposal.active:
+            raise InvalidInputError(f"there is no open proposal to accept: {StaleEntryError(proposal)}")
+        challenged = self._snapshot.find_all(proposal.challenges)
+        draft = self._revision([proposal])
+        draft = draft.having(
+            scope=draft.scope or next((old.scope for old in challenged if old.scope), None),
+            paths=draft.paths or [path for old in challenged for path in old.paths],
+            challenges=(),
+            extra={key: value for key, value in draft.extra.items() if key not in ("status", WAITING)},
+        )
+        draft = draft.adding(supersedes=self._ids_to_end(challenged))
+        type = choice("type", type or "decision", TYPES)
+        if type in ("proposal", "tombstone"):
+            raise InvalidInputError(f"a proposal cannot be accepted as a {type}")
+        return draft.having(type=type)
 
     def _restore_after_choice(self, chosen: Record, olds: Sequence[Entry]) -> None:
         """Bring back what only the losing sides of a fork had replaced, if a tombstone wins."""
@@ -338,6 +372,22 @@ class Drafter:
                 self.notes.append(f"the {' and '.join(left)} of {old.id} were left behind; to keep them, {way}")
 
 
+def with_reason(body: str, reason: str) -> str:
+    """Add to a body why a person accepts it."""
+    return f"{body}\n\nAccepted: {reason.strip()}" if reason.strip() else body
+
+
+def refuse_assistant(actor: str, deed: str) -> None:
+    if not is_person(actor):
+        raise ProtectedError(f"only a person can {deed}; tell the user")
+
+
+def _restored_with(tombstone: Entry) -> list[Entry]:
+    """Return the revisions with which the same write brought back what a reversed entry had replaced."""
+    replaced = (old for undone in tombstone.follow("reverses") for version in undone.versions for old in version.before)
+    return [new for old in replaced for new in old.follow("revised_by") if new.moment == tombstone.moment]
+
+
 def defaults(olds: Sequence[Entry]) -> Defaults:
     if not olds:
         raise InvalidInputError("name at least one entry to supersede")
@@ -403,7 +453,7 @@ def _refuse_change_of_kind(draft: Record, type: str) -> None:
 
 def _refuse_unfit_ends(record: Record, olds: Iterable[Entry]) -> None:
     for old in olds:
-        if old.id in record.reverses and old.type == "tombstone":
+        if old.id in record.reverses and old.type == "tombstone" and DISMISSED not in record.extra:
             raise InvalidInputError(
                 f"{old.id} is a tombstone, which cannot be reversed; supersede it to reinstate what it undid"
             )

@@ -88,10 +88,13 @@ class Writer(NamedTuple):
         warnings = assistant_warnings(
             before, [first, *others], effects.overturned, self._follow, refuse=self.workspace.propose_only
         )
+        # Whatever a write adds to a tombstone is a revision that brings an entry back. A dismissal needs none.
+        restored = others if first.type == "tombstone" else []
+        if first.dismissed:
+            restored = [entry for entry in after.present(old.id for old in before.inactive) if entry.is_open]
         effects = effects._replace(
-            restorable=effects.restorable if first.record.reverses and not others else (),
-            # Whatever a write adds to a tombstone is a revision that brings an entry back.
-            restored=tuple(others) if first.type == "tombstone" else (),
+            restorable=effects.restorable if first.record.reverses and not (others or first.dismissed) else (),
+            restored=tuple(restored),
             notes=(*effects.notes, *notes, *warnings),
         )
         return FullEntry.of(first, effects=effects)

@@ -6,13 +6,13 @@ import sys
 
 
 def main() -> None:
-    # What follows the client is ignored: cmd.exe passes on the `; exit 0` that ends a hook's command.
+    # What else follows the client is ignored: cmd.exe passes on the `; exit 0` that ends a hook's command.
     match sys.argv[1:]:
         case ["hook", client, *rest] if not {"-h", "--help"} & {client, *rest}:
             gc.disable()  # The process is short-lived, and loading modules makes no garbage.
             from arx_mcp.hooks.run import run_hook
 
-            run_hook(client)
+            run_hook(client, read_only="--read-only" in rest)
     from arx_mcp.cli.commands import arx_mcp
 
     for stream in (sys.stdout, sys.stderr):

@@ -56,7 +56,7 @@ def arx_mcp(context: click.Context, root: str | None, read_only: bool, propose_o
 @click.option(
     "--stop-hook/--no-stop-hook",
     default=None,
-    help="Whether to check an assistant's changes when it is about to stop. [default: as it was, else yes]",
+    help="Whether to check an assistant's changes, and ask for a record, at its stop. [default: as it was, else yes]",
 )
 @click.option("--dry-run", is_flag=True, help="Show each change and make none.")
 @click.option("--check", is_flag=True, help="Say whether the set-up is complete and current, and whether arx answers.")
@@ -103,11 +103,12 @@ def setup(
 
 @arx_mcp.command()
 @_client_argument
-def hook(client: str) -> None:
+@click.option("--read-only", is_flag=True, help="Never ask for a record, whatever the project's set-up says.")
+def hook(client: str, read_only: bool) -> None:
     """Answer the client's event on standard input. Setup has the client run this."""
     from arx_mcp.hooks.run import run_hook
 
-    run_hook(client)
+    run_hook(client, read_only=read_only)
 
 
 @arx_mcp.command()

@@ -12,16 +12,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from arx_mcp.clients import EVENT, TEXT, Duty, Hooks, Json
+from arx_mcp.clients import CLIENTS, EVENT, TEXT, Client, Duty, Json
 
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
 class Event:
-    def __init__(self, hooks: Hooks, values: Json) -> None:
+    def __init__(self, client: Client, values: Json, *, is_read_only: bool = False) -> None:
+        hooks = client.hooks
         if hooks.guest and hooks.guest[0] in values:
             hooks = hooks.guest[1]
         self.hooks = hooks
+        self.clients = [client, *(other for other in CLIENTS.values() if other.hooks is hooks and other is not client)]
+        """The client whose hook this is, and any other that may be running it."""
+        self.is_read_only = is_read_only
         self.values = values
         implied_name = next((name for key, name in hooks.unnamed_events.items() if key in values), "")
         self.name: str = first_value(values, ("hook_event_name", "hookEventName")) or implied_name
@@ -104,6 +108,10 @@ class Conversation:
 
     def told(self, topic: Path | str) -> set[str]:
         """Return the items of that project or topic that another hook claimed first."""
+        return {item for item, hook_id in self.claimed(topic).items() if hook_id != self._hook_id}
+
+    def claimed(self, topic: Path | str) -> dict[str, str]:
+        """Return all its items, each with the hook that claimed it first."""
         first_claims: dict[str, str] = {}
         with suppress(OSError):
             for line in self._file.read_bytes().splitlines():
@@ -111,7 +119,7 @@ class Conversation:
                     hook_id, about, items = json.loads(line)
                     if about == str(topic):
                         first_claims = dict.fromkeys(items, hook_id) | first_claims
-        return {item for item, hook_id in first_claims.items() if hook_id != self._hook_id}
+        return first_claims
 
     def claim(self, topic: Path | str, items: Iterable[str]) -> bool:
         """Record that this hook tells these items. Return False if another was first: hooks run in parallel."""

@@ -7,23 +7,25 @@ import threading
 from contextlib import suppress
 from typing import NoReturn
 
-from arx_mcp.clients import CLIENTS, Hooks, Json
+from arx_mcp.clients import CLIENTS, Client, Duty, Json
 from arx_mcp.hooks.event import Event
+from arx_mcp.hooks.memory import note_prompt
 
 _TIMEOUT_SECONDS = 5
 _CAUSE_CHARS = 500
 
 
-def run_hook(client: str) -> NoReturn:
+def run_hook(client: str, *, read_only: bool = False) -> NoReturn:
     """Answer the client's event on standard input, and exit."""
     if client not in CLIENTS:
         sys.exit(f"error: there is no hook for {client!r}; the clients are {', '.join(CLIENTS)}")
-    _Run(CLIENTS[client].hooks).start()
+    _Run(CLIENTS[client], read_only).start()
 
 
 class _Run:
-    def __init__(self, hooks: Hooks) -> None:
-        self._hooks = hooks
+    def __init__(self, client: Client, read_only: bool) -> None:
+        self._client = client
+        self._read_only = read_only
         self._event: Event | None = None
         # Never released: only the first to finish, the work or its timer, may answer.
         self._finished = threading.Lock()
@@ -43,10 +45,13 @@ class _Run:
     def _answer(self) -> Json | None:
         # Windows PowerShell puts a byte order mark before what it pipes.
         text = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff")
-        event = Event(self._hooks, json.loads(text))
+        event = Event(self._client, json.loads(text), is_read_only=self._read_only)
         if not event.concerns_arx:
             return None
         self._event = event
+        if event.duty is Duty.PROMPT:
+            note_prompt(event)
+            return event.hooks.answers.prompt_passes
         # Imported here, so that an engine that cannot be loaded is reported like any other failure.
         from arx_mcp.hooks.answers import answer
 
@@ -55,7 +60,7 @@ class _Run:
     def _finish(self, outcome: Json | Exception | None) -> NoReturn:
         self._finished.acquire()
         answer = self._report(outcome) if isinstance(outcome, Exception) else outcome
-        answer = answer or self._hooks.answers.nothing
+        answer = answer or self._client.hooks.answers.nothing
         if answer is not None:
             with suppress(OSError):
                 print(json.dumps(answer), flush=True)

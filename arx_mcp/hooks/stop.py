@@ -1,20 +1,35 @@
-"""The hook at which an assistant is about to stop: it tells of rules that were broken since the conversation began."""
+"""The hook at which an assistant is about to stop.
+
+It tells of rules that were broken since the conversation began, and asks once for what was decided and not recorded.
+"""
 
 import json
 import os
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import arx_engine
-from arx_engine import GitError, Journal, TooOldError, counted
+from arx_engine import GitError, Journal, TooOldError, counted, one_line
+from arx_mcp.hooks import memory
 from arx_mcp.hooks.event import Event, cache_file
 from arx_mcp.hooks.indexer import open_indexed
 
+if TYPE_CHECKING:
+    from arx_engine import Baseline
+
 _FINDINGS_NAMED = 8
-_OPENING = (
+_SUGGESTIONS_NAMED = 3
+_BROKEN = (
     "Before you finish: changes made since this conversation began break rules of the arx decision journal, or waive"
     " them. Fix what you wrote, and remove a waiver that you added. The user may have written some of it: leave that"
     " as it is, and tell them."
+)
+_UNRECORDED = "Before you finish: something seems to have been decided, and the arx decision journal has no new entry."
+_HOW_TO_RECORD = (
+    "If a later reader would need it, search the journal and record it (arx_add, or `arx add --actor system`), with any"
+    " `evidence` named above and only the reasons that were really given. If not, just finish: this is asked only once."
 )
 
 
@@ -22,6 +37,7 @@ def keep_baseline(event: Event, project: Path) -> None:
     """Note how the work tree stands, unless this conversation has done so. Outside git, a stop is not checked."""
     file = _baseline_file(event, project)
     if file and event.hooks.stop_event and not file.exists():
+        memory.note_start(event)
         with suppress(GitError, TooOldError, OSError):
             baseline = Journal.open(project).baseline()
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -36,22 +52,52 @@ def reason_to_go_on(event: Event, project: Path) -> str:
     file = _baseline_file(event, project)
     if file is None or event.follows_a_stop:
         return ""
+    memory.note_prompt(event)  # Some clients send it only now.
     try:
         baseline = arx_engine.Baseline(*json.loads(file.read_bytes()))
     except (OSError, ValueError, TypeError):
         keep_baseline(event, project)
-        return ""
+        baseline = None
+    journal = open_indexed(project)
+    parts = (baseline and _broken_rules(event, journal, baseline), _request_to_record(event, journal, baseline))
+    return "\n\n".join(filter(None, parts))
+
+
+def _broken_rules(event: Event, journal: Journal, baseline: "Baseline") -> str:
     # Unlike reminders, these are not told again after compaction.
-    memory = event.lasting_memory
-    told = memory.told(project)
-    new = [one for one in open_indexed(project).check_since(baseline) if one.key not in told]
-    if not new or not memory.claim(project, (one.key for one in new)):
+    told = event.lasting_memory.told(journal.root)
+    new = [one for one in journal.check_since(baseline) if one.key not in told]
+    if not new or not event.lasting_memory.claim(journal.root, (one.key for one in new)):
         return ""
     # Name only the first line of a file that breaks each rule.
     firsts = {(finding.path, finding.message): str(finding) for _, finding in reversed(new)}
     shown = sorted(firsts.values())[:_FINDINGS_NAMED]
     rest = [f"And {counted(len(new) - len(shown), 'other')}; `arx check` lists those that are not committed."]
-    return "\n".join([_OPENING, *shown, *(rest if len(new) > len(shown) else ())])
+    return "\n".join([_BROKEN, *shown, *(rest if len(new) > len(shown) else ())])
+
+
+def _request_to_record(event: Event, journal: Journal, baseline: "Baseline | None") -> str:
+    began = memory.began(event)
+    if (
+        began is None
+        or event.lasting_memory.claimed("asked")
+        or journal.has_written(datetime.fromtimestamp(began, UTC))
+    ):
+        return ""
+    suggestions = journal.suggest_since(baseline)[:_SUGGESTIONS_NAMED] if baseline else []
+    signs = [
+        f"- The change holds “{one_line(one.title)}” ({one.short_place}; evidence: {one.key})." for one in suggestions
+    ]
+    signs += (f"- The user stated a ruling, in words like “{phrase}”." for phrase in memory.rulings(event)[:1])
+    if not signs or not event.lasting_memory.claim("asked", ["to record"]) or _is_read_only(event, journal.root):
+        return ""
+    return "\n".join([_UNRECORDED, *signs, _HOW_TO_RECORD])
+
+
+def _is_read_only(event: Event, project: Path) -> bool:
+    from arx_mcp.setup.edits import is_read_only  # Slow to load, and needed once in a conversation at most.
+
+    return event.is_read_only or any(is_read_only(project, client) for client in event.clients)
 
 
 def _baseline_file(event: Event, project: Path) -> Path | None:

@@ -15,7 +15,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from arx_mcp.clients import PROGRAM, SERVER_NAME, Access, Client, Duty, HooksFile, Json, Permissions, Server
-from arx_mcp.setup import generated
+from arx_mcp.setup import files, generated
 from arx_mcp.setup.files import UnsafeEditError
 from arx_mcp.setup.jsonc import Document, Keys
 from arx_mcp.tools import TOOLS
@@ -68,6 +68,17 @@ def edits_for(project: Path, client: Client, choices: Choices | None = None) -> 
     if client.plugin:
         yield PluginEdit(client, client.plugin, access, stop_hook)
     yield SkillEdit(client.skill)
+
+
+def is_read_only(project: Path, client: Client) -> bool:
+    """Tell whether the project's set-up lets the client only read the journal."""
+    for edit in edits_for(project, client):
+        with suppress(UnsafeEditError, OSError):
+            if isinstance(edit, ServerEdit) and "--read-only" in str(edit.entry(files.read(project, edit.file).text)):
+                return True
+            if isinstance(edit, PluginEdit) and _access_line(Access.READ) in files.read(project, edit.file).text:
+                return True
+    return False
 
 
 def setup_command(client: Client, access: Access) -> str:
@@ -241,10 +252,10 @@ class HooksEdit(Edit):
         if self._layout.version and Document(text).get(["version"]) is None:
             text = Document(text).add(["version"], self._layout.version)
         adjusted = []
-        left_out = None if self.has_stop_hook(text) else self._hooks.stop_event
+        left_out = [] if self.has_stop_hook(text) else self._hooks.events_for_the_stop
         for event in self._hooks.events:
             commands = _arx_commands(text, event)
-            if event == left_out:
+            if event in left_out:
                 text = self._remove_at(text, event)
             elif not commands:
                 text = Document(text).add(("hooks", event), [self._item(event)])

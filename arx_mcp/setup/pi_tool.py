@@ -25,9 +25,6 @@ _LEFT_OUT_OF = {
 _SHARED_HELP = {
     "id": "An entry's id. To supersede several, part them with spaces",
     "type": "decision, assumption, clarification, blocker, risk, override or defer",
-    "message": "The title: the point, stated by itself",
-    "body": "The reasons, and the options rejected",
-    "scope": "An area, such as backend/auth",
     "paths": "Files, folders or globs, from the working directory",
     "limit": "By default 20",
 }
@@ -48,7 +45,10 @@ def with_table(plugin: str) -> str:
         for one in parameters:
             if not one.positional and one.options[-1] != f"--{one.tool_name}":
                 options[one.tool_name] = one.options[-1]
-        schemas |= {one.tool_name: _schema(one) for one in parameters}
+        # A parameter is described where it first has a description.
+        schemas |= {
+            one.tool_name: _schema(one) for one in parameters if "description" not in schemas.get(one.tool_name, ())
+        }
     table = _constant("ACTIONS", actions) + _constant("OPTIONS", options) + _constant("PARAMETERS", schemas)
     return plugin.partition(_START)[0] + _START + table + _END + plugin.partition(_END)[2]
 
@@ -60,10 +60,8 @@ def _parameters(operation: Operation) -> list[Parameter]:
 
 def _schema(parameter: Parameter) -> Json:
     """Describe a parameter briefly, and with one plain type."""
-    help = parameter.tool_help.partition(". ")[0].removesuffix(".")
-    if parameter.choices:
-        help += f": {', '.join(parameter.choices)}"
-    described = {"description": _SHARED_HELP.get(parameter.tool_name, help)}
+    own = ": ".join(filter(None, [(parameter.tool_help or "").removesuffix("."), ", ".join(parameter.choices)]))
+    described = {"description": help} if (help := _SHARED_HELP.get(parameter.tool_name, own)) else {}
     if parameter.many and parameter.tool_name != "id":
         return {"type": "array", "items": {"type": "string"}, **described}
     return {"type": parameter.schema().get("type", "string"), **described}

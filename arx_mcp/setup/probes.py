@@ -125,7 +125,7 @@ def _probe_hooks(project: Path, client: Client) -> str:
             text = _SAMPLES[Duty.REFUSE][0]
             journal.add("decision", _RULE, paths=["sample.txt"], forbids=text, rules=f"no-command {text}")
         for event, duties in client.hooks.events.items():
-            if duties is Duty.STOP:
+            if event in client.hooks.events_for_the_stop:
                 continue  # It needs a conversation's history in git, and runs the same command as the others.
             command = _hook_command(project, client, event)
             if command is None:

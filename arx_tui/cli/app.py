@@ -15,14 +15,15 @@ from arx_tui.cli.session import Session
 _ROOT_HELP = "The project, or its .arx folder. [default: ARX_ROOT, else the nearest]"
 # A command that is not named here is listed under "Record".
 _SECTIONS = {
+    "Start": ["init", "suggest", "accept", "dismiss"],
     "Record": [],
-    "Decide together": ["propose", "accept", "reject", "review"],
+    "Decide together": ["propose", "reject", "review"],
     "Read": ["list", "search", "show", "lineage"],
     "Guard": ["check", "why", "changes"],
     "Browse": ["browse", "demo"],
     "Pick up work": ["checkpoint", "resume"],
     "Import and export": ["import", "export", "site"],
-    "Upkeep": ["init", "meaning", "compact", "doctor", "redact", "completion"],
+    "Upkeep": ["meaning", "compact", "doctor", "redact", "completion"],
 }
 
 
@@ -74,7 +75,7 @@ def _command_class(operation: Operation) -> type[Command]:
 
         return getattr(record, name, record.RecordCommand)
     # One at a time, so that the commands that read load only their own module.
-    modules = (import_module(f"arx_tui.cli.{module}") for module in ("read", "repository", "upkeep"))
+    modules = (import_module(f"arx_tui.cli.{module}") for module in ("read", "repository", "upkeep", "suggestions"))
     return next((getattr(module, name) for module in modules if hasattr(module, name)), Command)
 
 

@@ -83,6 +83,17 @@ def tell(text: str) -> None:
     print(_without_commands(one_line(text)), file=sys.stderr)
 
 
+def wrapped(text: str, indent: int, most_lines: int | None = None) -> list[str]:
+    """Fit a text to the terminal, with every line indented."""
+    # Only a terminal needs these.
+    from shutil import get_terminal_size
+    from textwrap import wrap
+
+    width = max(32, get_terminal_size().columns - indent)
+    lines = wrap(text, width, break_on_hyphens=False, max_lines=most_lines, placeholder=" …")
+    return [" " * indent + line for line in lines]
+
+
 def state_styled(text: str, entry: Entry) -> str:
     return styled(text, fg=_STATE_COLOURS[entry.state])
 

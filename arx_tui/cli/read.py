@@ -21,6 +21,7 @@ from arx_tui.cli.output import (
     tell,
     tell_marks,
     tell_notes,
+    wrapped,
 )
 
 if TYPE_CHECKING:
@@ -103,19 +104,10 @@ def _route(hit: Hit, via: Entry) -> str:
 
 def _hit_details(hit: Hit, results: Results) -> list[str]:
     if hit.via:
-        return [styled(line, fg="cyan") for line in _indented(f"↳ {_route(hit, hit.via)}")]
+        return [styled(line, fg="cyan") for line in wrapped(f"↳ {_route(hit, hit.via)}", 8)]
     if not hit.snippet or hit.snippet == one_line(hit.title):
         return []
-    return [_with_matches(line, results) for line in _indented(hit.snippet)]
-
-
-def _indented(text: str) -> list[str]:
-    # Only a terminal needs these.
-    from shutil import get_terminal_size
-    from textwrap import wrap
-
-    width = max(32, get_terminal_size().columns - 8)
-    return [" " * 8 + line for line in wrap(text, width, break_on_hyphens=False)]
+    return [_with_matches(line, results) for line in wrapped(hit.snippet, 8)]
 
 
 def _with_matches(line: str, results: Results) -> str:
@@ -217,7 +209,7 @@ def _why_it_waits(entry: Entry, review: Review) -> Iterator[str]:
     for notice in notices(entry):
         for label, others in notice.named if notice.kind in ("doubt", "proposed") else ():
             yield from (f"{label.lower()} {other.id} - {other.title} ({other.state})" for other in others)
-    yield from filter(None, (entry.waiting_because, review.reason(entry)))
+    yield from filter(None, (entry.waiting_because, *review.reasons(entry)))
 
 
 class CheckpointShowCommand(Command):

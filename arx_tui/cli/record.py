@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -13,9 +14,34 @@ from arx_tui.cli.command import Command, flag, standard_input
 from arx_tui.cli.output import say, tell, tell_notes
 
 
-class RecordCommand(Command):
-    _warnings: Sequence[str] = ()
+class WriteCommand(Command):
+    warnings: Sequence[str] = ()
 
+    def call_even_if_stale(self, **overrides: Any) -> Any:
+        """A link to a stale entry is made all the same, with a warning."""
+        try:
+            return self.call(**overrides)
+        except StaleEntryError as stale:
+            result = self.call(allow_stale=True, **overrides)
+            tell(f"warning: {stale}")
+            self.warnings = [str(stale)]
+            return result
+
+
+def tell_effects(entry: Entry) -> None:
+    for restored in entry.effects.restored:
+        tell(f'Restored "{restored.title}" as {restored.id}')
+    tell_notes(entry.effects.notes)
+
+
+def tell_doubts(entry: Entry) -> None:
+    if doubted := entry.effects.put_in_doubt:
+        tell(f"This puts {counted(len(doubted), 'entry', 'entries')} in doubt; see `arx review`:")
+        for other in doubted:
+            tell(f"  {other.id} - {other.title}")
+
+
+class RecordCommand(WriteCommand):
     def parameters(self) -> list[click.Parameter]:
         parameters = []
         for parameter in super().parameters():
@@ -40,24 +66,16 @@ class RecordCommand(Command):
         return entry
 
     def _write(self) -> Entry:
-        """Write the entry. A link to a stale entry is made all the same, with a warning."""
-        try:
-            entry: Entry = self.call()
-        except StaleEntryError as stale:
-            entry = self.call(allow_stale=True)
-            tell(f"warning: {stale}")
-            self._warnings = [str(stale)]
+        entry: Entry = self.call_even_if_stale()
         return entry
 
     def print_json(self, entry: Entry) -> None:
         others = {key: [one.to_json() for one in found] for key, found in self._same_subject(entry).items()}
-        self.session.report(self.operation.to_json(entry) | others, *self._warnings, *entry.effects.notes)
+        self.session.report(self.operation.to_json(entry) | others, *self.warnings, *entry.effects.notes)
 
     def print_text(self, entry: Entry) -> None:
         say(one_line(self.operation.to_text(entry)))
-        for restored in entry.effects.restored:
-            tell(f'Restored "{restored.title}" as {restored.id}')
-        tell_notes(entry.effects.notes)
+        tell_effects(entry)
         # A script does not pay for reading the journal.
         others = self._same_subject(entry) if sys.stderr.isatty() else {}
         for other in others.get("similar", ()):
@@ -67,10 +85,7 @@ class RecordCommand(Command):
             tell(f"Tried and undone: {other.id} - {other.title}{why}")
 
     def finish(self, entry: Entry) -> None:
-        if doubted := entry.effects.put_in_doubt:
-            tell(f"This puts {counted(len(doubted), 'entry', 'entries')} in doubt; see `arx review`:")
-            for other in doubted:
-                tell(f"  {other.id} - {other.title}")
+        tell_doubts(entry)
 
     def _same_subject(self, entry: Entry) -> dict[str, Sequence[Entry]]:
         if entry.revises or (entry.type == "tombstone" and entry.reverses):

@@ -1,9 +1,7 @@
-"""The commands that set a journal up and keep it sound."""
+"""The commands that keep a journal sound."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,25 +12,6 @@ from arx_tui.cli.output import SEVERITY_COLOURS, entry_line, on_terminal, say, s
 
 if TYPE_CHECKING:
     from arx_engine import Compaction, Diagnosis, MeaningStatus, Redaction
-
-
-class InitCommand(Command):
-    def run(self) -> Any:
-        # Not through `call`, which would announce the new journal a second time.
-        created = self.operation.call(self.journal)
-        self.session.warn_if_ignored()
-        return created
-
-    def print_json(self, created: Sequence[Path]) -> None:
-        root = self.journal.root
-        names = [path.relative_to(root).as_posix() for path in created]
-        self.session.report({"root": str(root), "created": names})
-
-    def print_text(self, created: Sequence[Path]) -> None:
-        for path in created:
-            say(f"Created {path}")
-        if not created:
-            say(f"{self.journal.root / '.arx'} is already set up.")
 
 
 class MeaningCommand(Command):

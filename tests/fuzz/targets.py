@@ -14,11 +14,11 @@ from arx_engine.adr.files import Source
 from arx_engine.adr.links import Links
 from arx_engine.adr.records import read
 from arx_engine.adr.vocabulary import vocabulary_of
-from arx_engine.check.texts import source_of
 from arx_engine.check.waivers import waivers_in
 from arx_engine.code.packages import installed
 from arx_engine.code.patterns import LinePattern
 from arx_engine.code.shell import commands
+from arx_engine.git.contents import source_of
 from arx_engine.kinds import parse_rule
 from arx_engine.storage import archive, entry_file
 from arx_engine.text.clean import folded, tidy_body

@@ -11,12 +11,13 @@ const MOST_CHARS = 40000;
 // Generated from arx's table of operations. `needs` are a command's arguments, in order, and `takes` its options.
 // <table>
 const ACTIONS = {
-  add: {"level": "propose", "needs": ["type", "message"], "takes": ["scope", "rests_on", "amends", "paths", "forbids", "rules", "severity", "review_by", "body"]},
+  add: {"level": "propose", "needs": ["type", "message"], "takes": ["scope", "rests_on", "amends", "paths", "forbids", "rules", "severity", "review_by", "evidence", "body"]},
   revise: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "rules", "severity", "review_by", "drop", "body"]},
   supersede: {"level": "write", "needs": ["id"], "takes": ["message", "type", "scope", "rests_on", "amends", "paths", "forbids", "rules", "severity", "review_by", "body"]},
   reverse: {"level": "write", "needs": ["id"], "takes": ["reason", "body"]},
   resolve: {"level": "write", "needs": ["id"], "takes": ["message", "body"]},
   propose: {"level": "propose", "needs": ["message"], "takes": ["scope", "challenges", "rests_on", "paths", "forbids", "rules", "severity", "review_by", "body"]},
+  suggest: {"level": "read", "needs": [], "takes": ["kind", "limit"]},
   list: {"level": "read", "needs": [], "takes": ["type", "state", "scope", "limit"]},
   search: {"level": "read", "needs": ["query"], "takes": ["type", "state", "scope", "limit"]},
   show: {"level": "read", "needs": ["id"], "takes": []},
@@ -39,34 +40,36 @@ const OPTIONS = {
 };
 const PARAMETERS = {
   type: {"type": "string", "description": "decision, assumption, clarification, blocker, risk, override or defer"},
-  message: {"type": "string", "description": "The title: the point, stated by itself"},
-  scope: {"type": "string", "description": "An area, such as backend/auth"},
-  rests_on: {"type": "array", "items": {"type": "string"}, "description": "An assumption or decision that this one depends on"},
-  amends: {"type": "array", "items": {"type": "string"}, "description": "An entry that this one changes in part, or makes an exception to"},
+  message: {"type": "string", "description": "The point, in one short line"},
+  scope: {"type": "string", "description": "An area, such as api/auth"},
+  rests_on: {"type": "array", "items": {"type": "string"}, "description": "Ids that it depends on. It is reviewed when one falls"},
+  amends: {"type": "array", "items": {"type": "string"}, "description": "Ids that it changes in part"},
   paths: {"type": "array", "items": {"type": "string"}, "description": "Files, folders or globs, from the working directory"},
-  forbids: {"type": "array", "items": {"type": "string"}, "description": "Literal text that must not be added to the code that it governs"},
-  rules: {"type": "array", "items": {"type": "string"}, "description": "A rule: no-import NAME, no-command WORDS, no-pattern REGEX, must-have TEXT or no-edit"},
-  severity: {"type": "string", "description": "What it is to break its rules: error (the default), warning or note: error, warning, note"},
-  review_by: {"type": "string", "description": "The day on which to review it, or a time from now such as 3m"},
-  body: {"type": "string", "description": "The reasons, and the options rejected"},
+  forbids: {"type": "array", "items": {"type": "string"}, "description": "Literal texts to keep out of the code"},
+  rules: {"type": "array", "items": {"type": "string"}, "description": "no-import NAME, no-command WORDS, no-pattern REGEX, must-have TEXT or no-edit"},
+  severity: {"type": "string", "description": "Of its rules: error, warning, note"},
+  review_by: {"type": "string", "description": "A date, or a time such as 3m"},
+  evidence: {"type": "string", "description": "A commit, or a suggestion's key. It must hold each `>` line of the body"},
+  body: {"type": "string", "description": "Markdown: the reasons, and the options rejected"},
   id: {"type": "string", "description": "An entry's id. To supersede several, part them with spaces"},
-  drop: {"type": "array", "items": {"type": "string"}, "description": "A path, id, rule or forbidden text to remove from the entry's lists"},
+  drop: {"type": "array", "items": {"type": "string"}, "description": "Paths, ids or rules to remove"},
   reason: {"type": "string", "description": "Why it failed, in one line"},
-  challenges: {"type": "array", "items": {"type": "string"}, "description": "An entry that this proposal would replace"},
-  state: {"type": "string", "description": "Only entries in this state: active, superseded, reversed"},
+  challenges: {"type": "array", "items": {"type": "string"}},
+  kind: {"type": "string", "description": "records, instruction, dependency, revert, commit, path"},
   limit: {"type": "integer", "description": "By default 20"},
-  query: {"type": "string", "description": "Words (any may match; more rank higher), \"a phrase\", -word, and the filters type: state: scope: actor: author: status: path: since: until: as-of: is:doubt is:fork is:amended"},
-  task_id: {"type": "string", "description": "A short name for the task, or its ticket number"},
-  status: {"type": "string", "description": "Where the task stands: in_progress, paused, completed, failed"},
-  note: {"type": "string", "description": "A sentence or two for whoever takes over: what is done, and what comes next"},
-  about: {"type": "string", "description": "A few words on your task"},
-  older_than: {"type": "integer", "description": "Move only entries older than this many days; 0 is all"},
+  state: {"type": "string", "description": "active, superseded, reversed"},
+  query: {"type": "string", "description": "Words or a question, \"a phrase\", -word, and actor: author: path: since: until: is:doubt"},
+  task_id: {"type": "string"},
+  status: {"type": "string", "description": "in_progress, paused, completed, failed"},
+  note: {"type": "string", "description": "What is done, and what comes next"},
+  about: {"type": "string", "description": "A topic to put first"},
+  older_than: {"type": "integer", "description": "Days; by default 30"},
 };
 // </table>
 
 const allows = (level) => LEVELS.indexOf(level) <= LEVELS.indexOf(ACCESS);
 // An amendment can lift a person's rule, and a rule binds everyone, so without write access `add` takes only these.
-const HARMLESS = ["scope", "body", "paths", "rests_on", "review_by"];
+const HARMLESS = ["scope", "body", "paths", "rests_on", "review_by", "evidence"];
 const needsWrite = (name, key) => name === "add" && !HARMLESS.includes(key);
 const offered = Object.entries(ACTIONS)
   .filter(([, { level }]) => allows(level))
@@ -162,6 +165,7 @@ export default function arx(pi) {
   let resume;
   // Pi has no guard against a loop, so it is sent back once at most for each prompt.
   let wasSentBack = false;
+  let lastPrompt;
 
   pi.on("session_start", (_, context) => {
     // With both the package and a project's own copy of this file, the first to load does the work.
@@ -176,7 +180,8 @@ export default function arx(pi) {
       if (registered) resume = hook("SessionStart", context, { source: "compact" });
     });
   }
-  pi.on("before_agent_start", async ({ systemPrompt }) => {
+  pi.on("before_agent_start", async ({ prompt, systemPrompt }) => {
+    lastPrompt = prompt;
     wasSentBack = false;
     const answer = await resume;
     if (answer?.additionalContext) return { systemPrompt: `${systemPrompt}\n\n${answer.additionalContext}` };
@@ -188,7 +193,7 @@ export default function arx(pi) {
   });
   pi.on("agent_before_settle", async ({ entries = [], outcome = "completed" }, context) => {
     if (!registered || !CHECKS_AT_STOP || wasSentBack || outcome !== "completed") return;
-    const { reason } = await hook("Stop", context, {});
+    const { reason } = await hook("Stop", context, { prompt: lastPrompt });
     if (!reason) return;
     wasSentBack = true;
     return { entries: [...entries, { type: "custom_message", customType: "arx", content: reason, display: true }], continue: true };

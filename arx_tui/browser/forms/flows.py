@@ -116,13 +116,28 @@ class Flows:
     async def accept(self, *ids: str) -> Sequence[Entry]:
         old = await self._active(ids, "Accept")
         for entry in old:
-            if entry.type != "proposal":
-                raise ArxError(f"Only a proposal is accepted, and “{one_line(entry.title[:80])}” is not one.")
+            if entry.type != "proposal" and not entry.unanswered:
+                title = one_line(entry.title[:80])
+                raise ArxError(f"Only a proposal or an assistant's entry is accepted, and “{title}” is neither.")
         replaced = [other for entry in old for other in entry.follow("challenges")]
         effects = await to_thread(_dry_run, self._journal.accept, old)
         lines = effect_lines(effects, self._palette, replaced=replaced)
-        lines = lines or [Text("It becomes a decision, and replaces nothing.")]
-        return await self._write_each(old, "Accept", lines, "Accept it as a decision", self._journal.accept)
+        if all(entry.type == "proposal" for entry in old):
+            option, outcome = "Accept it as a decision", "It becomes a decision, and replaces nothing."
+        else:
+            option, outcome = "Accept it as yours", "It becomes a person's entry, and leaves the review."
+        return await self._write_each(old, "Accept", lines or [Text(outcome)], option, self._journal.accept)
+
+    async def dismiss(self, *ids: str) -> Sequence[Entry]:
+        old = await self._active(ids, "Dismiss")
+        for entry in old:
+            if not entry.unanswered:
+                title = one_line(entry.title[:80])
+                raise ArxError(f"Only an assistant's entry is dismissed, and “{title}” is a person's.")
+        effects = await to_thread(_dry_run, self._journal.dismiss, old)
+        lines = [Text("It leaves the lists and the search, and whatever it had ended holds again.")]
+        lines += effect_lines(effects, self._palette)
+        return await self._write_each(old, "Dismiss", lines, "Dismiss it", self._journal.dismiss)
 
     async def close_fork(self, id: str) -> Sequence[Entry]:
         palette = self._palette

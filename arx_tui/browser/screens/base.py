@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _TALL = 36
 # These writes act on all the marked entries. The others act on the entry on the page.
-_WRITES_ON_MARKED = ("propose", "accept", "supersede", "reverse", "resolve", "still_holds")
+_WRITES_ON_MARKED = ("propose", "accept", "dismiss", "supersede", "reverse", "resolve", "still_holds")
 
 
 class EntryScreen(ScrollActions, Screen[None]):
@@ -169,6 +169,8 @@ class EntryScreen(ScrollActions, Screen[None]):
             return []
         if all(entry.type == "proposal" for entry in marked):
             offered = [key("accept"), key("reverse", "reject")]
+        elif all(entry.unanswered for entry in marked):
+            offered = [key("accept"), key("dismiss")]
         elif all(entry.type in RESOLVABLE for entry in marked):
             offered = [key("resolve"), key("still_holds"), key("reverse")]
         else:
@@ -187,8 +189,11 @@ class EntryScreen(ScrollActions, Screen[None]):
         if not entry.active:
             return offered
         revising = [key("edit_source"), key("revise")] if entry.source else [key("revise")]
+        dismissing = [key("dismiss")] if entry.unanswered else []
         if entry.type == "proposal":
-            return [*offered, key("accept"), key("reverse", "reject"), *revising]
+            return [*offered, key("accept"), key("reverse", "reject"), *dismissing, *revising]
+        if entry.unanswered:
+            offered += [key("accept"), *dismissing]
         if entry.in_doubt:
             offered.append(key("still_holds"))
         if entry.type in RESOLVABLE:

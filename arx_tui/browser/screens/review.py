@@ -23,7 +23,7 @@ Item = Fork | Entry | Problem
 
 _NOTHING_TO_REVIEW = (
     "Nothing needs a person: no forks, doubts, open proposals, blockers or problems,"
-    " no moved files, nothing old or due, and nothing new from assistants."
+    " no moved files, nothing old or due, and nothing from assistants to answer."
 )
 
 
@@ -55,7 +55,7 @@ class ReviewList(EntryRows):
     @property
     def reason(self) -> str | None:
         """Why the entry under the cursor is here, where its page does not say."""
-        return self._review.reason(self.selected) if self._review and self.selected else None
+        return "\n".join(self._review.reasons(self.selected)) if self._review and self.selected else None
 
     @property
     def heading(self) -> str:
@@ -155,7 +155,7 @@ class ReviewScreen(EntryScreen):
         elif isinstance(item, Fork):
             offered += [key("close_fork"), open_key]
         elif item:
-            if item.type not in ("proposal", "tombstone"):
+            if item.type not in ("proposal", "tombstone") and not item.unanswered:
                 offered.append(key("still_holds"))
             offered += [*self.keys_for_writing(), key("mark"), open_key]
         self.key_bar.show(offered, [key("help")] if self.entries.marked else [key("help"), key("back_out")])

@@ -1,0 +1,136 @@
+"""What a commit's message says of packages."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import product
+
+from arx_engine.evidence.messages import Message
+from arx_engine.evidence.wording import any_of, has, sentences
+from arx_engine.record import lazy
+from arx_engine.text.words import STOP_WORDS
+
+REPLACES = any_of("replac*, switch*, migrat*, swap*, mov(?:e|ed|ing), port, ported, convert*")
+COMPARES = rf"{REPLACES}|{any_of('instead of, rather than, in favou?r of')}|->|→"
+SWAPS = rf"{COMPARES}|{any_of('use, using, adopt*')}"
+COMMON_PARTS = frozenset(
+    """api cli client com config contrib core dev eslint github go golang gopkg in io js lib loader node org pkg plugin
+    plugins preset py python react rollup rs rust sdk sys test tools ts types util utils vite vue webpack x""".split()
+)
+"""The parts of a name that say what a package is for, and not which it is."""
+
+_REMOVES = any_of(
+    "remov*, drop*, delet*, replac*, ditch*, get rid of, stop using, avoid, eliminat*, vendor, instead of"
+)
+_OUTRIGHT = any_of("replace, replaces, replaced, replacing, in favou?r of, switch* from, migrat* from")
+_ONLY_TIDIES = any_of(
+    """unused, unneeded, redundant, no longer used, no longer needed, no longer necessary, no longer required, not used,
+    not needed, never used, isn't used, don't use, don't need, only used in"""
+)
+_FEWEST_REASON_WORDS = 4
+_SENTENCE_CHARS = 400
+
+
+def _linking(words: str, before: int, after: int) -> str:
+    """Make a pattern for what may stand between two names: one of these words, and a few others on either side."""
+    few = r"[^\w.;]*+(?:[\w@/.'-]++[^\w;]++){0,%d}?"
+    return rf"^{few % before}(?:{words})\W{few % after}$"
+
+
+_OLD_THEN_NEW = _linking(any_of("with, by, to, for, use, using, in favou?r of") + "|->|→|=>", 4, 2)
+_NEW_THEN_OLD = _linking(any_of("instead of, rather than, in place of, over, from, replac*, not"), 5, 3)
+
+
+@cache
+def mention(name: str) -> re.Pattern[str]:
+    """Make a pattern for the ways in which people write a package's name: whole, or by its telling part."""
+    steps = re.split(r"[/:]", name.removeprefix("@"))
+    last = steps[-1] if steps[-1].lower() not in COMMON_PARTS else steps[-2:][0]
+    short = re.sub(r"(?i)^(?:go|node|python|rust)-|[-.](?:go|js|py|rs|binary)$", "", last)
+    forms = [r"[-_. ]?".join(map(re.escape, re.split(r"[-_.]", form))) for form in dict.fromkeys((name, last, short))]
+    # A package may be called `which` or `either`, but then people set its name as code.
+    pattern = rf"(?<=`){forms[0]}(?=`)" if short.lower() in STOP_WORDS else "|".join(forms)
+    return re.compile(rf"(?i)(?<![\w-])(?:{pattern})(?![\w-])")
+
+
+class Said:
+    """What one message says. A change that is not committed has an empty one."""
+
+    def __init__(self, message: Message) -> None:
+        self.message = message
+
+    @property
+    def subject(self) -> str:
+        return self.message.subject
+
+    @lazy
+    def sentences(self) -> list[str]:
+        parts = re.split(r"\n[ \t]*+(?:\n|[-*] )", self.message.body)
+        return [self.subject, *(sentence[:_SENTENCE_CHARS] for part in parts for sentence in sentences(part))]
+
+    @lazy
+    def outright(self) -> list[str]:
+        """The sentences whose words can only mean that one thing gave way to another."""
+        return [sentence for sentence in self.sentences if has(_OUTRIGHT, sentence)]
+
+    def names_together(self, name: str, other: str) -> bool:
+        return any(mention(name).search(sentence) and mention(other).search(sentence) for sentence in self.sentences)
+
+    def headlines(self, name: str, verbs: str) -> bool:
+        """Tell whether the subject names a package after one of these verbs."""
+        verb = re.search(verbs, self.subject, re.IGNORECASE)
+        return bool(verb and mention(name).search(self.subject, verb.start()))
+
+    def names_a_successor(self, name: str) -> bool:
+        """Tell whether the subject goes on from a package to something else, as in "Replace X with our own"."""
+        at = mention(name).search(self.subject)
+        return bool(at and has(" (?:with|by|to) ", self.subject[at.end() :]))
+
+    def moves_to(self, name: str) -> bool:
+        """Tell whether the subject says no more than "Switch to X"."""
+        end = re.match(rf"{REPLACES} (?:\w+ )?to (\S+)$", self.subject, re.IGNORECASE)
+        return bool(end and mention(name).search(end[1]))
+
+    def calls_unused(self, name: str) -> bool:
+        return any(has(_ONLY_TIDIES, sentence) for sentence in self.sentences if mention(name).search(sentence))
+
+    def gives_a_reason_to_remove(self, name: str) -> bool:
+        if not self.headlines(name, _REMOVES):
+            return False
+        in_subject = re.split(r"(?i)\b(?:because|since|in favou?r of)\b|[:;,] | - ", self.subject, maxsplit=1)[1:]
+        reasons = " ".join([*in_subject, *self.reasons([name])])
+        return len(reasons.split()) >= _FEWEST_REASON_WORDS and not has(_ONLY_TIDIES, f"{self.subject} {reasons}")
+
+    def reasons(self, names: Sequence[str]) -> list[str]:
+        """Return the paragraphs that are about these packages."""
+
+        def is_about(text: str) -> bool:
+            return any(mention(name).search(text) for name in names)
+
+        paragraphs = self.message.paragraphs
+        return paragraphs if is_about(self.subject) or len(paragraphs) == 1 else list(filter(is_about, paragraphs))
+
+
+def stated_swaps(said: Iterable[str], olds: Collection[str], news: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Yield the pairs of these packages of which a sentence says that the second replaces the first."""
+    for sentence in (sentence for sentence in said if has(SWAPS, sentence)):
+        for (old, at_old), (new, at_new) in product(_mentions(sentence, olds), _mentions(sentence, news)):
+            if at_old.end() <= at_new.start():
+                is_stated = has(_OLD_THEN_NEW, sentence[at_old.end() : at_new.start()])
+            else:
+                is_stated = has(_NEW_THEN_OLD, sentence[at_new.end() : at_old.start()])
+            if is_stated and old != new:
+                yield old, new
+
+
+def _mentions(sentence: str, names: Iterable[str]) -> list[tuple[str, re.Match[str]]]:
+    """Find where a sentence names packages. Of names that lie within one another, the longest counts."""
+    letters = re.sub(r"[\W_]", "", sentence.lower())
+    likely = (name for name in names if any(part in letters for part in re.findall(r"[^\W_]{2,}", name.lower())))
+    found = [(name, at) for name in likely for at in mention(name).finditer(sentence)]
+
+    def is_within(one: tuple[str, re.Match[str]], other: tuple[str, re.Match[str]]) -> bool:
+        fits_better = (len(other[1][0]), -len(other[0])) > (len(one[1][0]), -len(one[0]))
+        return fits_better and other[1].start() <= one[1].start() < other[1].end()
+
+    return [one for one in found if not any(is_within(one, other) for other in found)]

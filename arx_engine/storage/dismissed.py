@@ -1,0 +1,21 @@
+"""The suggestions that a person has dismissed.
+
+Each is an empty file that is named after its key, so that no two branches can conflict, whatever merges them.
+"""
+
+import os
+from contextlib import suppress
+
+from arx_engine.storage import disk
+from arx_engine.storage.folder import Folder
+
+
+def dismissed_keys(folder: Folder) -> set[str]:
+    with disk.failing_as(f"read {folder.dismissed}"):
+        return set(os.listdir(folder.dismissed)) if os.path.lexists(folder.dismissed) else set()
+
+
+def add_dismissed(folder: Folder, key: str) -> None:
+    with folder.writing(), disk.failing_as(f"write in {folder.dismissed}"), suppress(FileExistsError):
+        disk.make_folder(folder.dismissed)
+        disk.create(folder.dismissed / key, b"", folder.path)
