@@ -117,10 +117,12 @@ class Review(NamedTuple):
 
     def reasons(self, entry: Entry) -> list[str]:
         """Say what a person should know beside an entry, to answer it."""
-        others = self.similar.get(entry.id, ())
-        leads = {False: "on the same subject", True: "tried and undone"}
-        beside = [f"{leads[other.undone]}: {other.id} - {clip(other.title, 120)}" for other in others]
-        return [*filter(None, [self._cause(entry)]), *beside]
+        ended = entry.before if entry.unanswered else ()
+        beside = [("revises" if old.id in entry.revises else "ends", old) for old in ended]
+        for other in self.similar.get(entry.id, ()):
+            beside.append(("tried and undone:" if other.undone else "on the same subject:", other))
+        named = (f"{lead} {other.id} - {clip(other.title, 120)}" for lead, other in beside)
+        return [*filter(None, [self._cause(entry)]), *named]
 
     def _cause(self, entry: Entry) -> str | None:
         """Say what became of an entry's files, or since when it is due."""

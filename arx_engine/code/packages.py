@@ -140,7 +140,7 @@ def _pyproject(source: Source) -> Listed:
         *("project/dependencies", "project/optional-dependencies/*", "dependency-groups/*", "build-system/requires"),
         *("tool/uv/dev-dependencies", "tool/pdm/dev-dependencies/*", "tool/hatch/envs/*/dependencies"),
         *("tool/poetry/dependencies", "tool/poetry/dev-dependencies", "tool/poetry/group/*/dependencies"),
-        *("packages", "dev-packages"),
+        *("tool/hatch/metadata/hooks/*/dependencies", "packages", "dev-packages"),
     )
     listed = (item for keys in lists for items in _at(data, keys) for item in items if isinstance(item, str))
     names = {item: found[1] for item in listed if (found := re.match(_REQUIREMENT, item))}
