@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from arx_engine.arguments import choice, not_negative
-from arx_engine.errors import GitError, InvalidInputError, UnknownEntryError
+from arx_engine.errors import InvalidInputError, UnknownEntryError
 from arx_engine.evidence.known import Known, still_open
 from arx_engine.evidence.suggestion import Suggestion
 from arx_engine.fields import SUGGESTION_KINDS, is_person
@@ -102,14 +102,13 @@ class Finder:
     def _all(self, kinds: Collection[str]) -> Iterator[Suggestion]:
         repository, read = self.repository, self._workspace.read
         if "records" in kinds:
-            yield from from_records(repository, read(lambda snapshot: [one.source or "" for one in snapshot.imported]))
+            with repository.noting("the decision records"):
+                yield from from_records(repository, read(lambda now: [entry.source or "" for entry in now.imported]))
         if "instruction" in kinds:
             yield from from_instructions(repository)
         if not {"dependency", "revert", "commit"}.isdisjoint(kinds):
-            try:
+            with repository.noting("the history"):
                 yield from from_history(repository, self._progress)
-            except GitError as error:
-                repository.notes.append(f"the history could not be read: {error}")
         if "path" in kinds and read(lambda snapshot: bool(snapshot.entries)):
             from arx_engine.suggest.paths import missing_paths
 

@@ -3,8 +3,8 @@
 import json
 import os
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from arx_engine.cache import memos
 from arx_engine.cache.database import Database
 from arx_engine.cache.tables import code_version
 from arx_engine.code.roles import is_foreign, is_manifest
-from arx_engine.errors import GitError, TooOldError
+from arx_engine.errors import ArxError, GitError, TooOldError
 from arx_engine.evidence.manifests import Manifests, own_identity, packages_of
 from arx_engine.git.commands import lines
 from arx_engine.git.contents import read_source
@@ -42,6 +42,14 @@ class Repository:
             self.notes.append(
                 "this clone is shallow, so older commits were not read; `git fetch --unshallow` gets them"
             )
+
+    @contextmanager
+    def noting(self, what: str) -> Iterator[None]:
+        """Go on without one kind of evidence if it cannot be read."""
+        try:
+            yield
+        except ArxError as error:
+            self.notes.append(f"{what} could not be read: {error}")
 
     @lazy
     def files(self) -> list[str]:

@@ -130,7 +130,7 @@ async def test_proposing_accepting_and_rejecting(journal, project):
         assert (journal.get(old.id).active, newest(journal).challenges) == (True, (old.id,))
         assert ("◇ Passkeys" in user.sees, "Would replace Passwords" in user.sees) == (True, True)
         await user.press("j", "A")
-        assert "Only a proposal is accepted" in user.sees
+        assert "Only a proposal or an assistant" in user.sees
         await user.press("P", "=Smoke signals", "ctrl+s", "r", "=Too windy", "ctrl+s", "v", "A")
         assert re.search("Will supersede +● Passwords", user.sees)
         await user.press("enter", "escape", "I")

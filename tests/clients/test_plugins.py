@@ -111,7 +111,7 @@ def test_every_action_of_the_journal_tool_runs_with_every_parameter(governed):
     filters = {"type": "decision", "state": "active", "scope": "web", "limit": 1}
     amending = details | {"amends": [DECISION], "type": "decision"}
     calls = {
-        "add": {"message": "--force is banned", **amending},
+        "add": {"message": "--force is banned", "evidence": "", **amending},
         "search": {"query": "-other banned", **filters},
         "list": filters,
         "propose": {"message": "Use luxon", "challenges": [DECISION], **details},
@@ -119,6 +119,7 @@ def test_every_action_of_the_journal_tool_runs_with_every_parameter(governed):
         "revise": {"id": DECISION, "message": "Use Day.js", "type": "decision", "drop": ["moment"], **details},
         "reverse": {"id": third, "reason": "Wrong", "body": "Why"},
         "resolve": {"id": blocker, "message": "Issued", "body": "Why"},
+        "suggest": {"kind": "instruction", "limit": 1},
         "resume": {"about": "dates"},
         "show": {"id": DECISION},
         "lineage": {"id": first},

@@ -72,7 +72,7 @@ def test_a_dangling_link_names_the_commit_that_holds_the_entry(journal, project,
 
 def test_the_review_gathers_what_needs_a_person(journal, clock):
     for type in ("assumption", "risk", "defer", "decision"):
-        journal.add(type, f"Old {type}", actor="system")
+        journal.add(type, f"Old {type}")
     clock.advance(days=31)
     journal.resolve(journal.add("blocker", "Closed").id)
     journal.add("blocker", "Open", actor="system")

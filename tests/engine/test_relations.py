@@ -262,7 +262,7 @@ BAD = {
     "no entry has the id": lambda journal, old, proposal: journal.add("risk", "x", rests_on="gone"),
     "this entry itself": lambda journal, old, proposal: journal.revise(old, rests_on=old),
     "that this one ends": lambda journal, old, proposal: journal.supersede(old, "x", amends=old),
-    "only a proposal can be accepted": lambda journal, old, proposal: journal.accept(old),
+    "only a proposal, a suggestion or an assistant's entry": lambda journal, old, proposal: journal.accept(old),
     "only a proposal can be rejected": lambda journal, old, proposal: journal.reject(old),
     "only a proposal challenges": lambda journal, old, proposal: journal.add("risk", "x", challenges=old),
     "end only another proposal": lambda journal, old, proposal: journal.add("proposal", "x", supersedes=old),

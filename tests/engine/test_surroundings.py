@@ -166,12 +166,11 @@ def test_a_journal_that_git_ignores_is_named_when_it_is_made_and_by_the_doctor(j
     assert "ignored-by-git" in kinds(journal)
 
 
-def test_init_names_an_ignored_journal_without_indexing_it(journal, project):
+def test_init_names_an_ignored_journal(journal, project):
     git(project, "init", "-q")
     (project / ".gitignore").write_bytes(b"*.md\n")
     journal.add("risk", "x")
     assert "git ignores" in arx(project, "init").stderr
-    assert not (project / ".arx/.cache/index.sqlite").exists()
 
 
 def test_a_sparse_checkout_without_the_journal_says_so(journal, project):

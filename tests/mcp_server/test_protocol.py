@@ -59,10 +59,17 @@ def test_the_sdk_client_uses_every_tool_resource_and_prompt(project, mode, versi
             with pytest.raises(MCPError) as missing:
                 await client.read_resource("arx://entry/nothing")
             assert missing.value.code == (-32602 if version.startswith("2026") else -32002)
-            (prompt,) = (await client.list_prompts()).prompts
-            assert (
-                "topic: queues" in (await client.get_prompt(prompt.name, {"topic": "queues"})).messages[0].content.text
-            )
+            (project / "AGENTS.md").write_text("- Never log a card.\n- Never log a password.\n", encoding="utf-8")
+            page = await call("arx_suggest", kind="instruction", limit=1)
+            assert (page["total"], page["next_offset"]) == (2, 1)
+            draft = {"type": "decision", "message": "No cards in logs", "evidence": page["suggestions"][0]["key"]}
+            assert (await client.call_tool("arx_add", draft | {"body": "> The law says so."})).is_error
+            drafted = await call("arx_add", **draft, body="> Never log a card.")
+            assert (await call("arx_show", id=drafted["id"]))["evidence"] == "AGENTS.md"
+            prompts = [prompt.name for prompt in (await client.list_prompts()).prompts]
+            assert prompts == ["record_decisions", "fill_journal"]
+            for name in prompts:
+                assert "topic: queues" in (await client.get_prompt(name, {"topic": "queues"})).messages[0].content.text
 
     anyio.run(converse)
     assert used == READERS | WRITERS
@@ -82,7 +89,8 @@ def test_tools_describe_themselves(server):
         Draft202012Validator.check_schema(tool["inputSchema"])
         Draft202012Validator.check_schema(tool["outputSchema"])
         assert 0 < len(tool["description"]) < 2000
-        assert all(parameter["description"] for parameter in tool["inputSchema"]["properties"].values())
+    paid_for = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools.values()]
+    assert len(json.dumps(paid_for)) < 10_000
     assert {name for name, tool in tools.items() if tool["annotations"]["readOnlyHint"]} == READERS
     destructive = {name for name, tool in tools.items() if tool["annotations"]["destructiveHint"]}
     assert destructive == DESTRUCTIVE

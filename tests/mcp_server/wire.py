@@ -13,7 +13,16 @@ from tests.support import BIN, arx
 
 SERVER = str(BIN / "arx-mcp")
 HANDSHAKE = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "raw", "version": "1"}}
-READERS = {"arx_resume", "arx_search", "arx_list", "arx_show", "arx_lineage", "arx_check", "arx_checkpoint_show"}
+READERS = {
+    "arx_suggest",
+    "arx_resume",
+    "arx_search",
+    "arx_list",
+    "arx_show",
+    "arx_lineage",
+    "arx_check",
+    "arx_checkpoint_show",
+}
 DESTRUCTIVE = {"arx_revise", "arx_supersede", "arx_reverse", "arx_compact", "arx_checkpoint_clear"}
 WRITERS = {"arx_add", "arx_checkpoint_set", *DESTRUCTIVE}
 _OUTPUTS = {name: Draft202012Validator(tool.result) for name, tool in TOOLS.items()}

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.support import git
+
+
+@pytest.fixture
+def repository(project):
+    git(project, "init", "-q")
+    return project

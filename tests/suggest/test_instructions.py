@@ -1,0 +1,157 @@
+"""Rulings in instruction files."""
+
+import pytest
+
+from arx_engine import Journal
+from tests.check.repositories import write
+from tests.suggest.projects import manifest, suggested, titles
+from tests.support import arx, needs_links
+
+MIXED = """\
+# Shop
+
+The shop is a Django application that sells bread. Orders live in `shop/orders/`.
+
+## Setup
+
+1. Run `uv sync`.
+2. You must have Python 3.12 installed.
+
+- Always run `make test` before you commit.
+- Don't forget to start the database.
+
+## Conventions
+
+- **NEVER** store money as a float, because pence get lost.
+- Dates: use Temporal, not Date.
+- See `docs/style.md` for more.
+- Keep every query in a repository class.
+
+## Don't
+
+- Log a customer's address
+
+```sh
+# Never use this as a ruling
+```
+
+<!-- Always ignore comments. -->
+"""
+RULINGS = {
+    "Never store money as a float, because pence get lost",
+    "Dates: use Temporal, not Date",
+    "Keep every query in a repository class",
+    "Don't: Log a customer's address",
+}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [MIXED.encode(), MIXED.replace("\n", "\r\n").encode("utf-8-sig"), MIXED.encode("utf-16")],
+    ids=["plain", "windows", "utf-16"],
+)
+def test_rulings_are_told_from_descriptions_and_steps(project, data):
+    write(project, {"AGENTS.md": data})
+    found = {one.title: one for one in suggested(project)}
+    assert found.keys() == RULINGS
+    money = found["Never store money as a float, because pence get lost"].to_json()
+    assert money["body"] == "> **NEVER** store money as a float, because pence get lost.\n\nUnder “Conventions”."
+    assert (money["kind"], money["source"], money["paths"]) == ("instruction", "AGENTS.md:15", [])
+
+
+def test_a_file_of_build_steps_gives_none(project):
+    steps = """# Building
+Use `npm ci` to install. Run `npm test` before you push, and make sure that the tests pass.
+- Node 20 is required.
+- Always run `npm run lint`.
+- To build the docs, use `make docs`.
+- The build should take about a minute.
+## Testing
+- Use `pytest -k NAME` for one test.
+- You must run `docker compose up` first.
+"""
+    write(project, {"CLAUDE.md": steps})
+    assert titles(project) == []
+
+
+@pytest.mark.parametrize(
+    ("ruling", "rules"),
+    [
+        ("Never run `pip install`; use `uv add`.", ["no-command pip install"]),
+        ("Do not use `npm` or `yarn`.", ["no-command npm", "no-command yarn"]),
+        ("Never import `moment`; dates use Temporal.", ["no-import moment"]),
+        ("Never use `requests`; use `httpx`.", ["no-import requests"]),
+        ("Never call `console.log`.", ["forbids console.log"]),
+        ("Don't use `eval()`.", ["forbids eval("]),
+        ("Never use `any`.", []),
+        ("Never run `git push --force` on a shared branch.", []),
+        ("Never run `pip install`, unless uv is missing.", []),
+        ("In tests, never call `time.sleep`.", []),
+        ("Never import `click`.", []),  # Today's code does.
+        ("Never import `click` in `web/`.", ["no-import click"]),
+        ("Never import `click` in `nowhere/`.", []),
+        ("Never run `a | b`.", []),
+    ],
+)
+def test_a_rule_is_given_only_where_the_wording_is_plain_and_it_passes(project, ruling, rules):
+    write(project, {"AGENTS.md": f"- {ruling}\n", "cli.py": "import click\n", "web/a.py": ""} | manifest("httpx"))
+    (one,) = suggested(project)
+    assert (one.rules, one.paths) == (rules, ["web/"] if "web/" in ruling else [])
+
+
+@pytest.mark.parametrize(
+    ("file", "head", "paths"),
+    [
+        ("GEMINI.md", "", []),
+        (".github/copilot-instructions.md", "", []),
+        ("apps/till/AGENTS.md", "", ["apps/till/"]),
+        (".claude/rules/a.md", "paths:\n  - src/**/*.{ts,tsx}\n  - lib/", ["src/**/*.{ts,tsx}", "lib/"]),
+        (".cursor/rules/a.mdc", "description: Till\nglobs: src/till/**, *.sql", ["src/till/**", "*.sql"]),
+        (".cursor/rules/a.mdc", "globs: src/**\nalwaysApply: true", []),
+        ("web/.cursor/rules/a.mdc", "globs: *.ts", ["web/**/*.ts"]),
+        (".github/instructions/a.instructions.md", 'applyTo: "**/*.{ts,tsx},db/**"', ["**/*.{ts,tsx}", "db/**"]),
+        (".github/instructions/a.instructions.md", "applyTo: '**'", []),
+    ],
+)
+def test_each_kind_of_file_gives_its_paths(project, file, head, paths):
+    write(project, {file: (f"---\n{head}\n---\n" if head else "") + "- The till never talks to the database.\n"})
+    assert [one.paths for one in suggested(project)] == [paths]
+
+
+def test_one_ruling_in_two_files_is_one_and_its_key_outlives_its_line(project):
+    write(project, dict.fromkeys(["AGENTS.md", "CLAUDE.md"], "- Never log a password.\n"))
+    (before,) = suggested(project)
+    write(project, {"AGENTS.md": "# Rules\n\n* **Never** log a\n  password\n"})
+    assert [(one.key, one.line) for one in suggested(project)] == [(before.key, 3)]
+
+
+@needs_links
+def test_what_is_not_the_projects_own_gives_none(repository, tmp_path):
+    ruling = "- Never log a password.\n"
+    write(tmp_path, {"private.md": ruling})
+    (repository / "CLAUDE.md").symlink_to(tmp_path / "private.md")
+    write(repository, {".gitignore": "GEMINI.md", ".cursor/rules/a.mdc": f"---\nglobs: ../../x\n---\n{ruling}"})
+    write(repository, dict.fromkeys(["GEMINI.md", "vendor/a/AGENTS.md", "tests/fixtures/AGENTS.md"], ruling))
+    assert titles(repository) == []
+
+
+def test_a_file_over_the_limit_is_named(project):
+    write(project, {"AGENTS.md": "- Never do it.\n" * 80_000})
+    assert "AGENTS.md was not read: it is over the limit of 1 MiB" in Journal.open(project).suggest().notes
+
+
+def test_what_the_journal_says_is_left_out_but_not_its_opposite(journal, project):
+    rulings = ["Never import `moment`", "Store prices as whole pence", "Never retry a failed payment automatically"]
+    write(project, {"AGENTS.md": "".join(f"- {ruling}.\n" for ruling in rulings)})
+    journal.add("decision", "Dates use Temporal", forbids="moment")
+    journal.add("decision", "Prices are stored as whole pence")
+    journal.add("decision", "Retry failed payments automatically")
+    assert titles(project) == rulings[2:]
+
+
+def test_the_import_points_to_suggestions(project):
+    agents = "# Working here\n\n- Never import `moment`; dates use Temporal.\n- Prices are whole pence.\n"
+    write(project, {"AGENTS.md": agents, "rules/layers.mdc": "---\nglobs: src/till/**\n---\n- Never query here.\n"})
+    for file in ("AGENTS.md", "rules/layers.mdc"):
+        assert "instruction files are not imported; `arx suggest`" in arx(project, "import", file).stdout
+    assert "Prices are whole pence" in titles(project)
