@@ -8,21 +8,23 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from arx_engine.code.packages import Package
 from arx_engine.code.roles import is_manifest
 from arx_engine.code.source import Source
 from arx_engine.evidence.manifests import Packages, ecosystem_of, folder_of, own_identity, packages_of
-from arx_engine.evidence.mentions import COMMON_PARTS, REPLACES, SWAPS, Said, mention, stated_swaps
+from arx_engine.evidence.mentions import COMMON_PARTS, COMPARES, REPLACES, SWAPS, Said, mention, stated_swaps
 from arx_engine.evidence.messages import Message
 from arx_engine.evidence.suggestion import Suggestion, make_key, quotation
+from arx_engine.evidence.wording import any_of, has
 from arx_engine.kinds import Edit, NoImport, module_of
 from arx_engine.record import lazy
 
 # Where tools are run, and so named without an import.
 _RUNS_TOOLS = r"(?i)(?:\.(?:ya?ml|sh|toml|ini|cfg)|makefile|justfile)$"
+_UPKEEP = any_of("updat*, upgrad*, bump*, renam*, typo, import paths?")
 _MOST_NAMES = 60
 _MOST_FOLDERS = 3
 _REMOVAL_WEIGHT = 44
@@ -54,15 +56,22 @@ def changed_dependencies(
         olds = [name for id, name in before.items() if id not in after and id not in moved]
         news = [name for id, name in after.items() if id not in before and id not in moved]
         if before and 0 < len(olds) + len(news) <= _MOST_NAMES:
-            pairs = _Matcher(olds, news, said, code).pairs(list(before.values()), sorted((after | gained).values()))
+            pairs = _Matcher(olds, news, said, partial(_within, folder_of(manifest), code)).pairs(
+                list(before.values()), sorted((after | gained).values())
+            )
             for pair, weight in pairs.items():
                 found[pair].append((weight, manifest))
             for old in filter(said.gives_a_reason_to_remove, olds):
                 found[old,].append((_REMOVAL_WEIGHT, manifest))
     swapped = {names[0] for names in found if names[1:]}
     for names, places in sorted(found.items()):
-        if names[1:] or names[0] not in swapped:
+        old, *new = names
+        if not (_is_renaming(old, new[0], said) if new else old in swapped):
             yield _suggestion(names, max(places)[0], [manifest for _, manifest in places], said)
+
+
+def _within(folder: str, code: Callable[[], Sequence[Edit]]) -> list[Edit]:
+    return [edit for edit in code() if edit.file.path.startswith(folder)]
 
 
 def _by_folder(manifests: Sequence[Edit]) -> list[_Folder]:
@@ -110,10 +119,13 @@ class _Matcher:
     def pairs(self, before: Sequence[str], after: Sequence[str]) -> dict[Pair, int]:
         """Try each sign of a swap, the surest first, on the packages that are not paired yet. Weigh each pair."""
         said = self._said
-        found = self._take(stated_swaps(said.sentences, self._olds, self._news), 70)
+        found = self._take(stated_swaps(said.shortest_first, self._olds, self._news), 70)
         # A swap may take two commits, so one side of it need not change here.
         found |= self._take(stated_swaps([said.subject], self._olds, after), 68)
-        for sign, weight in ((self._by_subject, 66), (self._by_name, 38), (self._by_use, 56), (self._alone, 50)):
+        # In one file, two packages may well come and go by chance, unless nothing else does.
+        by_use = partial(self._by_use, 2 if self._olds[1:] or self._news[1:] else 1)
+        signs = (self._by_subject, 66), (self._by_name, 40), (by_use, 56), (self._by_use, 42), (self._alone, 50)
+        for sign, weight in signs:
             if self._olds and self._news:
                 found |= self._take(sign(), weight)
         found |= self._take(stated_swaps(said.outright, self._olds, after), 56)
@@ -161,13 +173,15 @@ class _Matcher:
             if len(alike) == 1:
                 yield old, alike[0]
 
-    def _by_use(self) -> Iterator[Pair]:
+    def _by_use(self, fewest_files: int = 1) -> Iterator[Pair]:
         """Pair two packages if most files that stop using the one begin to use the other, and the other way round."""
         files = Counter(name for dropped, taken_up in self._uses for name in (*dropped, *taken_up))
-        together = Counter((old[0], new[0]) for old, new in self._uses if len(old) == len(new) == 1)
+        uses = ((olds, self._said.first_headlined(news) or news) for olds, news in self._uses)
+        together = Counter((olds[0], news[0]) for olds, news in uses if len(olds) == len(news) == 1)
         for (old, new), count in together.most_common():
             is_left = old in self._olds and new in self._news and not self._said.calls_unused(old)
-            if is_left and count * 2 >= max(files[old], files[new]):
+            most = files[old] if self._said.headlines(new, SWAPS) else max(files[old], files[new])
+            if is_left and count >= max(fewest_files, most / 2):
                 yield old, new
 
     def _alone(self) -> Iterator[Pair]:
@@ -216,8 +230,19 @@ def _are_alike(old: str, new: str) -> bool:
     ours, theirs = (posixpath.basename(name).lower() for name in (old, new))
     parts = [set(re.findall(r"[a-z]{2,}", name)) - COMMON_PARTS for name in (ours, theirs)]
     shared = parts[0] & parts[1]
-    is_within = _belongs_to(ours, theirs) or _belongs_to(theirs, ours) or parts[0] == parts[1]
-    return bool(shared) and (is_within or len(shared) > 1) and re.sub(r"\d", "", old) != re.sub(r"\d", "", new)
+    shorter, longer = sorted((ours, theirs), key=len)
+    is_within = _belongs_to(shorter, longer) or (len(shorter) > 7 and shorter in longer) or parts[0] == parts[1]
+    return all(parts) and (is_within or len(shared) > 1) and re.sub(r"\d", "", old) != re.sub(r"\d", "", new)
+
+
+def _is_renaming(old: str, new: str, said: Said) -> bool:
+    """Tell whether a package has only moved: within its owner's names, or in the course of an upgrade."""
+    owners = [name.split("/")[-2:-1] for name in (old, new)]
+    if has(COMPARES, said.subject) and owners[0] != owners[1]:
+        return False
+    is_same_name = posixpath.basename(old) == posixpath.basename(new)
+    is_upkeep = has(_UPKEEP, said.subject)
+    return (owners[0] == owners[1] != [] and (is_same_name or is_upkeep)) or (is_upkeep and _are_alike(old, new))
 
 
 def _belongs_to(name: str, head: str) -> bool:

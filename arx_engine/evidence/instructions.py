@@ -12,13 +12,15 @@ from arx_engine.code.source import Source
 from arx_engine.errors import UnreadableError
 from arx_engine.evidence import rulings
 from arx_engine.evidence.suggestion import TITLE_CHARS, Suggestion, as_title, make_key, quotation
-from arx_engine.evidence.wording import any_of, has, sentences
+from arx_engine.evidence.wording import any_of, bare_words, has, sentences
 from arx_engine.secrets import without_secrets
 from arx_engine.storage import front_matter
 from arx_engine.text.clean import clip, printable, split_front_matter
+from arx_engine.text.words import STOP_WORDS
 
 _SENTENCE_CHARS = 600
 _CONVENTION_WEIGHT = 36
+_LONGEST_TOPIC = 40
 
 # What a heading says of the section below it.
 _OF_RULINGS = any_of(
@@ -31,6 +33,11 @@ _OF_STEPS = any_of(
 )
 _OF_DESCRIPTIONS = any_of(
     "overview, structure, layout, stack, map, key files, key directories, references?, resources, examples?"
+)
+_SAYS_NO_TOPIC = any_of(
+    """code, coding, general, other, important, critical, key, core, common, notes?, best, start, here, project, dev,
+    development, implementation, quality, patterns?, gotchas, pitfalls, tips, requirements, instructions, working,
+    misc*, reminders?, anti-?patterns?, avoid, don'?ts?, always, never, must, hard, basics?, additional, summary"""
 )
 # What turns the items below it into their opposite.
 _NOT_TO_DO = any_of(
@@ -55,6 +62,8 @@ class _Passage(NamedTuple):
     text: str
     line: int
     heading: str
+    topic: str
+    """The same, without its number, unless it is the title of the file."""
     lead: str
     """What introduces its list: the item above, the paragraph before, or else the heading."""
     list_at: int
@@ -109,7 +118,15 @@ def _suggestion(
     weight -= 3 * min(2, _folder(file.path).count("/"))
     under = f"\n\nUnder “{clip(passage.heading, 80)}”." if passage.heading else ""
     key, body = make_key("instruction", title, *paths), quotation([passage.text]) + under
-    return Suggestion(key, title, body, file.path, weight, places or paths, rules, passage.line)
+    lead = "" if is_conditional else _lead(passage.topic, title)
+    return Suggestion(key, lead + title, body, file.path, weight, places or paths, rules, passage.line, lead)
+
+
+def _lead(topic: str, title: str) -> str:
+    """Return the heading to put before a title that does not say by itself what it is about."""
+    words = set(bare_words(re.sub(f"(?i){_OF_RULINGS}|{_SAYS_NO_TOPIC}", "", topic)).split()) - STOP_WORDS
+    is_said = any(word[:4] in title.lower() for word in words) or re.match(r"[^`]{1,30}: ", title)
+    return f"{topic}: " if words and not is_said and len(topic) <= _LONGEST_TOPIC else ""
 
 
 def _ruling(passage: _Passage) -> tuple[str, int] | None:
@@ -123,13 +140,14 @@ def _ruling(passage: _Passage) -> tuple[str, int] | None:
     for at, sentence in enumerate(said):
         weight = rulings.weight_of(sentence)
         # Further into a paragraph, a mild wording mostly explains. And a colon only leads on to the point.
-        if weight < max(passage.least_weight, rulings.FIRM if at else 1) or (
-            sentence[-1] == ":" and "`" not in sentence
-        ):
+        is_lead = sentence[-1] == ":" and (len(sentence.split()) < 7 or has(r"\b(?:following|these)\b", sentence))
+        if is_lead or weight < max(passage.least_weight, rulings.FIRM if at else 1):
             continue
         if at and rulings.leans_on_more(sentence) and len(said[at - 1] + sentence) < TITLE_CHARS:
             sentence = f"{said[at - 1]} {sentence}"
-        return sentence, weight - 4 * bool(at)
+        elif len(sentence.split()) < 5 and len(" ".join(said[at : at + 2])) < TITLE_CHARS // 2:
+            sentence = " ".join(said[at : at + 2])
+        return sentence, weight - 6 * bool(at)
     return None
 
 
@@ -154,7 +172,7 @@ def _plain(text: str) -> str:
 
 def _passages(text: str) -> Iterator[_Passage]:
     tokens = BLOCKS.parse(re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text))
-    heading = before = ""
+    heading = topic = before = ""
     lists: list[tuple[str, int, bool, bool]] = []
     for at, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
@@ -165,9 +183,10 @@ def _passages(text: str) -> Iterator[_Passage]:
             lists.pop()
         elif token.type == "heading_open":
             heading = before = _plain(tokens[at + 1].content)
+            topic = "" if token.tag == "h1" else re.sub(r"^[\d.]+ | \(.*|\W+$", "", heading)
         elif token.type == "paragraph_open":
             content = tokens[at + 1].content
-            yield _Passage(content, line, heading, *(lists[-1] if lists else ("", 0, False, False)))
+            yield _Passage(content, line, heading, topic, *(lists[-1] if lists else ("", 0, False, False)))
             before = _plain(content[:_SENTENCE_CHARS])
 
 

@@ -1,8 +1,10 @@
 """Leaving out the suggestions that a person has answered, and those that the journal says already."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple, Self
 
 from arx_engine.cache.postings import Postings
 from arx_engine.entry import Entry
@@ -18,7 +20,7 @@ from arx_engine.workspace import Workspace
 
 _FORBIDS = r"(?i)\b(?:never|not|no|avoid|without|forbid\w*|ban(?:ned)?)\b|n['’]t\b"
 _EMPTY_WORDS = STOP_WORDS | set("always avoid instead must never only prefer rather should use".split())
-_SHARE_IN_COMMON = 0.75
+_SHARE_IN_COMMON = 0.6
 _FEWEST_TERMS_IN_A_BODY = 4
 
 
@@ -85,23 +87,47 @@ class Known:
 
     def _has_point(self, title: str) -> bool:
         """Tell whether an entry's title has nearly the same words and the same sense, or its body the very phrase."""
-        terms = _terms(title)
+        point = Point.of(title)
+        terms = point.terms
         if len(terms) >= _FEWEST_TERMS_IN_A_BODY and any(
             not entry.evidence for entry in self._holding(sequence(title))
         ):
             return True
         counts = self._postings.holder_counts(terms)
         rarest = sorted(filter(counts.__getitem__, terms), key=counts.__getitem__)[:2]
-        for entry in set().union(*(self._holding(f"{term} ") for term in rarest)):
-            theirs = _terms(entry.title)
-            is_alike = len(terms & theirs) >= _SHARE_IN_COMMON * max(len(terms), len(theirs))
-            if is_alike and bool(re.search(_FORBIDS, title)) == bool(re.search(_FORBIDS, entry.title)):
-                return True
-        return False
+        entries = set().union(*(self._holding(f"{term} ") for term in rarest))
+        return any(point.repeats(Point.of(entry.title)) for entry in entries)
 
 
-def _terms(title: str) -> set[str]:
-    return set(sequence(title).split()) - _empty_terms()
+class Point(NamedTuple):
+    """What a title says, whatever its order of words."""
+
+    terms: frozenset[str]
+    forbids: bool
+
+    @classmethod
+    def of(cls, title: str) -> Self:
+        return cls(frozenset(sequence(title).split()) - _empty_terms(), re.search(_FORBIDS, title) is not None)
+
+    def repeats(self, other: "Point") -> bool:
+        """Tell whether one of the two only adds a few words to the other. A word that differs makes another point."""
+        shorter, longer = sorted((self.terms, other.terms), key=len)
+        is_within = bool(shorter) and shorter <= longer and len(shorter) >= _SHARE_IN_COMMON * len(longer)
+        return is_within and self.forbids == other.forbids
+
+
+def without_repeats(suggestions: Iterable[Suggestion]) -> Iterator[Suggestion]:
+    """Leave out each ruling that an earlier one states too, for the same files or for all."""
+    by_term: defaultdict[str, list[tuple[Point, Sequence[str]]]] = defaultdict(list)
+    for one in suggestions:
+        point = Point.of(one.point) if one.kind == "instruction" else Point(frozenset(), False)
+        rarest = sorted(point.terms, key=lambda term: (not by_term[term], len(by_term[term])))[:2]
+        if not any(
+            point.repeats(other) and paths in ([], one.paths) for term in rarest for other, paths in by_term[term]
+        ):
+            yield one
+            for term in point.terms:
+                by_term[term].append((point, one.paths))
 
 
 @cache

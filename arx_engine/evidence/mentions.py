@@ -25,7 +25,7 @@ _REMOVES = any_of(
 _OUTRIGHT = any_of("replace, replaces, replaced, replacing, in favou?r of, switch* from, migrat* from")
 _ONLY_TIDIES = any_of(
     """unused, unneeded, redundant, no longer used, no longer needed, no longer necessary, no longer required, not used,
-    not needed, never used, isn't used, don't use, don't need, only used in"""
+    not needed, never used, isn't used, don't use, don't need, only used in, not important"""
 )
 _FEWEST_REASON_WORDS = 4
 _SENTENCE_CHARS = 400
@@ -47,7 +47,7 @@ def mention(name: str) -> re.Pattern[str]:
     steps = re.split(r"[/:]", name.removeprefix("@"))
     last = steps[-1] if steps[-1].lower() not in COMMON_PARTS else steps[-2:][0]
     short = re.sub(r"(?i)^(?:go|node|python|rust)-|[-.](?:go|js|py|rs|binary)$", "", last)
-    forms = [r"[-_. ]?".join(map(re.escape, re.split(r"[-_.]", form))) for form in dict.fromkeys((name, last, short))]
+    forms = [r"[-_./ ]?".join(map(re.escape, re.split(r"[-_./]", form))) for form in (name.lstrip("@"), last, short)]
     # A package may be called `which` or `either`, but then people set its name as code.
     pattern = rf"(?<=`){forms[0]}(?=`)" if short.lower() in STOP_WORDS else "|".join(forms)
     return re.compile(rf"(?i)(?<![\w-])(?:{pattern})(?![\w-])")
@@ -68,6 +68,11 @@ class Said:
         parts = re.split(r"\n[ \t]*+(?:\n|[-*] )", self.message.body)
         return [self.subject, *(sentence[:_SENTENCE_CHARS] for part in parts for sentence in sentences(part))]
 
+    @property
+    def shortest_first(self) -> list[str]:
+        """The sentences, of which a short one is the least likely to mix up several swaps."""
+        return sorted(self.sentences, key=len)
+
     @lazy
     def outright(self) -> list[str]:
         """The sentences whose words can only mean that one thing gave way to another."""
@@ -80,6 +85,11 @@ class Said:
         """Tell whether the subject names a package after one of these verbs."""
         verb = re.search(verbs, self.subject, re.IGNORECASE)
         return bool(verb and mention(name).search(self.subject, verb.start()))
+
+    def first_headlined(self, names: Iterable[str]) -> list[str]:
+        """Return the one of these packages that the subject names first as part of a swap, if any."""
+        named = _mentions(self.subject, (name for name in names if self.headlines(name, SWAPS)))
+        return [name for name, _ in named[:1]]
 
     def names_a_successor(self, name: str) -> bool:
         """Tell whether the subject goes on from a package to something else, as in "Replace X with our own"."""
@@ -114,17 +124,23 @@ class Said:
 def stated_swaps(said: Iterable[str], olds: Collection[str], news: Collection[str]) -> Iterator[tuple[str, str]]:
     """Yield the pairs of these packages of which a sentence says that the second replaces the first."""
     for sentence in (sentence for sentence in said if has(SWAPS, sentence)):
-        for (old, at_old), (new, at_new) in product(_mentions(sentence, olds), _mentions(sentence, news)):
+        sides = _mentions(sentence, olds), _mentions(sentence, news)
+        stated = []
+        for (old, at_old), (new, at_new) in product(*sides):
             if at_old.end() <= at_new.start():
                 is_stated = has(_OLD_THEN_NEW, sentence[at_old.end() : at_new.start()])
             else:
                 is_stated = has(_NEW_THEN_OLD, sentence[at_new.end() : at_old.start()])
             if is_stated and old != new:
-                yield old, new
+                stated.append((old, new))
+        # "From A and B to C and D" goes in order.
+        in_order = [list(dict.fromkeys(name for name, _ in side)) for side in sides]
+        is_in_order = stated and len(in_order[0]) == len(in_order[1]) and set(in_order[0]).isdisjoint(in_order[1])
+        yield from zip(*in_order, strict=True) if is_in_order else stated
 
 
 def _mentions(sentence: str, names: Iterable[str]) -> list[tuple[str, re.Match[str]]]:
-    """Find where a sentence names packages. Of names that lie within one another, the longest counts."""
+    """Find where a sentence names packages, in order. Of names that lie within one another, the longest counts."""
     letters = re.sub(r"[\W_]", "", sentence.lower())
     likely = (name for name in names if any(part in letters for part in re.findall(r"[^\W_]{2,}", name.lower())))
     found = [(name, at) for name in likely for at in mention(name).finditer(sentence)]
@@ -133,4 +149,6 @@ def _mentions(sentence: str, names: Iterable[str]) -> list[tuple[str, re.Match[s
         fits_better = (len(other[1][0]), -len(other[0])) > (len(one[1][0]), -len(one[0]))
         return fits_better and other[1].start() <= one[1].start() < other[1].end()
 
-    return [one for one in found if not any(is_within(one, other) for other in found)]
+    return sorted(
+        (one for one in found if not any(is_within(one, other) for other in found)), key=lambda one: one[1].start()
+    )

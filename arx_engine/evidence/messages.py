@@ -35,7 +35,10 @@ _BOILERPLATE = r"""(?ix) \s*+ (?:
   | (?:[-*]\s)? (?:(?:fix|close|resolve|ref|see|part\sof|related(?:\sto)?)\w*:?\s*)?
     (?:(?:[\w./-]*+\#\d+|https?://\S++)[\s,.]*+)+$                              # a pointer to elsewhere
 )"""
-_TRAILER = r"(?im)^(decision|decided|ruled[- ]out|rejected):[ \t]+(\S.*(?:\n(?![\w-]+: |[ \t]*[-*] )[ \t]*\S.*)*)"
+_TRAILER = r"""(?mx)
+    ^ (?=[A-Z]) (?i:(decision|decided|ruled[- ]out|rejected)): [ \t]+  # A wrapped line of prose has no capital.
+    ( \S.* (?:\n(?![\w-]+:[ ]|[ \t]*[-*][ ]) [ \t]*\S.*)* )
+"""
 # As in "Decision: approved" and "Rejected: 0".
 _ONLY_A_VERDICT = r"^\W*" + any_of(r"n/a, none, no, yes, tbd, \d+, approve*, accept*, reject*, merge*") + r"\W*$"
 _CHOICE = any_of("instead of, rather than, in favou?r of, decided, chose, opted, settled on, went with")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arx_engine.code.roles import is_lock_file, is_prose
 from arx_engine.evidence.messages import Message, few_paths, is_bump, plain_subject
-from arx_engine.evidence.suggestion import TRIED, Suggestion, as_title, make_key, quotation
+from arx_engine.evidence.suggestion import Suggestion, as_title, make_key, quotation
 from arx_engine.evidence.wording import BECAUSE, any_of, bare_words, has, sentences
 from arx_engine.git.history import Commit
 from arx_engine.git.objects import local_blobs
@@ -15,13 +15,13 @@ from arx_engine.storage import disk
 from arx_engine.text.encoding import skimmed
 from arx_engine.text.words import STOP_WORDS
 
+_TRIED = "Tried and undone: "
 _SCOPE = r"(?:\([^)]{0,40}\))?"
 _REVERT = rf"(?i)(?:\[[^\]]{{1,40}}\] *|\w{{1,12}}{_SCOPE}: )?revert(?:s|ed)?{_SCOPE}!?:? +(?!to\b|back\b)(.+)"
 _REFERENCE = r"(?:(?:commits?|PR|pull request) )?[(`]*(?:\b[0-9a-f]{7,64}\b|[\w./-]*+#\d+|https?://\S+[^\s.,])[`)]*"
-_ONLY_NAMES_IT = (
-    rf"(?im)\b(?:this (?:PR |commit |change )?)?(?:partially )?reverts?:?(?:[\s,/&*]+(?:and )?{_REFERENCE})+[.,]?"
-    r"|\breversing\s+changes made to \w+\.?|^\W*revert \".*"
-)
+_NAMES_A_COMMIT = rf"\b(?:this (?:PR |commit |change )?)?reverts?:?(?:[\s,/&*]+(?:and )?{_REFERENCE})+[.,]?"
+_ONLY_NAMES_IT = rf"(?im){_NAMES_A_COMMIT}|\breversing\s+changes made to \w+\.?|^\W*revert \".*"
+_TOOLING = r"^\.|(?:^|[/_.-])(?:tests?|testing|spec|snap)(?:[/_.-]|$)"
 _MEANT_TO_RETURN = any_of(
     """temporar*, for now, for the moment, for the time being, until, re-?land*, re-?appl*, re-?introduc*, re-?open*,
     re-?ship*, re-?submit*, revisit*, try again, come back, bring it back, follow.?up, accident*, by mistake,
@@ -29,7 +29,7 @@ _MEANT_TO_RETURN = any_of(
     no longer necessary"""
 )
 _WAS_NO_ATTEMPT = any_of(
-    "temporar*, workaround, unintended, accidental*, wip, merge pull request, merge branch, debug*"
+    "temporar*, workaround, unintended, unwanted, accidental*, wip, merge pull request, merge branch, debug*"
 )
 _WENT_WRONG = any_of(
     """break*, broke*, caus*, regress*, slow*, crash*, fail*, leak*, deadlock*, hangs?, flak*, unreliab*, incompatib*,
@@ -52,7 +52,7 @@ def reverted_subject(first_line: str) -> str | None:
     if not found:
         return None
     quoted = re.match(r"[\"“'](.+)[\"”']", found[1])
-    undone = quoted[1] if quoted else found[1].strip('"')
+    undone = quoted[1] if quoted else found[1]
     subject = plain_subject(undone)
     return None if re.match(_REVERT, undone) or is_bump(subject) else subject
 
@@ -70,15 +70,20 @@ def revert_of(commit: Commit) -> Suggestion | None:
     said = [one.lstrip(" .,:;—–-") for words in own_words.values() for one in sentences(words) if _says_something(one)]
     causes = [sentence for sentence in said if has(_WENT_WRONG, sentence) or has(BECAUSE, sentence)]
     lasts = said and _says_something(subject, 1) and not has(_MEANT_TO_RETURN, " ".join(said))
-    is_about_ci = bool(paths) and all(path.startswith(".") for path in paths)
-    weight = 42 + 14 * bool(causes) - 8 * ('"' not in message.first_line) - 10 * is_about_ci
+    # "Revert the old hint" may be any small fix, and `revert:` the name of a command.
+    is_whole = has(r"revert\w*:? ['\"“].*['\"”]", message.first_line) or has(_NAMES_A_COMMIT, message.body)
+    if not (is_whole or (causes and has(r"^revert (?!.* to )", message.first_line))):
+        return None
+    is_about_tooling = bool(paths) and all(re.search(_TOOLING, path) for path in paths)
+    weight = 42 + 14 * bool(causes) - 10 * (not is_whole) - 12 * is_about_tooling
     return Suggestion(
         make_key("revert", subject),
-        TRIED + as_title(subject),
+        _TRIED + as_title(subject),
         quotation(own_words),
         commit.id,
         weight,
         few_paths(commit),
+        lead=_TRIED,
         reason=as_title((causes or said)[0]) if lasts else "",
     )
 

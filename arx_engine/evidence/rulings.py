@@ -51,7 +51,7 @@ _DIRECTS = (
 )
 _STATES = "|".join(
     (
-        any_of("never, always, we use, we do not, we don't"),
+        any_of("never, always, we use, we do not, we don't, go in, goes in, go next to, go under, belongs? in"),
         r"^\W*(?:all|every|new) .{0,60}?" + any_of("go, goes, uses?, needs?, requires?, belongs?, gets?"),
     )
 )
@@ -81,8 +81,8 @@ _DESCRIBES = r"^\W*`[^`]+`\W*[-–—:]|→|" + any_of(
 
 # What makes a ruling less worth keeping.
 _OF_CONDUCT = any_of(
-    """the user, ask, asked, yourself, apologi*, respond, reply, conversation, summar*, assume, guess, in the context,
-    AI, claude, PRs?, pull requests?, this file, this document, this guide"""
+    """the user, approval, ask, asked, yourself, apologi*, respond, reply, conversation, summar*, assume, guess, 
+    in the context, AI, claude, PRs?, pull requests?, this file, this document, this guide"""
 )
 _VAGUE = any_of(
     """clean, clear, readable, simple, concise, focused, meaningful, descriptive, proper*, appropriate*, existing,
@@ -91,7 +91,7 @@ _VAGUE = any_of(
 _LEANS_ON_MORE = "|".join(
     (
         r"^\W*(?:\w+\W+){0,7}?" + any_of("it, its, this, these, those, they, them, there, such, both, one"),
-        r"^(?:so|that|otherwise|instead)\b|:\W*$",
+        r"^(?:so|that|otherwise|instead|if)\b|(?::|\binstead)\W*$|^`code`\W+[-–—:]",
         any_of("above, below, following, here"),
     )
 )

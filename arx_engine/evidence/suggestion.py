@@ -9,7 +9,6 @@ from arx_engine.evidence.wording import bare_words, sentences
 from arx_engine.fields import SUGGESTION_KINDS
 from arx_engine.text.clean import clip
 
-TRIED = "Tried and undone: "
 TITLE_CHARS = 160
 _QUOTED_CHARS = 700
 
@@ -28,6 +27,8 @@ class Suggestion(NamedTuple):
     rules: Sequence[str] = ()
     line: int = 0
     """Where it stands in a file."""
+    lead: str = ""
+    """How its title begins, before the point itself."""
     reason: str = ""
     """Why it was undone, in one line. A revert without one is noted by a check, but not suggested."""
     packages: Sequence[str] = ()
@@ -52,7 +53,7 @@ class Suggestion(NamedTuple):
     @property
     def point(self) -> str:
         """What was decided, or what was tried."""
-        return self.title.removeprefix(TRIED)
+        return self.title.removeprefix(self.lead)
 
     @property
     def gist(self) -> str:

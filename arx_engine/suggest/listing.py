@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from arx_engine.arguments import choice, not_negative
 from arx_engine.errors import InvalidInputError, UnknownEntryError
-from arx_engine.evidence.known import Known, still_open
+from arx_engine.evidence.known import Known, still_open, without_repeats
 from arx_engine.evidence.suggestion import Suggestion
 from arx_engine.fields import SUGGESTION_KINDS, is_person
 from arx_engine.storage.root import stored_path
@@ -74,7 +74,7 @@ class Finder:
 
     def open(self, kinds: Sequence[str]) -> list[Suggestion]:
         """List those of some kinds that nobody has answered, best first. Their rules have not been tried yet."""
-        found = self._by_key(kinds).values()
+        found = list(without_repeats(self._by_key(kinds).values()))
         return self._workspace.read(lambda snapshot: still_open(self._workspace, snapshot, found))
 
     def named(self, keys: Sequence[str]) -> list[Suggestion]:
