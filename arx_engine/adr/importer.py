@@ -112,11 +112,11 @@ def import_adrs(workspace: Workspace, path: str | os.PathLike[str] | None, *, dr
     return ImportReport.of(report)
 
 
-def titles_in(root: Path, place: Path) -> list[str]:
-    """Return the titles of the records that an import of a folder or a file of the project would bring."""
+def titles_in(root: Path, place: Path) -> dict[str, str]:
+    """Return the title of each record in a folder or a file of the project, by its source."""
     root = root.resolve()
     files = [one for one in sources(root, place.resolve(), _privacy_test(root, None)) if isinstance(one, Source)]
-    return [adr.title for adr in read(files, vocabulary_of(root), (), named=place.is_file())[0]]
+    return {adr.source.name: adr.title for adr in read(files, vocabulary_of(root), (), named=place.is_file())[0]}
 
 
 def _places(root: Path, known: Iterable[History]) -> set[Path]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from arx_engine.code.roles import is_instruction_file, is_manifest
-from arx_engine.git.objects import stashed
+from arx_engine.git.objects import reflog_size, stashed
 from arx_engine.git.work_tree import head_and_changes
 
 _LARGEST_FILE_BYTES = 1 << 20
@@ -30,6 +30,7 @@ class Baseline(NamedTuple):
     """Other such files, which were too large or too many. Nothing is ever said of them."""
     stashed: list[str]
     """The commits of the newest stash."""
+    reflog_bytes: int = 0
 
     def may_have_decided(self, root: Path) -> bool:
         """Tell whether the work since could hold a suggestion. Most is spared loading the code that finds them."""
@@ -59,7 +60,7 @@ def take_baseline(root: Path) -> Baseline:
             lines[path] = []
         except OSError:
             unread.append(path)
-    return Baseline(seconds, head, lines, unread, stashed(root))
+    return Baseline(seconds, head, lines, unread, stashed(root), reflog_size(root))
 
 
 def _lines_of(root: Path, path: str) -> Sequence[str]:

@@ -162,12 +162,18 @@ class Comparison:
             return Changes(ref)
         before, after = self.before, self.after
         old_links, links = _links_of(before, self.ids), _links_of(after, self.ids)
+        # Junk ends nothing, and only its dismissal is news.
+        junk = {entry.id for entry in after.dismissed if not entry.active}
+        gained = {(kind, old, new) for kind, old, new in links - old_links if new not in junk}
+        gained -= {
+            link for link in gained if link[1] in junk and (link[1] not in before.by_id or after.by_id[link[1]].hidden)
+        }
         edits = (_edit(after.by_id[id], was, now, old_links, links) for id, (was, now) in self.edited.items())
         return Changes(
             ref,
-            added=tuple(self.added),
-            superseded=_replaced(after, "supersedes", links - old_links),
-            reversed=_replaced(after, "reverses", links - old_links),
+            added=tuple(entry for entry in self.added if not entry.dismissed),
+            superseded=_replaced(after, "supersedes", gained),
+            reversed=_replaced(after, "reverses", gained),
             edited=tuple(edit for edit in edits if edit.fields),
             deleted=tuple(self.deleted),
             forks=new_forks(before, after),

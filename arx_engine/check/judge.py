@@ -48,7 +48,7 @@ def judge(workspace: Workspace, snapshot: Snapshot, diff: Diff, within: Sequence
     in_journal += drift_findings(comparison, diff.files, whole=whole)
     in_journal += moved_paths(after, moves, None if whole else diff.files)
     in_journal += rule_checker.missing() if whole else ()
-    in_journal += () if any(not entry.dismissed for entry in changes.added) else _unrecorded(workspace, snapshot, diff)
+    in_journal += () if changes.added else _unrecorded(workspace, snapshot, diff)
     asked = Patterns(within)
     findings += (one for one in in_journal if not within or asked.govern(one.path or ""))
 

@@ -15,7 +15,6 @@ from arx_engine.check.findings import FORBIDDEN, WAIVER, Finding
 from arx_engine.code.source import Source
 from arx_engine.git.diffs import NOTHING, WORK_TREE, changed_files
 from arx_engine.git.moves import followed_rules
-from arx_engine.git.objects import prefix_and_head
 from arx_engine.git.reflog import OwnChange, copied_from, own_changes
 from arx_engine.kinds import Edit
 from arx_engine.rules import Rule
@@ -52,7 +51,7 @@ class _Since:
 
     def findings(self) -> list[NewFinding]:
         written: Findings = {}
-        for change in own_changes(self._root, prefix_and_head(self._root)[1], self._baseline.seconds):
+        for change in own_changes(self._root, self._baseline.seconds, self._baseline.reflog_bytes):
             written |= self._written_in(change)
         if not (paths := _paths(written).difference(self._baseline.unread)):
             return []

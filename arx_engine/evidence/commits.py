@@ -21,6 +21,7 @@ from arx_engine.git.objects import Blob, contents
 from arx_engine.kinds import Edit
 
 _COMMITS_AT_ONCE = 500
+_MERGE_CHARS = 300
 # A whole dependency on one line of a TOML file: a key with its value, or an item of a list.
 _ONE_LINE_DEPENDENCY = rb'(?m)^(?:(?!name )([\w-]++)(?:\.workspace)? = (?:\{.*\}|"[^"\n]*+"|true)| ++"([\w.-]++).*",)$'
 
@@ -60,6 +61,12 @@ def suggestions_in(root: Path, ids: Sequence[str]) -> Iterator[tuple[str, Sugges
 def _fetch(root: Path, ids: Sequence[str]) -> _Batch:
     try:
         commits = [commit for commit in named_commits(root, ids) if not is_by_a_bot(commit)]
+        # A merge has no changes of its own, but its message may be the only one to say what its branch did.
+        merges = [
+            commit.id for commit in commits if commit.parents[1:] and has(COMPARES, commit.message[:_MERGE_CHARS])
+        ]
+        whole = {commit.id: commit for commit in named_commits(root, merges, "--diff-merges=first-parent")}
+        commits = [whole.get(commit.id, commit) for commit in commits]
     except GitError:  # A partial clone may even lack the trees.
         return _Batch(
             [commit for commit in named_commits(root, ids, with_files=False) if not is_by_a_bot(commit)], None
@@ -99,7 +106,10 @@ def _worth_parsing(
     """Return the manifests whose names change: none, unless a commit drops one of these or says that it will."""
     staying = {folder_of(file.path) for file in manifests if file.new}
     words = {file: changed_words(texts.get(file.old, b""), texts.get(file.new, b"")) for file in manifests}
-    drops = any(lost for file, (lost, _) in words.items() if folder_of(file.path) in staying)
+    # In Cargo, `package` puts another one behind a name that stays.
+    drops = any(
+        lost or b"package" in gained for file, (lost, gained) in words.items() if folder_of(file.path) in staying
+    )
     if not (drops or (manifests and has(COMPARES, commit.message.partition("\n")[0]))):
         return []
     # To parse TOML takes most of the time, and only the packages that change or are spoken of matter.

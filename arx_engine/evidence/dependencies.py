@@ -27,6 +27,7 @@ _RUNS_TOOLS = r"(?i)(?:\.(?:ya?ml|sh|toml|ini|cfg)|makefile|justfile)$"
 _UPKEEP = any_of("updat*, upgrad*, bump*, renam*, typo, import paths?")
 _MOST_NAMES = 60
 _MOST_FOLDERS = 3
+_MOST_REPLACED = 4
 _REMOVAL_WEIGHT = 44
 
 Pair = tuple[str, str]
@@ -94,13 +95,14 @@ def _suggestion(names: Sequence[str], weight: int, manifests: Sequence[str], sai
     ids = [Package(name, "").identity for name in names]
     folders = sorted(set(map(folder_of, manifests)))
     quoted = list(filter(None, [said.subject, *said.reasons(names)]))
+    instead = new[0] if new else said.replacement_of(old)
     is_reasoned = any(mention(name).search(text) for name in names for text in quoted) and quoted[1:]
     return Suggestion(
         make_key("dependency", " to ".join(ids)),
-        f"Use {new[0]} instead of {old}" if new else f"Do without {old}",
+        f"Use {instead} instead of {old}" if instead else f"Do without {old}",
         quotation(quoted),
         manifests[0],
-        weight + 10 * bool(is_reasoned),
+        weight + 10 * bool(is_reasoned) + 10 * bool(instead and not new),
         paths=folders if all(folders) and len(folders) <= _MOST_FOLDERS else (),
         rules=[str(NoImport(module_of(old)))],
         packages=ids,
@@ -154,6 +156,9 @@ class _Matcher:
         said = self._said
         new = self._only([name for name in self._news if said.headlines(name, SWAPS)])
         old = self._only([name for name in self._olds if said.headlines(name, REPLACES)])
+        if new and self._news == [new] and said.moves_to(new) and len(_heads(self._olds)) <= _MOST_REPLACED:
+            yield from ((name, new) for name in _heads(self._olds) if not said.calls_unused(name))
+            return
         if new:
             old = self._only(self._olds, beside=new)
         elif old and not said.names_a_successor(old):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, Self
 
+from arx_engine.areas import Area
 from arx_engine.cache.postings import Postings
 from arx_engine.entry import Entry
 from arx_engine.evidence.suggestion import Suggestion, is_commit
@@ -15,6 +16,7 @@ from arx_engine.record import lazy
 from arx_engine.rules import kinds_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.dismissed import dismissed_keys
+from arx_engine.text.globs import Patterns
 from arx_engine.text.words import STOP_WORDS, sequence, stem
 from arx_engine.workspace import Workspace
 
@@ -22,6 +24,7 @@ _FORBIDS = r"(?i)\b(?:never|not|no|avoid|without|forbid\w*|ban(?:ned)?)\b|n['’
 _EMPTY_WORDS = STOP_WORDS | set("always avoid instead must never only prefer rather should use".split())
 _SHARE_IN_COMMON = 0.6
 _FEWEST_TERMS_IN_A_BODY = 4
+_MOST_COMPARED = 50
 
 
 def still_open(workspace: Workspace, snapshot: Snapshot, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
@@ -49,11 +52,9 @@ class Known:
         """An entry that has ended counts too: the team has moved on from what it says."""
         if suggestion.source in self._drafted_from:
             return True
-        if suggestion.rules and all(parse_rule(text).key in self._rules for text in suggestion.rules):
+        if suggestion.rules and all(self._has_rule(text, suggestion) for text in suggestion.rules):
             return True
-        if suggestion.packages:
-            return self._has_packages(suggestion.packages)
-        return self._has_point(suggestion.point)
+        return bool(suggestion.packages and self._has_packages(suggestion.packages)) or self._has_point(suggestion)
 
     @lazy
     def _drafted_from(self) -> set[str]:
@@ -64,14 +65,19 @@ class Known:
         return {entry.evidence for entry in entries if entry.evidence and is_commit(entry.evidence)}
 
     @lazy
-    def _rules(self) -> set[str]:
-        kinds = [
-            kind
-            for entry in self._snapshot.listed
-            if entry.record.rule_texts
-            for kind in kinds_of(entry.record).values()
-        ]
-        return {kind.key for kind in kinds} | {f"no-import {kind.value}" for kind in kinds if kind.name == "forbids"}
+    def _rules(self) -> dict[str, list[Entry]]:
+        found: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in (entry for entry in self._snapshot.listed if entry.record.rule_texts):
+            for kind in kinds_of(entry.record).values():
+                found[f"no-import {kind.value}" if kind.name == "forbids" else kind.key].append(entry)
+                found[kind.key].append(entry)
+        return found
+
+    def _has_rule(self, text: str, suggestion: Suggestion) -> bool:
+        """A rule against a package settles its swap, wherever it applies. A ruling may be for other files."""
+        areas = [Patterns(Area.of(entry.paths).paths) for entry in self._rules.get(parse_rule(text).key, ())]
+        wanted = () if suggestion.packages else Area.of(suggestion.paths).paths
+        return any(all(map(area.cover, wanted)) for area in areas)
 
     def _holding(self, terms: str) -> set[Entry]:
         entries = map(self._snapshot.by_number.get, self._postings.holding_terms(terms))
@@ -85,9 +91,9 @@ class Known:
             return True
         return any(entries & self._holding(other) for other in others if other != last)
 
-    def _has_point(self, title: str) -> bool:
+    def _has_point(self, suggestion: Suggestion) -> bool:
         """Tell whether an entry's title has nearly the same words and the same sense, or its body the very phrase."""
-        point = Point.of(title)
+        title, point = suggestion.point, Point.of(suggestion.point)
         terms = point.terms
         if len(terms) >= _FEWEST_TERMS_IN_A_BODY and any(
             not entry.evidence for entry in self._holding(sequence(title))
@@ -96,7 +102,12 @@ class Known:
         counts = self._postings.holder_counts(terms)
         rarest = sorted(filter(counts.__getitem__, terms), key=counts.__getitem__)[:2]
         entries = set().union(*(self._holding(f"{term} ") for term in rarest))
-        return any(point.repeats(Point.of(entry.title)) for entry in entries)
+        # An entry that was made of a ruling for some files says nothing of the same ruling for others.
+        entries = {one for one in entries if not (one.evidence and one.paths) or list(one.paths) == suggestion.paths}
+        return any(
+            point.repeats(Point.of(one.title)) or point.repeats(Point.of(one.title.partition(": ")[2]))
+            for one in entries
+        )
 
 
 class Point(NamedTuple):
@@ -117,17 +128,18 @@ class Point(NamedTuple):
 
 
 def without_repeats(suggestions: Iterable[Suggestion]) -> Iterator[Suggestion]:
-    """Leave out each ruling that an earlier one states too, for the same files or for all."""
-    by_term: defaultdict[str, list[tuple[Point, Sequence[str]]]] = defaultdict(list)
+    """Of a ruling and another suggestion that make one point, keep the first, unless it is for fewer files."""
+    by_term: defaultdict[str, list[tuple[Point, Suggestion]]] = defaultdict(list)
     for one in suggestions:
-        point = Point.of(one.point) if one.kind == "instruction" else Point(frozenset(), False)
-        rarest = sorted(point.terms, key=lambda term: (not by_term[term], len(by_term[term])))[:2]
-        if not any(
-            point.repeats(other) and paths in ([], one.paths) for term in rarest for other, paths in by_term[term]
-        ):
+        point = Point.of(one.point)
+        rarest = sorted((term for term in point.terms if by_term[term]), key=lambda term: len(by_term[term]))[:2]
+        earlier = (
+            other for term in rarest for theirs, other in by_term[term][:_MOST_COMPARED] if point.repeats(theirs)
+        )
+        if not any("instruction" in (one.kind, other.kind) and other.paths in ([], one.paths) for other in earlier):
             yield one
             for term in point.terms:
-                by_term[term].append((point, one.paths))
+                by_term[term].append((point, one))
 
 
 @cache

@@ -50,7 +50,7 @@ def mention(name: str) -> re.Pattern[str]:
     forms = [r"[-_./ ]?".join(map(re.escape, re.split(r"[-_./]", form))) for form in (name.lstrip("@"), last, short)]
     # A package may be called `which` or `either`, but then people set its name as code.
     pattern = rf"(?<=`){forms[0]}(?=`)" if short.lower() in STOP_WORDS else "|".join(forms)
-    return re.compile(rf"(?i)(?<![\w-])(?:{pattern})(?![\w-])")
+    return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])", re.IGNORECASE)
 
 
 class Said:
@@ -96,6 +96,16 @@ class Said:
         at = mention(name).search(self.subject)
         return bool(at and has(" (?:with|by|to) ", self.subject[at.end() :]))
 
+    def replacement_of(self, name: str) -> str | None:
+        """Return what the subject puts in a package's place, in its own words."""
+        package = rf"(?:the )?`?{mention(name).pattern}`?(?: crate| package| dependency)?"
+        ends = r"(?= (?:to|for|in|because|since|as) |[,.;:] |\.?$)"
+        forms = (
+            rf"^(?:replace|swap) {package} (?:with|for|by) (.{{2,50}}?){ends}",
+            rf"^use (.{{2,50}}?) instead of {package}",
+        )
+        return next((found[1] for form in forms if (found := re.search(form, self.subject, re.IGNORECASE))), None)
+
     def moves_to(self, name: str) -> bool:
         """Tell whether the subject says no more than "Switch to X"."""
         end = re.match(rf"{REPLACES} (?:\w+ )?to (\S+)$", self.subject, re.IGNORECASE)
@@ -105,9 +115,15 @@ class Said:
         return any(has(_ONLY_TIDIES, sentence) for sentence in self.sentences if mention(name).search(sentence))
 
     def gives_a_reason_to_remove(self, name: str) -> bool:
+        if self.replacement_of(name):
+            return True
         if not self.headlines(name, _REMOVES):
             return False
-        in_subject = re.split(r"(?i)\b(?:because|since|in favou?r of)\b|[:;,] | - ", self.subject, maxsplit=1)[1:]
+        in_subject = re.split(
+            r"(?i)\b(?:because|since|in favou?r of|to (?=cut|reduce|speed|save|shrink))\b|[:;,] | - ",
+            self.subject,
+            maxsplit=1,
+        )[1:]
         reasons = " ".join([*in_subject, *self.reasons([name])])
         return len(reasons.split()) >= _FEWEST_REASON_WORDS and not has(_ONLY_TIDIES, f"{self.subject} {reasons}")
 

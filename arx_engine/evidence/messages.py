@@ -53,7 +53,9 @@ class Message:
     @lazy
     def text(self) -> str:
         readable = os.fsencode(self._raw[: _READ_CHARS * 2]).decode(errors="replace")
-        return printable(without_secrets(readable)[:_READ_CHARS].replace("\r", "")).strip()
+        text = printable(without_secrets(readable)[:_READ_CHARS].replace("\r", "")).strip()
+        # What a host wrote above a pull request's title.
+        return re.sub(r"\AMerge (?:pull request|branch) .*\n\n", "", text)
 
     @property
     def first_line(self) -> str:

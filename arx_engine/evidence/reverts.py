@@ -20,7 +20,8 @@ _SCOPE = r"(?:\([^)]{0,40}\))?"
 _REVERT = rf"(?i)(?:\[[^\]]{{1,40}}\] *|\w{{1,12}}{_SCOPE}: )?revert(?:s|ed)?{_SCOPE}!?:? +(?!to\b|back\b)(.+)"
 _REFERENCE = r"(?:(?:commits?|PR|pull request) )?[(`]*(?:\b[0-9a-f]{7,64}\b|[\w./-]*+#\d+|https?://\S+[^\s.,])[`)]*"
 _NAMES_A_COMMIT = rf"\b(?:this (?:PR |commit |change )?)?reverts?:?(?:[\s,/&*]+(?:and )?{_REFERENCE})+[.,]?"
-_ONLY_NAMES_IT = rf"(?im){_NAMES_A_COMMIT}|\breversing\s+changes made to \w+\.?|^\W*revert \".*"
+_FROM_GERRIT = r"reason for revert:|<insert[^>]*>|original change's description:|^>.*"
+_ONLY_NAMES_IT = rf"(?im){_NAMES_A_COMMIT}|\breversing\s+changes made to \w+\.?|^\W*revert \".*|{_FROM_GERRIT}"
 _TOOLING = r"^\.|(?:^|[/_.-])(?:tests?|testing|spec|snap)(?:[/_.-]|$)"
 _MEANT_TO_RETURN = any_of(
     """temporar*, for now, for the moment, for the time being, until, re-?land*, re-?appl*, re-?introduc*, re-?open*,
@@ -66,6 +67,8 @@ def revert_of(commit: Commit) -> Suggestion | None:
     if has(_WAS_NO_ATTEMPT, subject) or (paths and all(is_lock_file(path) or is_prose(path) for path in paths)):
         return None
     own_words = {paragraph: re.sub(_ONLY_NAMES_IT, "", paragraph) for paragraph in message.paragraphs}
+    if after_the_subject := re.search(r'["”] *[-:,]? *((?:because|since|as|due to|it) [^"”]+)$', message.first_line):
+        own_words = {message.first_line: plain_subject(after_the_subject[1])} | own_words
     own_words = {paragraph: words for paragraph, words in own_words.items() if _says_something(words)}
     said = [one.lstrip(" .,:;—–-") for words in own_words.values() for one in sentences(words) if _says_something(one)]
     causes = [sentence for sentence in said if has(_WENT_WRONG, sentence) or has(BECAUSE, sentence)]

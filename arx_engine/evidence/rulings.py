@@ -32,10 +32,11 @@ _NOT = any_of("never, do not, don't, must not, mustn't, must never, should not, 
 # Each kind of wording, the firmest first.
 _FORBIDS = "|".join(
     (
-        rf"{_CLAUSE}{_NOT} (?!{any_of('forget, worry, hesitate, need, be afraid, cancel, have to')})",
+        rf"{_CLAUSE}{_NOT} (?!{any_of('forget, worry, mind, hesitate, need, be afraid, cancel, have to')})",
         any_of("must not, must never, should not, should never, shall not, is forbidden, are forbidden, is banned"),
         r"\b(?:is|are) (?:prohibited|not allowed)\b|^\W*(?:forbidden|banned|prohibited)\b",
-        r"(?:^\W*|^[^.:]{1,40}: )no (?!need|longer|matter|one\b)[\w`]",
+        r"(?:^\W*|^[^.:]{1,40}: )no (?!need|longer|matter|one\b|.{0,40}\b(?:required|needed|necessary)\b)[\w`]",
+        any_of("we decided, we have decided, we chose"),
     )
 )
 _OBLIGES = "|".join(
@@ -51,7 +52,7 @@ _DIRECTS = (
 )
 _STATES = "|".join(
     (
-        any_of("never, always, we use, we do not, we don't, go in, goes in, go next to, go under, belongs? in"),
+        any_of("never, we use, we do not, we don't, go in, goes in, go next to, go under, belongs? in"),
         r"^\W*(?:all|every|new) .{0,60}?" + any_of("go, goes, uses?, needs?, requires?, belongs?, gets?"),
     )
 )
@@ -68,6 +69,7 @@ _IS_A_STEP = "|".join(
         r"\b(?:node(?:\.js)?|python|go|rust|java|jdk|docker) v?\d",
     )
 )
+_FOR_A_PURPOSE = r"^\W*(?:to|for|if|when) |`code` (?:for|to|if|when) "
 _POINTS_ELSEWHERE = "|".join(
     (
         r"^\W*(?:always |please )?" + any_of("see, read, refer, consult, check out, look at, for more, for details"),
@@ -81,7 +83,7 @@ _DESCRIBES = r"^\W*`[^`]+`\W*[-–—:]|→|" + any_of(
 
 # What makes a ruling less worth keeping.
 _OF_CONDUCT = any_of(
-    """the user, approval, ask, asked, yourself, apologi*, respond, reply, conversation, summar*, assume, guess, 
+    """the user, approval, ask, asked, yourself, apologi*, respond, reply, conversation, summar*, assume, guess,
     in the context, AI, claude, PRs?, pull requests?, this file, this document, this guide"""
 )
 _VAGUE = any_of(
@@ -91,7 +93,7 @@ _VAGUE = any_of(
 _LEANS_ON_MORE = "|".join(
     (
         r"^\W*(?:\w+\W+){0,7}?" + any_of("it, its, this, these, those, they, them, there, such, both, one"),
-        r"^(?:so|that|otherwise|instead|if)\b|(?::|\binstead)\W*$|^`code`\W+[-–—:]",
+        r"^(?:so|that|otherwise|instead|if)\b|(?::|\binstead)\W*$|^`code`\W+[-–—:]|^(?!always)\w+[^s]s (?:the |`)",
         any_of("above, below, following, here"),
     )
 )
@@ -99,18 +101,20 @@ _LEANS_ON_MORE = "|".join(
 # What gives a rule.
 _NAME = rf"(?:`[^`]+`|{_PROGRAM})"
 _BAN = rf"""(?ix)
-    (?:{_NOT.replace(" ", "[ ]")} | \bforbidden | \bbanned | ^no) \W*? (?:ever\s)?
+    (?: {_NOT.replace(" ", "[ ]")} | \bforbidden | \bbanned | ^no | (?P<other>^use\s`[^`]+`,?\s(?:instead\sof|not)) )
+    \W*? (?:ever\s)?
     (?: (?P<verb>run|use|import|call|depend\son|add|install) (?:\sthe)? )? \s*
     (?P<names> {_NAME} (?: (?:,?\s(?:or|and|nor)|,|\s?/) \s? {_NAME} )* )
-    (?: \s(?:library|package|crate|module|command|directly|anywhere|here) )*
+    (?: \s(?:library|package|crate|module|command|anywhere|here) )*
     (?: \s(?:in|under|inside)\s(?:`[^`]+/[^`]*`|this\s\w+) )?
     (?= $ | \s?[.;:,(—–!] | \s(?:-+|because|since|as|instead)\s )  # And nothing that narrows it.
 """
 _EXCEPTION = any_of("unless, except*, only if, only when, only for, is fine, is ok, is allowed, is acceptable")
 _CONDITION = any_of("when, if, for, in, on, while, during, before, after")
-_PLACE = (
-    r"(?i)\b(?:in|under|inside|within|edit|modify|touch)(?: (?:the|any|files?|code|in|under))* `([\w.@*-]*/[\w./@*-]*)`"
-)
+_PLACE = r"""(?ix)
+    \b(?:in|under|inside|within|outside|edit|modify) (?:\s(?:the|any|of|files?|code|in|under))* \s
+    `([\w.@*-]*/[\w./@*-]*)`
+"""
 _CALL = r"(\.?\w[\w.:]*!?\()\)?|\w+(?:\.|::)[\w.:]+(?<!\.md|\.py|\.[jt]s|\.rs|\.go)(?<!\.json|\.lock|\.toml)|\w+!"
 
 
@@ -120,11 +124,12 @@ def weight_of(sentence: str) -> int:
     weight = next((weight for wording, weight in _WORDINGS if has(wording, words)), 0)
     if not weight or len(words.split()) < 2 or has(_POINTS_ELSEWHERE, words):
         return 0
+    is_step = has(_IS_A_STEP, sentence)
     # "Use X" may be a hint, and "X, not Y" a description. Together they are a choice.
-    if weight >= 46 and has(_CONTRASTS, words):
+    if weight >= 46 and has(_CONTRASTS, words) and not (is_step and weight < FIRM and has(_FOR_A_PURPOSE, words)):
         return FORBIDDING + 2
     # How to build is no decision, but which tool never to build with is one.
-    is_other = has(_IS_A_STEP, sentence) or (weight < 46 and has(_DESCRIBES, sentence))
+    is_other = is_step or (weight < 46 and has(_DESCRIBES, sentence))
     return 0 if is_other and weight < FORBIDDING else weight
 
 
@@ -151,8 +156,13 @@ def _without_code(sentence: str) -> str:
 
 
 def named_places(sentence: str) -> list[str]:
-    """Return the paths to which a ruling limits itself, as in "Never log in `src/till/`"."""
-    return re.findall(_PLACE, sentence) if has(_FORBIDS, _without_code(sentence)) else []
+    """Return the paths in which a prohibition holds, as in "Never log in `till/`", and after `!` those it excepts."""
+    clause = re.split(r"[;:—–]| - |\. ", sentence + " ")[0]
+    if not has(_FORBIDS, _without_code(clause)):
+        return []
+    exception = re.search(any_of("except, outside, other than, but, unless"), clause, re.IGNORECASE)
+    places = re.finditer(_PLACE, clause)
+    return ["!" * bool(exception and exception.start() <= place.start()) + place[1] for place in places]
 
 
 def plain_rules(sentence: str, whole: str, packages: Container[str]) -> Iterator[str]:
@@ -168,7 +178,8 @@ def plain_rules(sentence: str, whole: str, packages: Container[str]) -> Iterator
         if not has(_CONDITION, _without_code(re.sub(_PLACE, "", sentence[: ban.start()]))):
             listed = re.findall(rf"{_CODE}|({_PROGRAM})", ban["names"])
             rules = (_rule((ban["verb"] or "").lower(), "".join(name).strip(), is_of_packages) for name in listed)
-            yield from filter(None, rules)
+            # To prefer one call or command to another forbids nothing, but of two packages one is to go.
+            yield from (rule for rule in rules if rule and (not ban["other"] or rule.startswith("no-import")))
 
 
 def _rule(verb: str, name: str, is_of_packages: bool) -> str | None:

@@ -76,10 +76,10 @@ def file_commits(where: Path, refs: Sequence[str], pathspecs: Sequence[str], *op
     return [_with_possible_moves(commit) for commit in commits]
 
 
-def named_commits(where: Path, ids: Iterable[str], *, with_files: bool = True) -> list[Commit]:
+def named_commits(where: Path, ids: Iterable[str], *options: str, with_files: bool = True) -> list[Commit]:
     """Read those of these commits that the repository has. Paths go from `where`, and a move is two changes."""
     log = ("log", "-z", f"--format={_FORMAT}", "--no-walk=unsorted", "--ignore-missing", "--stdin")
-    files = ("--raw", "--no-abbrev", "--no-renames", "--relative") if with_files else ()
+    files = ("--raw", "--no-abbrev", "--no-renames", "--relative", *options) if with_files else ()
     wanted = one_per_line(ids)
     return _parsed(fields(where, *log, *files, "--", stdin=wanted)) if wanted else []
 

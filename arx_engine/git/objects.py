@@ -52,6 +52,12 @@ def stashed(root: Path) -> list[str]:
     return list(filter(None, (tracked, tracked and _object_id(root, f"{tracked}^3"))))
 
 
+def reflog_size(root: Path) -> int:
+    """Return a mark that tells later entries of HEAD's reflog from earlier ones, even within one second."""
+    file = in_git_folder(root, "logs/HEAD")
+    return file.lstat().st_size if file else 0
+
+
 def merge_base(root: Path, ref: str, other: str = "HEAD", merged: Sequence[str] = ()) -> str:
     """Return the commit at which two refs diverged, with which a pull request is compared.
 

@@ -10,10 +10,12 @@ from typing import NamedTuple
 from arx_engine.errors import GitError
 from arx_engine.git.commands import lines
 from arx_engine.git.diffs import NOTHING, WORK_TREE
-from arx_engine.storage.disk import small_file
+from arx_engine.git.objects import prefix_and_head
+from arx_engine.storage.disk import open_file, small_file
 from arx_engine.storage.folder import in_git_folder
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "SQUASH_MSG")
+_MOST_ENTRIES = 200
 _MOST_VISITED = 10
 _MOST_COMPARED = 100
 
@@ -27,12 +29,14 @@ class OwnChange(NamedTuple):
     """The commits from which it may have taken lines: those that it merges, and those checked out before it."""
 
 
-def own_changes(root: Path, head: str | None, seconds: int) -> list[OwnChange]:
-    """List them since a moment, oldest first."""
-    reflog = ("log", "--walk-reflogs", "-n200", "--date=unix", "--format=%gd %H %P%x01%gs", "HEAD", "--")
+def own_changes(root: Path, seconds: int, reflog_bytes: int) -> list[OwnChange]:
+    """List them since a moment, at which the reflog had that size. The oldest come first."""
+    head = prefix_and_head(root)[1]
+    most = min(_MOST_ENTRIES, _entries_after(root, reflog_bytes))
+    reflog = ("log", "--walk-reflogs", f"-n{most}", "--date=unix", "--format=%gd %H %P%x01%gs", "HEAD", "--")
     found = []
     visited: list[str] = []
-    for row in reversed(lines(root, *reflog) if head else []):
+    for row in reversed(lines(root, *reflog) if head and most else []):
         entry = re.match(r"HEAD@\{(\d+)\} (\w+) (\w*) ?([\w ]*)\x01(commit\b|revert\b)?", row)
         if entry and int(entry[1]) >= seconds:
             if entry[5]:
@@ -40,6 +44,16 @@ def own_changes(root: Path, head: str | None, seconds: int) -> list[OwnChange]:
             else:
                 visited.append(entry[2])
     return [*found, OwnChange(head or NOTHING, WORK_TREE, [*_being_merged(root), *visited[-_MOST_VISITED:]])]
+
+
+def _entries_after(root: Path, size: int) -> int:
+    """Count the entries that the reflog has gained. If it is kept in no file, or was pruned, that may be any."""
+    file = in_git_folder(root, "logs/HEAD")
+    if file is None or file.lstat().st_size < size:
+        return _MOST_ENTRIES
+    with open_file(file) as reflog:
+        reflog.seek(size)
+        return reflog.read().count(b"\n")
 
 
 def _being_merged(root: Path) -> list[str]:

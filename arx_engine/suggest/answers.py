@@ -82,6 +82,7 @@ def _subjects(
         from arx_engine.suggest.listing import Finder  # To answer an entry takes no look at the repository.
 
         refuse_assistant(writer.actor, f"{verb} a suggestion")
+        writer.workspace.refresh()
         finder = Finder(writer.workspace, progress)
         open_ones = finder.unanswered(keys)
         found = {one.key: one for one in (finder.with_passing_rules(open_ones) if verb == "accept" else open_ones)}

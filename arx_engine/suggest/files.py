@@ -3,15 +3,16 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 
 from arx_engine.code.roles import is_instruction_file
-from arx_engine.evidence.suggestion import Suggestion, make_key
+from arx_engine.evidence.suggestion import Suggestion, make_key, quotation
 from arx_engine.git.contents import source_of, text_bytes
 from arx_engine.storage import disk
 from arx_engine.suggest.repository import Repository
 from arx_engine.text.clean import clip, counted
-from arx_engine.text.sources import EXTENSIONS, source_file
+from arx_engine.text.sources import EXTENSIONS
 
 _LARGEST_INSTRUCTIONS_BYTES = 1 << 20
 _RECORDS = r"(?:(?:architectur\w+|design|technical|key)[-_ ]?)?(?:adrs?|decisions?(?:[-_ ]?(?:records?|logs?))?)"
@@ -39,22 +40,23 @@ def from_instructions(repository: Repository) -> Iterator[Suggestion]:
             yield from (Suggestion(*values) for values in found)
 
 
-def from_records(repository: Repository, imported: Iterable[str]) -> Iterator[Suggestion]:
+def from_records(repository: Repository, imported: Collection[str]) -> Iterator[Suggestion]:
     """`imported` are the sources that the journal has."""
     places: defaultdict[str, list[str]] = defaultdict(list)
     for path in repository.files:
         if path.lower().endswith(EXTENSIONS) and (found := re.search(_RECORDS_PLACE, path)):
             places[path[: found.end()]].append(path)
-    known = {path[: found.end()] for path in map(source_file, imported) if (found := re.search(_RECORDS_PLACE, path))}
-    stamps = {place: repository.stamps(paths) for place, paths in places.items() if place not in known}
-    for place, titles in repository.for_each("records", stamps, lambda place: _titles(repository, place)).items():
-        if titles:
-            title = f"Import {counted(len(titles), 'decision record')} from {clip(place, 120)}"
-            body = "\n".join(f"> - {title}" for title in titles[:_TITLES_QUOTED])
-            yield Suggestion(make_key("records", place), title, body, place, 100, entries=len(titles))
+    stamps = {place: repository.stamps(paths) for place, paths in places.items()}
+    for place, titles in repository.for_each("records", stamps, partial(_titles, repository)).items():
+        if new := sorted(titles.keys() - imported):
+            title = f"Import {counted(len(new), 'decision record')} from {clip(place, 120)}"
+            body = quotation(titles[source] for source in new[:_TITLES_QUOTED])
+            # A folder that was turned down stays so as it grows. In one that was imported, each new record is news.
+            key = make_key("records", place, *(new if len(new) < len(titles) else ()))
+            yield Suggestion(key, title, body, place, 100, entries=len(new))
 
 
-def _titles(repository: Repository, place: str) -> list[str]:
+def _titles(repository: Repository, place: str) -> dict[str, str]:
     from arx_engine.adr.importer import titles_in
 
-    return [clip(title, 120) for title in titles_in(repository.root, repository.root / place)]
+    return titles_in(repository.root, repository.root / place)

@@ -44,7 +44,7 @@ def _in_commits(repository: Repository, head: str, progress: Progress | None) ->
     if len(log) == _MOST_COMMITS:
         repository.notes.append(f"only the last {_MOST_COMMITS:,} commits were read")
     if any(one.is_partial for one in found.values()):
-        repository.notes.append("this partial clone lacks the old texts of files, so dependency swaps may be missing")
+        repository.notes.append("this clone is partial, so swaps may be missing, and a revert may have landed again")
     undone = {subject for commit in log if (subject := reverts.reverted_subject(commit.subject))}
 
     def standing(suggestion: Suggestion, place: int) -> Suggestion | None:

@@ -13,9 +13,9 @@ from arx_engine.secrets import without_secrets
 from arx_engine.storage import disk
 from arx_engine.suggest.answers import evidence_keys
 from arx_engine.text.clean import clip
+from arx_engine.text.markdown import quoted_lines
 from arx_engine.workspace import Workspace
 
-_QUOTED_LINE = r"(?m)^[ \t]*+(?:[-*+] ++)?>[ \t>]*+(.+)"
 _LEFT_OUT = r"…|\.\.\."
 
 
@@ -35,7 +35,7 @@ def checked_evidence(workspace: Workspace, evidence: str, body: str) -> dict[str
         except GitError as error:
             raise InvalidInputError(f"the evidence must be a commit or a suggestion's key: {error}") from None
         keys = {EVIDENCE: source}
-    if quoted := re.findall(_QUOTED_LINE, body):
+    if quoted := quoted_lines(body):
         with disk.failing_as(f"read {source}"):
             text = commit_text(root, source) if is_commit(source) else read_source(root, source).text
         said = f" {bare_words(without_secrets(text))} "

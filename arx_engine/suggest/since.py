@@ -13,7 +13,6 @@ from arx_engine.evidence.rulings import FIRM
 from arx_engine.evidence.suggestion import Suggestion
 from arx_engine.git.contents import read_source
 from arx_engine.git.diffs import WORK_TREE, ChangedFile, changed_files
-from arx_engine.git.objects import prefix_and_head
 from arx_engine.git.reflog import own_changes
 from arx_engine.suggest.repository import Repository
 from arx_engine.workspace import Workspace
@@ -22,9 +21,7 @@ from arx_engine.workspace import Workspace
 def suggest_since(workspace: Workspace, baseline: Baseline) -> list[Suggestion]:
     """Find those that were written in this work tree since a baseline, and not pulled. The best come first."""
     root = workspace.root
-    changes = own_changes(root, prefix_and_head(root)[1], baseline.seconds)
-    # The clock of the reflog counts whole seconds.
-    changes = [change for change in changes if change.new != baseline.head]
+    changes = own_changes(root, baseline.seconds, baseline.reflog_bytes)
     files = [changed_files(root, change.old, change.new) for change in changes]
     found = [
         one if one.packages else one._replace(source=commit)

@@ -1,4 +1,4 @@
-"""Journal text as Markdown that shows that text."""
+"""Journal text as Markdown that shows that text, and the quotations in a body."""
 
 from __future__ import annotations
 
@@ -9,6 +9,11 @@ from arx_engine.text.clean import one_line
 _INLINE_SYNTAX = re.compile(r"[\\`*\[\]>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<!#)#(?=#*+\s*+$)")
 # "@types/node", "#12", "owner/repo#12", "GH-12", GitLab's "!12", and the address of an issue.
 _REFERENCE = r"(?<![\w./@#!:-])((?=[\w./@#!:-]*?(?:@\w|[#!]\d|\b(?i:gh)-\d|://|\bwww\.))[\w./@#!:-]*\w)"
+
+
+def quoted_lines(text: str) -> list[str]:
+    """Return the lines of a text's quotations, without their marks."""
+    return re.findall(r"(?m)^[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?>[ \t>]*+(.+)", text)
 
 
 def escaped(text: str) -> str:

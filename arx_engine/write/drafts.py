@@ -14,6 +14,7 @@ from arx_engine.fields import (
     CARRIED,
     DEPENDING_KEYS,
     DISMISSED,
+    EVIDENCE,
     FIELDS,
     LIST_KEYS,
     PERSON,
@@ -164,12 +165,17 @@ class Drafter:
     def accept(self, id: str, type: str | None, reason: str) -> None:
         """Make a proposal a decision, or an assistant's entry a person's."""
         old = self._snapshot.find(id)
+        if old.dismissed:
+            tombstone = old.current[0].id if old.current else "its tombstone"
+            raise InvalidInputError(f"{old.id} was dismissed; to take that back, supersede {tombstone}")
         if old.type == "proposal":
             draft = self._decision(old, type)
         elif old.record.actor == PERSON:
             raise InvalidInputError(
                 f"{old.id} is a person's {old.type}; only a proposal, a suggestion or an assistant's entry is accepted"
             )
+        elif not old.active:
+            raise InvalidInputError(f"there is nothing to accept: {StaleEntryError(old)}")
         else:
             refuse_assistant(self._actor, "accept an assistant's entry")
             draft = self._revision([old])
@@ -332,6 +338,8 @@ class Drafter:
         """Add what the caller gave to a draft, check it, and make it a record of this write."""
         values = dict(values or {})
         refuse_secrets(_texts_in(values), self._actor, allowed=self._allow_secret, old=draft.texts())
+        if "body" in values and draft.extra_text(EVIDENCE) and not is_person(self._actor):
+            _refuse_new_quotations(draft, values["body"])
         if values.get("review_by"):
             values["review_by"] = day_ahead(values["review_by"], to_datetime(self._moment))
         if "type" in values:
@@ -433,6 +441,17 @@ def _with_other_sides(draft: Record, olds: Sequence[Entry]) -> Record:
     # A side that dropped the paths of its rules made them apply everywhere.
     had_paths = any(version.paths for version in sides[0].versions if not version.active)
     return draft.having(paths=()) if had_paths and any(side.rule_texts and not side.paths for side in alike) else draft
+
+
+def _refuse_new_quotations(draft: Record, body: str) -> None:
+    """What stands under evidence was checked against it when the entry was written."""
+    from arx_engine.text.markdown import quoted_lines
+
+    for line in set(quoted_lines(body)).difference(quoted_lines(draft.body)):
+        raise InvalidInputError(
+            f"this entry has evidence, and a revision cannot add the quotation “{clip(line, 120)}”;"
+            " write your own words without `>`, or add a new entry with that evidence"
+        )
 
 
 def _refuse_change_of_kind(draft: Record, type: str) -> None:

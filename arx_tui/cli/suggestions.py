@@ -55,7 +55,7 @@ class SuggestCommand(Command):
         elif on_terminal():
             say_styled(line for one in page.suggestions for line in _described(one))
         else:
-            say_styled(styled(one_line(f"{one.key} ({one.short_place}) - {one.title}")) for one in page.suggestions)
+            say_styled(styled(one_line(f"{one.key} ({_facts(one)}) - {one.title}")) for one in page.suggestions)
         tell_notes(page.notes)
         if len(page.suggestions) < page.total:
             tell(f"These are the best {len(page.suggestions):,} of {page.total:,}; --limit 0 lists all.")
@@ -63,13 +63,16 @@ class SuggestCommand(Command):
             tell("Answer with `arx accept KEY...` or `arx dismiss KEY...`.")
 
 
+def _facts(one: Suggestion) -> str:
+    rules = (f"rule: {rule}" for rule in one.rules)
+    return one_line("; ".join([one.short_place, *rules, *([f"for {', '.join(one.paths)}"] if one.paths else ())]))
+
+
 def _described(one: Suggestion) -> Iterator[str]:
     first, *rest = wrapped(one_line(one.title), len(one.key) + 2)
     yield f"{styled(one.key, fg='cyan')}  {styled(first.lstrip(), bold=True)}"
     yield from (styled(line, bold=True) for line in rest)
-    facts = [one.short_place, *([f"for {', '.join(one.paths)}"] if one.paths else ())]
-    facts += (f"rule: {rule}" for rule in one.rules)
-    yield from (styled(line, fg="yellow") for line in wrapped(one_line(" · ".join(facts)), _INDENT))
+    yield from (styled(line, fg="yellow") for line in wrapped(_facts(one), _INDENT))
     yield from (styled(line, dim=True) for line in wrapped(one_line(one.gist), _INDENT, _REASON_LINES))
     yield ""
 
@@ -89,6 +92,8 @@ class AcceptCommand(WriteCommand):
             if answer.entry:
                 say_styled(styled(one_line(line)) for line in _written(answer.entry, answer.key))
                 tell_effects(answer.entry)
+                if answer.key and answer.entry.rules:
+                    tell_notes([f"from now on arx enforces: {'; '.join(answer.entry.rules)}"])
             elif report := answer.imported:
                 say(f"Imported {counted(len(report.imported), 'entry', 'entries')} (accepts {answer.key})")
                 tell_notes([*report.notes, *(f"{one.source}: {one.reason}" for one in report.unresolved)])

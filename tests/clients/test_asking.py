@@ -78,10 +78,8 @@ def test_nothing_is_asked_once_anything_was_recorded(project):
 def test_nothing_is_asked_of_what_was_there_or_was_pulled(project):
     git(project, "switch", "-qc", "other")
     write(project, {"AGENTS.md": "- Never log a password.\n"})
-    git(
-        project, "commit", "-qam", "Theirs\n\nDecision: use a queue", env={"GIT_COMMITTER_DATE": "2026-01-01T00:00:00Z"}
-    )
-    git(project, "switch", "-q", "main", env={"GIT_COMMITTER_DATE": "2026-01-01T00:00:00Z"})
+    git(project, "commit", "-qam", "Theirs\n\nDecision: use a queue")
+    git(project, "switch", "-q", "main")
     write(project, HTTPX)
     begin(project)
     git(project, "merge", "-q", "other")

@@ -27,8 +27,8 @@ def test_the_first_minute(repository):
     first, second = (one["key"] for one in page["suggestions"])
     assert page["total"] == 3
     assert arx(repository, "suggest").stdout.splitlines()[:2] == [
-        f"{first} (commit {source[:7]}) - {SWAP}",
-        f"{second} (AGENTS.md:1) - Never run `pip install`",
+        f"{first} (commit {source[:7]}; rule: no-import requests) - {SWAP}",
+        f"{second} (AGENTS.md:1; rule: no-command pip install) - Never run `pip install`",
     ]
     lines = arx(repository, "accept", first, second, "--reason", "We agree").stdout.splitlines()
     swapped, ruling = (json.loads(arx(repository, "show", line.split()[2], "--json").stdout) for line in lines)
@@ -55,6 +55,15 @@ def test_an_accepted_one_does_not_come_back_whatever_becomes_of_its_entry(reposi
     assert keys(repository) == []
     with pytest.raises(InvalidInputError, match=f"in the journal already, as {entry.id}"):
         journal.accept_all(key)
+
+
+def test_accepting_sees_the_branch_that_is_checked_out(repository):
+    swap(repository)
+    (key,) = keys(repository)
+    for branch in ("one", "two"):
+        git(repository, "switch", "-qc", branch, "main")
+        arx(repository, "accept", key)
+        commit(repository)
 
 
 def test_one_that_cannot_be_answered_stops_them_all(repository, journal):
@@ -120,6 +129,8 @@ def test_records_and_then_their_paths(repository, journal):
     }
     journal.accept_all(keys(repository))
     assert ([entry.title for entry in journal.why("src/jobs.py")], keys(repository)) == (["Queue"], [])
+    write(repository, {"docs/adr/0003-tax.md": RECORD.format(3, "Tax", "We add it last.")})
+    assert titles(repository) == ["Import 1 decision record from docs/adr"]
 
 
 def test_paths_are_never_suggested_to_narrow_a_rule(repository, journal):
@@ -142,6 +153,8 @@ def test_a_body_may_quote_only_its_evidence(repository, journal, by_key):
     assert not journal.exists
     entry = add("My own words.\n\n> the *client* has\n> … async\n\n> import httpx")
     assert (entry.evidence, journal.review().by_assistants[0].id, keys(repository)) == (source, entry.id, [])
+    with pytest.raises(InvalidInputError, match="cannot add the quotation"):
+        journal.revise(entry.id, body="> The client has to be fast.", actor="system")
 
 
 def test_evidence_that_names_nothing(repository, journal):

@@ -66,7 +66,10 @@ def test_only_a_person_dismisses_and_never_a_persons_entry(journal, old):
 
 def test_a_dismissal_can_be_taken_back(journal, old):
     junk = JUNK["supersedes"](journal, old.id)
-    journal.supersede(journal.dismiss(junk.id).id)
+    tombstone = journal.dismiss(junk.id)
+    with pytest.raises(InvalidInputError, match=f"supersede {tombstone.id}"):
+        journal.accept(junk.id, allow_stale=True)
+    journal.supersede(tombstone.id)
     assert [entry.title for entry in journal.search("is:holding")] == [junk.title]
 
 
@@ -89,7 +92,7 @@ def test_a_dismissal_clears_the_checks_error(journal, project, old):
     junk = JUNK["supersedes"](journal, old.id)
     assert journal.check().failed()
     journal.dismiss(junk.id)
-    assert journal.check().findings == ()
+    assert journal.check().findings == () and "No changes" in journal.changes("HEAD").to_markdown()
 
 
 def test_an_assistants_entry_waits_beside_its_subject_until_it_is_answered(journal, project, clock, old):

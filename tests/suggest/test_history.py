@@ -102,6 +102,36 @@ def test_a_removal_needs_a_reason(repository):
     assert [(one.title, one.rules) for one in suggested(repository)] == [("Do without lodash", ["no-import lodash"])]
 
 
+def test_a_replacement_that_is_no_package_is_named(repository):
+    change(repository, "Begin", manifest("axios vue", "package.json"))
+    change(repository, "Replace axios with native fetch to cut the bundle", manifest("vue", "package.json"))
+    assert titles(repository) == ["Use native fetch instead of axios"]
+
+
+def test_one_package_in_place_of_several(repository):
+    change(repository, "Begin", manifest("black flake8 eslint prettier"))
+    change(repository, "Switch to ruff", manifest("ruff eslint prettier"))
+    change(repository, "Move from eslint and prettier to oxlint and oxfmt", manifest("ruff oxfmt oxlint"))
+    pairs = ("oxlint eslint", "oxfmt prettier", "ruff black", "ruff flake8")
+    assert set(titles(repository)) == {"Use {} instead of {}".format(*pair.split()) for pair in pairs}
+
+
+def test_a_swap_that_only_its_merge_tells_of(repository):
+    change(repository, "Begin", manifest("requests"))
+    git(repository, "switch", "-qc", "work")
+    change(repository, "Add httpx", manifest("requests httpx"))
+    change(repository, "Remove requests", manifest("httpx"))
+    git(repository, "switch", "-q", "main")
+    git(repository, "merge", "--no-ff", "work", "-m", "Merge pull request #3 from a/b\n\nReplace requests with httpx")
+    assert titles(repository) == [SWAP]
+
+
+def test_a_swap_that_an_instruction_repeats_is_offered_once(repository):
+    swap(repository)
+    write(repository, {"AGENTS.md": "- Use `httpx` instead of `requests`."})
+    assert titles(repository) == [SWAP]
+
+
 def test_only_a_swap_that_stands_counts(repository):
     swap(repository)
     change(repository, "Replace httpx with aiohttp", manifest("aiohttp click"), {"app.py": "import aiohttp\n"})
@@ -150,6 +180,7 @@ def test_a_revert_with_a_reason(repository):
         ("", "Cache prices"),
         ("Fixes #12\nSigned-off-by: Ann <ann@example.invalid>", "Cache prices"),
         ("It fails on Windows, so it goes for now.", "Cache prices"),
+        ("Reason for revert: <INSERT REASONING HERE>", "Cache prices"),
         ("It fails on Windows.", "Bump httpx from 1.0 to 2.0"),
     ],
 )
@@ -173,6 +204,18 @@ def test_what_landed_again_gives_none(repository, subject, files):
     assert titles(repository) == []
 
 
+@pytest.mark.parametrize(
+    ("message", "reasons"),
+    [
+        ('Revert "Add zstd" because it corrupts files', ["Because it corrupts files"]),
+        ("revert: make the revision required\n\nA default was wrong too often.", []),
+    ],
+)
+def test_the_subject_of_a_revert(repository, message, reasons):
+    change(repository, message, CACHE)
+    assert [one.reason for one in suggested(repository)] == reasons
+
+
 def test_trailers(repository):
     first = (
         "Add a queue\n\nOrders were lost.\n\nDecision: queue orders in Postgres\nRuled-out: Kafka, as too much to run"
@@ -180,6 +223,7 @@ def test_trailers(repository):
     change(repository, first, {"queue.py": ""})
     change(repository, "Tidy\n\nRuled-out: an ORM because it hides\n  the queries", {f"{n}.py": "" for n in range(6)})
     change(repository, "Merge\n\nDecision: approved")
+    change(repository, "Stream\n\nNow no client is\nrejected: all twenty streams complete.")
     assert [(one.title, one.paths, one.body) for one in suggested(repository)] == [
         (
             "Queue orders in Postgres",

@@ -5,6 +5,7 @@ import pytest
 from arx_engine import Journal
 from tests.check.repositories import write
 from tests.suggest.projects import manifest, suggested, titles
+from tests.suggest.test_history import TOKEN
 from tests.support import arx, needs_links
 
 MIXED = """\
@@ -55,7 +56,7 @@ def test_rulings_are_told_from_descriptions_and_steps(project, data):
     found = {one.title: one for one in suggested(project)}
     assert found.keys() == RULINGS
     money = found["Never store money as a float, because pence get lost"].to_json()
-    assert money["body"] == "> **NEVER** store money as a float, because pence get lost.\n\nUnder “Conventions”."
+    assert money["body"] == "> **NEVER** store money as a float, because pence get lost."
     assert (money["kind"], money["source"], money["paths"]) == ("instruction", "AGENTS.md:15", [])
 
 
@@ -63,6 +64,8 @@ def test_a_file_of_build_steps_gives_none(project):
     steps = """# Building
 Use `npm ci` to install. Run `npm test` before you push, and make sure that the tests pass.
 - Node 20 is required.
+- No configuration is required. Never mind the warnings.
+- Use `npm test -- --watch` instead of `npm test` for watch mode.
 - Always run `npm run lint`.
 - To build the docs, use `make docs`.
 - The build should take about a minute.
@@ -91,12 +94,16 @@ Use `npm ci` to install. Run `npm test` before you push, and make sure that the 
         ("Never import `click` in `web/`.", ["no-import click"]),
         ("Never import `click` in `nowhere/`.", []),
         ("Never run `a | b`.", []),
+        ("Never import `urllib3` directly; use `web/a.py`.", []),
+        ("Use `httpx` instead of `requests`.", ["no-import requests"]),
+        ("Use `logger.exception()` instead of `logger.error()`.", []),
+        (f"Never run `gh auth login {TOKEN}`.", []),
     ],
 )
 def test_a_rule_is_given_only_where_the_wording_is_plain_and_it_passes(project, ruling, rules):
     write(project, {"AGENTS.md": f"- {ruling}\n", "cli.py": "import click\n", "web/a.py": ""} | manifest("httpx"))
     (one,) = suggested(project)
-    assert (one.rules, one.paths) == (rules, ["web/"] if "web/" in ruling else [])
+    assert (one.rules, one.paths) == (rules, ["web/"] if "in `web/" in ruling else [])
 
 
 @pytest.mark.parametrize(
@@ -116,6 +123,44 @@ def test_a_rule_is_given_only_where_the_wording_is_plain_and_it_passes(project, 
 def test_each_kind_of_file_gives_its_paths(project, file, head, paths):
     write(project, {file: (f"---\n{head}\n---\n" if head else "") + "- The till never talks to the database.\n"})
     assert [one.paths for one in suggested(project)] == [paths]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- Never use `os.system` except in `web/`.", [("Never use `os.system` except in `web/`", ["!web/"], [])]),
+        ("- Do not put logic in views; put it in `web/`.", [("Do not put logic in views; put it in `web/`", [], [])]),
+        ("## In tests\n- Never import `time`.", [("In tests: Never import `time`", [], [])]),
+        (
+            "## Till (`web/`)\n### Rules\n- Never import `time`.",
+            [("Never import `time`", ["web/"], ["no-import time"])],
+        ),
+        ("## Releases\n- Never choose major.", [("Releases: Never choose major", [], [])]),
+        ("When you add a view:\n- keep it thin", [("When you add a view: keep it thin", [], [])]),
+        (
+            "| Rule | Why |\n|---|---|\n| Never call `utcnow()` | naive |",
+            [("Never call `utcnow()` — naive", [], ["forbids utcnow("])],
+        ),
+        ("- ~~Never import `time`.~~", []),
+        ("## Old rules (no longer apply)\n- Never import `time`.", []),
+    ],
+)
+def test_what_stands_around_a_ruling_counts(project, text, expected):
+    write(project, {"AGENTS.md": text, "web/a.py": ""})
+    assert [(one.title, one.paths, one.rules) for one in suggested(project)] == expected
+
+
+def test_the_quotation_keeps_what_negates_it(project):
+    write(project, {"AGENTS.md": "Do not:\n\n- use `pickle` for caching\n"})
+    assert suggested(project)[0].body == "> Do not:\n>\n> use `pickle` for caching"
+
+
+def test_rulings_that_differ_in_a_word_or_in_their_files_are_each_offered(journal, project):
+    rulings = ["Never store customer passwords in logs", "Never store customer cards in logs"]
+    write(project, {"AGENTS.md": "".join(f"- {one}.\n" for one in rulings), "a/AGENTS.md": "Never import `pandas`."})
+    journal.add("decision", "Keep it light", paths="b/", rules="no-import pandas")
+    journal.accept_all(next(one.key for one in suggested(project) if one.title == rulings[0]))
+    assert set(titles(project)) == {rulings[1], "Never import `pandas`"}
 
 
 def test_one_ruling_in_two_files_is_one_and_its_key_outlives_its_line(project):
