@@ -156,8 +156,9 @@ class _Matcher:
         said = self._said
         new = self._only([name for name in self._news if said.headlines(name, SWAPS)])
         old = self._only([name for name in self._olds if said.headlines(name, REPLACES)])
-        if new and self._news == [new] and said.moves_to(new) and len(_heads(self._olds)) <= _MOST_REPLACED:
-            yield from ((name, new) for name in _heads(self._olds) if not said.calls_unused(name))
+        olds = [name for name in _heads(self._olds) if not said.calls_unused(name)]
+        if new and self._news == [new] and said.moves_to(new) and len(olds) <= _MOST_REPLACED:
+            yield from ((name, new) for name in [one for one in olds if _are_alike(one, new)] or olds)
             return
         if new:
             old = self._only(self._olds, beside=new)

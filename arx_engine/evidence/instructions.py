@@ -68,7 +68,9 @@ def rulings_in(file: Source, packages: Container[str] = ()) -> Iterator[Suggesti
     head, _ = split_front_matter(text)
     paths = _governed_paths(file.path, head)
     body = "\n" * head.count("\n") + text[len(head) :]
-    found = {one: _ruling(one) for one in passages(body) if one.plain and not has(_WITHDRAWN, " ".join(one.headings))}
+    found = {
+        one: _ruling(one) for one in passages(body) if one.sentences and not has(_WITHDRAWN, " ".join(one.headings))
+    }
     items = Counter(passage.in_list for passage in found)
     ruling_items = Counter(passage.in_list for passage in found if found[passage])
     for passage in found:

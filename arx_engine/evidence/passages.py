@@ -45,11 +45,13 @@ class Passage(NamedTuple):
 
     @property
     def plain(self) -> str:
-        return _plain(self.text.replace(" | ", " — ") if self.is_row else self.text)
+        return _plain(self.text)
 
     @property
     def sentences(self) -> list[str]:
-        return [sentence[:_SENTENCE_CHARS] for sentence in sentences(self.plain)]
+        """Of a row, only those of its first cell, since the others lean on that."""
+        said = sentences(self.plain.partition(" | ")[0] if self.is_row else self.plain)
+        return [sentence[:_SENTENCE_CHARS] for sentence in said]
 
 
 def passages(text: str) -> Iterator[Passage]:

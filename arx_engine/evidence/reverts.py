@@ -72,7 +72,8 @@ def revert_of(commit: Commit) -> Suggestion | None:
     own_words = {paragraph: words for paragraph, words in own_words.items() if _says_something(words)}
     said = [one.lstrip(" .,:;—–-") for words in own_words.values() for one in sentences(words) if _says_something(one)]
     causes = [sentence for sentence in said if has(_WENT_WRONG, sentence) or has(BECAUSE, sentence)]
-    lasts = said and _says_something(subject, 1) and not has(_MEANT_TO_RETURN, " ".join(said))
+    is_named = _says_something(subject, 1) and not re.match(_REFERENCE, subject)
+    lasts = said and is_named and not has(_MEANT_TO_RETURN, " ".join(said))
     # "Revert the old hint" may be any small fix, and `revert:` the name of a command.
     is_whole = has(r"revert\w*:? ['\"“].*['\"”]", message.first_line) or has(_NAMES_A_COMMIT, message.body)
     if not (is_whole or (causes and has(r"^revert (?!.* to )", message.first_line))):

@@ -84,7 +84,7 @@ _DESCRIBES = r"^\W*`[^`]+`\W*[-–—:]|→|" + any_of(
 # What makes a ruling less worth keeping.
 _OF_CONDUCT = any_of(
     """the user, approval, ask, asked, yourself, apologi*, respond, reply, conversation, summar*, assume, guess,
-    in the context, AI, claude, PRs?, pull requests?, this file, this document, this guide"""
+    in the context, AI, claude, PRs?, pull requests?, an issue, this file, this document, this guide"""
 )
 _VAGUE = any_of(
     """clean, clear, readable, simple, concise, focused, meaningful, descriptive, proper*, appropriate*, existing,

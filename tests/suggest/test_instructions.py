@@ -139,7 +139,7 @@ def test_each_kind_of_file_gives_its_paths(project, file, head, paths):
         ("When you add a view:\n- keep it thin", [("When you add a view: keep it thin", [], [])]),
         (
             "| Rule | Why |\n|---|---|\n| Never call `utcnow()` | naive |",
-            [("Never call `utcnow()` — naive", [], ["forbids utcnow("])],
+            [("Never call `utcnow()`", [], ["forbids utcnow("])],
         ),
         ("- ~~Never import `time`.~~", []),
         ("## Old rules (no longer apply)\n- Never import `time`.", []),
