@@ -43,6 +43,12 @@ SEEDS = {
         b"sh <<-'E'\npip install -r a b==1\nE\nfind . -exec eval $'a' \\;",
     ],
     "pattern": [b"sk-[a-z]{2,}x?\nsk-ab", b"(?i)a\\.b|(c|d)e+\\x41$\nCeeA", b"[]a]b{0}c\\b\n]c"],
+    "evidence": [
+        b"---\nglobs: *.{a,b}, c/\n---\n# A\n## Don't\n- **NEVER** run `pip install`; use [uv](u).\n  1. Avoid `a()`",
+        b"## Rules\nWhen in `a/`:\n- Never import `a` or `b`. <!-- c -->\n\n|a|b|\n|-|-|\n|No `x.y`|~~z~~|",
+        b'Revert "fix(a): Cache it (#1)"\n\nThis reverts commit abcdef12.\nIt broke logins, because a.\n',
+        b"Replace old with new\n\nWe decided so.\n\nDecision: Use a | b\n  c\nRuled-out: d because e\n",
+    ],
     "record_text": RECORDS,
     "records": RECORDS,
 }

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arx_engine import InvalidInputError, Journal, filter_values, json_text, with_filter
+from arx_engine import InvalidInputError, Journal, filter_values, json_text, ruling_in, with_filter
 from arx_engine.adr.files import Source
 from arx_engine.adr.links import Links
 from arx_engine.adr.records import read
@@ -18,8 +18,13 @@ from arx_engine.check.waivers import waivers_in
 from arx_engine.code.packages import installed
 from arx_engine.code.patterns import LinePattern
 from arx_engine.code.shell import commands
+from arx_engine.evidence.change import in_message
+from arx_engine.evidence.dependencies import changed_dependencies
+from arx_engine.evidence.instructions import rulings_in
+from arx_engine.evidence.messages import Message
 from arx_engine.git.contents import source_of
-from arx_engine.kinds import parse_rule
+from arx_engine.git.history import Commit
+from arx_engine.kinds import Edit, parse_rule
 from arx_engine.storage import archive, entry_file
 from arx_engine.text.clean import folded, tidy_body
 from arx_engine.text.encoding import decode
@@ -184,7 +189,21 @@ def pattern(data):
             assert any(clue in folded(line) for clue in compiled.clues)
 
 
+def evidence(data):
+    """An instruction file or a commit's message gives only titles, rules and quotations that can be accepted."""
+    text = data.decode(errors="surrogateescape")
+    file = source_of(Path("absent"), data, "web/AGENTS.md")
+    sides = (source_of(Path("absent"), names, "requirements.txt") for names in (b"old\nkept", b"new\nkept"))
+    found = [*rulings_in(file), *in_message(Commit("", 0, [], "", text, []))]
+    for one in (*found, *changed_dependencies([Edit(*sides)], Message(text), list)):
+        json_text(one.to_json()).encode()
+        assert one.title.strip() and "\n" not in one.title and one.line <= len(file.lines)
+        assert all(line.startswith(">") for line in one.body.split("\n") if line)
+        list(map(parse_rule, one.rules))
+    ruling_in(text)
+
+
+_OF_JOURNALS = (front_matter, archive_lines, journal, query)
 TARGETS = {
-    target.__name__: target
-    for target in (front_matter, archive_lines, journal, query, jsonc, record_text, records, code, shell, pattern)
+    target.__name__: target for target in (*_OF_JOURNALS, jsonc, record_text, records, code, shell, pattern, evidence)
 }
