@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from arx_engine.errors import InvalidInputError, ProtectedError, StorageError
 from arx_engine.fields import is_person
+from arx_engine.git.work_tree import shared_cache
 from arx_engine.record import Record
 from arx_engine.secrets import REDACTED
 from arx_engine.storage import archive, disk, entry_file
@@ -121,7 +122,7 @@ def _edit(path: Path, edit: Callable[[bytes], bytes], folder: Folder) -> tuple[b
 
 def _delete_caches(folder: Folder) -> None:
     """Delete them whole, since an updated database would keep the text in its free pages."""
-    for path in _listed(folder.cache):
+    for path in (path for cache in filter(None, [folder.cache, shared_cache(folder.root)]) for path in _listed(cache)):
         if path.suffix != ".lock" and path.name != ".gitignore" and not path.is_dir():
             try:
                 path.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from arx_engine.errors import GitError
+from arx_engine.errors import GitError, TooOldError
 from arx_engine.fields import TYPES
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
@@ -15,6 +15,7 @@ from arx_engine.storage.folder import FOLDER_NAME, Folder, work_trees
 from arx_engine.text.globs import comparable
 
 SUBMODULE_MODE = "160000"
+CACHE_IN_GIT = "arx"
 
 
 def project_files(root: Path) -> list[str]:
@@ -89,6 +90,13 @@ def _walked_files(root: Path) -> list[str]:
         prefix = (Path(parent).relative_to(root).as_posix() + "/").removeprefix("./")
         files += (prefix + name for name in sorted(names) if name != ".git")
     return files
+
+
+def shared_cache(root: Path) -> Path | None:
+    """Return the folder, within git's own, for a cache that all work trees share and that needs no journal."""
+    with suppress(GitError, TooOldError):
+        return root / lines(root, "rev-parse", "--git-common-dir")[0] / CACHE_IN_GIT
+    return None
 
 
 def absent_submodules(root: Path) -> list[str]:

@@ -12,7 +12,7 @@ from arx_engine.storage.folder import Folder
 
 def dismissed_keys(folder: Folder) -> set[str]:
     with disk.failing_as(f"read {folder.dismissed}"):
-        return set(os.listdir(folder.dismissed)) if os.path.lexists(folder.dismissed) else set()
+        return set(os.listdir(folder.dismissed)) if folder.dismissed.is_dir() else set()
 
 
 def add_dismissed(folder: Folder, key: str) -> None:

@@ -17,7 +17,7 @@ from arx_engine.evidence.manifests import Manifests, own_identity, packages_of
 from arx_engine.git.commands import lines
 from arx_engine.git.contents import read_source
 from arx_engine.git.diffs import WORK_TREE, ChangedFile, changed_files
-from arx_engine.git.work_tree import project_files
+from arx_engine.git.work_tree import CACHE_IN_GIT, project_files
 from arx_engine.record import lazy
 from arx_engine.storage.folder import is_in_a_journal
 from arx_engine.workspace import Workspace
@@ -95,12 +95,10 @@ class Repository:
         version: list[object] = [code_version("adr", "check", "code", "evidence", "suggest")]
         if folder := self._git_folder:
             # What a shallow or a partial clone can tell grows with a fetch.
-            is_partial = any((folder / "objects/pack").glob("*.promisor"))
-            version += self.stamps(map(str, [folder / "shallow", *([folder / "objects/pack"] if is_partial else ())]))[
-                1::4
-            ]
+            growing = [*folder.glob("shallow"), *folder.glob("objects/pack/*.promisor")]
+            version += sorted((path.name, path.stat().st_size) for path in growing)
         name = f"suggestions-{zlib.crc32(os.fsencode(self._prefix)):08x}"
-        return self._workspace.cache(name, memos.SCHEMA, version, folder and folder / "arx")
+        return self._workspace.cache(name, memos.SCHEMA, version, folder and folder / CACHE_IN_GIT)
 
     def known(self, topic: str) -> dict[str, Any]:
         return self._cache.read(lambda db: memos.known(db, topic))

@@ -86,3 +86,13 @@ def test_a_revised_entry_gives_the_day_of_its_decision(journal, clock):
     assert "decided" not in journal.resume() and "## Left out\n\nNothing. " in journal.resume()
     clock.advance(days=40)
     assert f"- `{journal.revise(old.id, 'Typo').id}` (decided {old.date:%Y-%m-%d})" in journal.resume()
+
+
+def test_every_title_comes_before_any_gist(journal):
+    for number in range(50):
+        journal.add("decision", f"Keep the orders of shop {number} in a queue", body="Because they come at once. " * 9)
+    text = journal.resume()
+    assert all(f"shop {number} in" in text for number in range(50))
+    assert 0 < text.count("” Because") < 50 and "Left out\n\nNothing." in text
+    short = journal.resume(budget=3000)
+    assert "Left out\n\nNothing." not in short and "Because" not in short

@@ -161,3 +161,16 @@ def test_evidence_that_names_nothing(repository, journal):
     swap(repository)
     with pytest.raises(InvalidInputError, match="must be a commit or a suggestion's key"):
         journal.add("decision", "Go async", evidence="--all")
+
+
+def test_redacting_clears_what_is_remembered_of_the_history(repository, journal):
+    swap(repository)
+    journal.accept_all(keys(repository))
+
+    def holders():
+        caches = (*repository.glob(".git/arx/*"), *repository.glob(".arx/**/*"))
+        return [path for path in caches if path.is_file() and b"has to be async" in path.read_bytes()]
+
+    assert any(".git" in path.parts for path in holders())
+    journal.redact("has to be async")
+    assert not holders()
