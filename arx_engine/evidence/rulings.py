@@ -109,11 +109,14 @@ _BAN = rf"""(?ix)
     (?: \s(?:in|under|inside)\s(?:`[^`]+/[^`]*`|this\s\w+) )?
     (?= $ | \s?[.;:,(—–!] | \s(?:-+|because|since|as|instead)\s )  # And nothing that narrows it.
 """
-_EXCEPTION = any_of("unless, except*, only if, only when, only for, is fine, is ok, is allowed, is acceptable")
+_EXCEPTION = any_of(
+    "unless, except*, allowed only, allowed in, only if, only when, only for, is fine, is ok, is allowed, is acceptable"
+)
+_ALSO_A_VERB = any_of("bundle, go, just, make, mix")
 _CONDITION = any_of("when, if, for, in, on, while, during, before, after")
 _PLACE = r"""(?ix)
     \b(?:in|under|inside|within|outside|edit|modify) (?:\s(?:the|any|of|files?|code|in|under))* \s
-    `([\w.@*-]*/[\w./@*-]*)`
+    (?: `[\w.@*-]*/[\w./@*-]*` (?:,?\s(?:and|or)\s|,\s)? )+
 """
 _CALL = r"(\.?\w[\w.:]*!?\()\)?|\w+(?:\.|::)[\w.:]+(?<!\.md|\.py|\.[jt]s|\.rs|\.go)(?<!\.json|\.lock|\.toml)|\w+!"
 
@@ -160,9 +163,14 @@ def named_places(sentence: str) -> list[str]:
     clause = re.split(r"[;:—–]| - |\. ", sentence + " ")[0]
     if not has(_FORBIDS, _without_code(clause)):
         return []
-    exception = re.search(any_of("except, outside, other than, but, unless"), clause, re.IGNORECASE)
-    places = re.finditer(_PLACE, clause)
-    return ["!" * bool(exception and exception.start() <= place.start()) + place[1] for place in places]
+    exception = re.search(
+        any_of("except, outside, other than, but, unless, (?<!not )allowed, fine, ok"), clause, re.IGNORECASE
+    )
+    return [
+        "!" * bool(exception and exception.start() <= places.start()) + place
+        for places in re.finditer(_PLACE, clause)
+        for place in re.findall(_CODE, places[0])
+    ]
 
 
 def plain_rules(sentence: str, whole: str, packages: Container[str]) -> Iterator[str]:
@@ -171,12 +179,13 @@ def plain_rules(sentence: str, whole: str, packages: Container[str]) -> Iterator
         return
     # "Never use `requests`; use `httpx`" is about packages if the project depends on one of them.
     names = re.findall(r"(?i)(?:`|\buse )([\w@/.-]*\w)", whole)
-    is_of_packages = has(any_of("librar*, packages?, crates?, dependenc*"), sentence) or any(
+    is_of_packages = has(any_of("librar*, packages?, crates?, dependenc*"), _without_code(sentence)) or any(
         Package(name, "").identity in packages for name in names
     )
     for ban in re.finditer(_BAN, sentence):
         if not has(_CONDITION, _without_code(re.sub(_PLACE, "", sentence[: ban.start()]))):
             listed = re.findall(rf"{_CODE}|({_PROGRAM})", ban["names"])
+            listed = [name for name in listed if ban["verb"] or not has(_ALSO_A_VERB, name[1])]
             rules = (_rule((ban["verb"] or "").lower(), "".join(name).strip(), is_of_packages) for name in listed)
             # To prefer one call or command to another forbids nothing, but of two packages one is to go.
             yield from (rule for rule in rules if rule and (not ban["other"] or rule.startswith("no-import")))

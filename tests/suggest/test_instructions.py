@@ -87,6 +87,8 @@ Use `npm ci` to install. Run `npm test` before you push, and make sure that the 
         ("Never call `console.log`.", ["forbids console.log"]),
         ("Don't use `eval()`.", ["forbids eval("]),
         ("Never use `any`.", []),
+        ("Server and client code should not mix.", []),
+        ("Use `globalThis`, never `global` (allowed only in `packages/`).", []),
         ("Never run `git push --force` on a shared branch.", []),
         ("Never run `pip install`, unless uv is missing.", []),
         ("In tests, never call `time.sleep`.", []),
@@ -200,3 +202,9 @@ def test_the_import_points_to_suggestions(project):
     for file in ("AGENTS.md", "rules/layers.mdc"):
         assert "instruction files are not imported; `arx suggest`" in arx(project, "import", file).stdout
     assert "Prices are whole pence" in titles(project)
+
+
+def test_the_places_where_something_is_allowed_are_left_out(project):
+    write(project, {"AGENTS.md": "- No top-level `await` in `src/` or `lib/` (allowed in `test/`, `docs/`)."})
+    write(project, {f"{folder}/a.js": "" for folder in ("src", "lib", "test", "docs")})
+    assert [one.paths for one in suggested(project)] == [["src/", "lib/", "!test/", "!docs/"]]
