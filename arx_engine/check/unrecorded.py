@@ -9,7 +9,7 @@ from arx_engine.check.findings import Finding, quoted
 from arx_engine.evidence.change import in_uncommitted, own_manifests, read_edits
 from arx_engine.evidence.commits import suggestions_in
 from arx_engine.evidence.known import still_open
-from arx_engine.evidence.manifests import packages_of
+from arx_engine.evidence.manifests import packages_of, with_scopes
 from arx_engine.evidence.messages import plain_subject
 from arx_engine.evidence.reverts import revert_of
 from arx_engine.evidence.suggestion import Suggestion
@@ -27,7 +27,7 @@ def unrecorded(workspace: Workspace, snapshot: Snapshot, diff: Diff) -> Iterator
     root = workspace.root
     found = [*_in_commits(root, diff), *_not_committed(root, diff)]
     edits = read_edits(root, own_manifests(diff.files))
-    dropped = {id for edit in edits for id in packages_of(edit.old).keys() - packages_of(edit.new).keys()}
+    dropped = {id for edit in edits for id in with_scopes(packages_of(edit.old)) - with_scopes(packages_of(edit.new))}
     # A later commit of the change may have taken a swap back.
     made = {one.key: one for one in found if one.kind == "revert" or (one.packages[1:] and one.packages[0] in dropped)}
     for one in still_open(workspace, snapshot, made.values())[:_MOST_NOTES]:

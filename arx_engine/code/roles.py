@@ -20,9 +20,9 @@ _INSTRUCTION_FILES = r"""(?x) (?:^|/) (?:
   | \.github/(?:copilot-instructions|instructions/.+\.instructions)\.md
 )$"""
 _NOT_THE_PROJECTS_OWN = r"""(?ix) (?:^|/) (?:
-    node_modules | vendor(?:ed)? | third.?party | _*(?:fixtures?|testdata|snapshots?)_* | templates?(?:-[^/]*)?
+    node_modules | vendor(?:ed)? | third.?party | _*(?:fixtures?|testdata|snapshots)_* | templates?(?:-[^/]*)?
   | examples? | playgrounds? | samples? | demos? | _static | tests?/(?:[^/]+/)*(?:packages|workspaces|data|projects)
-)/"""
+)/ | (?:^|/) tests?/.+/[^/]+\.(?:json|toml|mod)$"""
 
 
 def is_manifest(path: str) -> bool:

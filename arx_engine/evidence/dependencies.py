@@ -14,7 +14,7 @@ from typing import NamedTuple
 from arx_engine.code.packages import Package
 from arx_engine.code.roles import is_manifest
 from arx_engine.code.source import Source
-from arx_engine.evidence.manifests import Packages, ecosystem_of, folder_of, own_identity, packages_of
+from arx_engine.evidence.manifests import Packages, ecosystem_of, folder_of, own_identity, packages_of, with_scopes
 from arx_engine.evidence.mentions import COMMON_PARTS, COMPARES, REPLACES, SWAPS, Said, mention, stated_swaps
 from arx_engine.evidence.messages import Message
 from arx_engine.evidence.suggestion import Suggestion, make_key, quotation
@@ -29,6 +29,7 @@ _MOST_NAMES = 60
 _MOST_FOLDERS = 3
 _MOST_REPLACED = 4
 _REMOVAL_WEIGHT = 44
+_STATED = 68
 
 Pair = tuple[str, str]
 """The name of a package that went, and that of the one in its place."""
@@ -57,18 +58,28 @@ def changed_dependencies(
         olds = [name for id, name in before.items() if id not in after and id not in moved]
         news = [name for id, name in after.items() if id not in before and id not in moved]
         if before and 0 < len(olds) + len(news) <= _MOST_NAMES:
-            pairs = _Matcher(olds, news, said, partial(_within, folder_of(manifest), code)).pairs(
-                list(before.values()), sorted((after | gained).values())
-            )
+            sides = [*olds, *_whole_scopes(olds, after)], [*news, *_whole_scopes(news, before)]
+            matcher = _Matcher(*sides, said, partial(_within, folder_of(manifest), code))
+            pairs = matcher.pairs(list(before.values()), sorted((after | gained).values()))
             for pair, weight in pairs.items():
                 found[pair].append((weight, manifest))
             for old in filter(said.gives_a_reason_to_remove, olds):
                 found[old,].append((_REMOVAL_WEIGHT, manifest))
     swapped = {names[0] for names in found if names[1:]}
+    stated = {name for names, places in found.items() if max(places)[0] >= _STATED for name in names}
     for names, places in sorted(found.items()):
-        old, *new = names
-        if not (_is_renaming(old, new[0], said) if new else old in swapped):
-            yield _suggestion(names, max(places)[0], [manifest for _, manifest in places], said)
+        (old, *new), weight = names, max(places)[0]
+        # What the message says of a package holds in every folder.
+        if weight < _STATED and not stated.isdisjoint(names):
+            continue
+        if not (_is_renaming(old, new[0], said) if new else any(_belongs_to(old, head) for head in swapped)):
+            yield _suggestion(names, weight, [manifest for _, manifest in places], said)
+
+
+def _whole_scopes(names: Sequence[str], other_side: Packages) -> list[str]:
+    """Return each npm scope, such as `@radix-ui`, of which several packages come or go together and none stays."""
+    scopes = Counter(name.partition("/")[0] for name in _heads(names) if name.startswith("@"))
+    return [scope for scope, count in scopes.items() if count > 1 and scope not in with_scopes(other_side)]
 
 
 def _within(folder: str, code: Callable[[], Sequence[Edit]]) -> list[Edit]:
@@ -121,9 +132,9 @@ class _Matcher:
     def pairs(self, before: Sequence[str], after: Sequence[str]) -> dict[Pair, int]:
         """Try each sign of a swap, the surest first, on the packages that are not paired yet. Weigh each pair."""
         said = self._said
-        found = self._take(stated_swaps(said.shortest_first, self._olds, self._news), 70)
+        found = self._take(stated_swaps(said.shortest_first, self._olds, self._news), _STATED + 2)
         # A swap may take two commits, so one side of it need not change here.
-        found |= self._take(stated_swaps([said.subject], self._olds, after), 68)
+        found |= self._take(stated_swaps([said.subject], self._olds, after), _STATED)
         # In one file, two packages may well come and go by chance, unless nothing else does.
         by_use = partial(self._by_use, 2 if self._olds[1:] or self._news[1:] else 1)
         signs = (self._by_subject, 66), (self._by_name, 40), (by_use, 56), (self._by_use, 42), (self._alone, 50)
@@ -131,8 +142,8 @@ class _Matcher:
             if self._olds and self._news:
                 found |= self._take(sign(), weight)
         found |= self._take(stated_swaps(said.outright, self._olds, after), 56)
-        found |= self._take(self._onto(after), 56)
         kept = [name for name in before if name in after]
+        found |= self._take(self._onto(kept), 56)
         found |= self._take(stated_swaps([said.subject, *said.outright], kept, self._news), 56)
         if news := [name for name in self._news if said.headlines(name, REPLACES)]:
             found |= self._take(_Matcher(kept, news, said, self._code)._by_use(), 56)
@@ -167,10 +178,10 @@ class _Matcher:
         if old and new:
             yield old, new
 
-    def _onto(self, after: Sequence[str]) -> Iterator[Pair]:
-        """Pair by "Migrate to X", where X was a dependency already."""
+    def _onto(self, kept: Sequence[str]) -> Iterator[Pair]:
+        """Pair by "Migrate to X", where X may have been a dependency already."""
         if old := self._only(self._olds):
-            yield from ((old, new) for new in after if self._said.moves_to(new))
+            yield from ((old, new) for new in (*self._news, *kept) if self._said.moves_to(new))
 
     def _by_name(self) -> Iterator[Pair]:
         """Pair a package with its fork, or with itself under a new name."""
@@ -232,19 +243,22 @@ def _is_used(name: str, file: Source | None) -> bool:
 
 
 def _are_alike(old: str, new: str) -> bool:
-    """Tell whether two names seem to be of one lineage. If only a number differs, that is a new version."""
+    """Tell whether two names seem to be of one lineage."""
     ours, theirs = (posixpath.basename(name).lower() for name in (old, new))
     parts = [set(re.findall(r"[a-z]{2,}", name)) - COMMON_PARTS for name in (ours, theirs)]
     shared = parts[0] & parts[1]
     shorter, longer = sorted((ours, theirs), key=len)
     is_within = _belongs_to(shorter, longer) or (len(shorter) > 7 and shorter in longer) or parts[0] == parts[1]
-    return all(parts) and (is_within or len(shared) > 1) and re.sub(r"\d", "", old) != re.sub(r"\d", "", new)
+    return all(parts) and (is_within or len(shared) > 1)
 
 
 def _is_renaming(old: str, new: str, said: Said) -> bool:
     """Tell whether a package has only moved: within its owner's names, or in the course of an upgrade."""
     owners = [name.split("/")[-2:-1] for name in (old, new)]
-    if has(COMPARES, said.subject) and owners[0] != owners[1]:
+    is_replaced = has(COMPARES, said.subject) or any(map(mention(old).search, said.outright))
+    if re.sub(r"\d+", "0", old) == re.sub(r"\d+", "0", new) or (said.headlines(old, _UPKEEP) and not is_replaced):
+        return True
+    if is_replaced and owners[0] != owners[1]:
         return False
     is_same_name = posixpath.basename(old) == posixpath.basename(new)
     is_upkeep = has(_UPKEEP, said.subject)

@@ -20,6 +20,11 @@ def packages_of(manifest: Source | None) -> Packages:
     return {package.identity: package.unversioned for package in listed if not package.name.startswith("@types/")}
 
 
+def with_scopes(ids: Collection[str]) -> set[str]:
+    """Add the npm scope of each package that has one, since a swap may be of a whole scope."""
+    return {*ids, *(id.partition("/")[0] for id in ids if id.startswith("@"))}
+
+
 def own_identity(manifest: Source) -> str | None:
     package = own_package(manifest)
     return package and package.identity
@@ -53,7 +58,7 @@ class Manifests:
         self._own = own
         self._by_folder: defaultdict[str, set[str]] = defaultdict(set)
         for path, ids in packages.items():
-            self._by_folder[folder_of(path)].update(ids)
+            self._by_folder[folder_of(path)].update(with_scopes(ids))
         self.everywhere: set[str] = set().union(*self._by_folder.values())
 
     def standing(self, change: Suggestion) -> Suggestion | None:

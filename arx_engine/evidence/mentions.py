@@ -25,7 +25,7 @@ _REMOVES = any_of(
 _OUTRIGHT = any_of("replace, replaces, replaced, replacing, in favou?r of, switch* from, migrat* from")
 _ONLY_TIDIES = any_of(
     """unused, unneeded, redundant, no longer used, no longer needed, no longer necessary, no longer required, not used,
-    not needed, never used, isn't used, don't use, don't need, only used in, not important"""
+    not needed, never used, isn't used, don't use, don't need, only used in, not important, pin"""
 )
 _FEWEST_REASON_WORDS = 4
 _SENTENCE_CHARS = 400
@@ -38,6 +38,7 @@ def _linking(words: str, before: int, after: int) -> str:
 
 
 _OLD_THEN_NEW = _linking(any_of("with, by, to, for, use, using, in favou?r of") + "|->|→|=>", 4, 2)
+_OF_ANOTHER = rf"\band {REPLACES} (?!it\b|them\b)\S+ (?:with|by|to) "
 _NEW_THEN_OLD = _linking(any_of("instead of, rather than, in place of, over, from, replac*, not"), 5, 3)
 
 
@@ -45,7 +46,7 @@ _NEW_THEN_OLD = _linking(any_of("instead of, rather than, in place of, over, fro
 def mention(name: str) -> re.Pattern[str]:
     """Make a pattern for the ways in which people write a package's name: whole, or by its telling part."""
     steps = re.split(r"[/:]", name.removeprefix("@"))
-    last = steps[-1] if steps[-1].lower() not in COMMON_PARTS else steps[-2:][0]
+    last = next((step for step in reversed(steps[-2:]) if step.lower() not in COMMON_PARTS), name.lstrip("@"))
     short = re.sub(r"(?i)^(?:go|node|python|rust)-|[-.](?:go|js|py|rs|binary)$", "", last)
     forms = [r"[-_./ ]?".join(map(re.escape, re.split(r"[-_./]", form))) for form in (name.lstrip("@"), last, short)]
     # A package may be called `which` or `either`, but then people set its name as code.
@@ -82,9 +83,9 @@ class Said:
         return any(mention(name).search(sentence) and mention(other).search(sentence) for sentence in self.sentences)
 
     def headlines(self, name: str, verbs: str) -> bool:
-        """Tell whether the subject names a package after one of these verbs."""
+        """Tell whether the subject names a package after one of these verbs, or as in "X migration"."""
         verb = re.search(verbs, self.subject, re.IGNORECASE)
-        return bool(verb and mention(name).search(self.subject, verb.start()))
+        return bool(verb and mention(name).search(self.subject, 0 if verb[0].endswith("ion") else verb.start()))
 
     def first_headlined(self, names: Iterable[str]) -> list[str]:
         """Return the one of these packages that the subject names first as part of a swap, if any."""
@@ -144,13 +145,15 @@ def stated_swaps(said: Iterable[str], olds: Collection[str], news: Collection[st
         stated = []
         for (old, at_old), (new, at_new) in product(*sides):
             if at_old.end() <= at_new.start():
-                is_stated = has(_OLD_THEN_NEW, sentence[at_old.end() : at_new.start()])
+                between = sentence[at_old.end() : at_new.start()]
+                is_stated = has(_OLD_THEN_NEW, between) and not has(_OF_ANOTHER, between)
             else:
                 is_stated = has(_NEW_THEN_OLD, sentence[at_new.end() : at_old.start()])
             if is_stated and old != new:
                 stated.append((old, new))
         # "From A and B to C and D" goes in order.
         in_order = [list(dict.fromkeys(name for name, _ in side)) for side in sides]
+        in_order[1] = [name for name in in_order[1] if any(name == new for _, new in stated)]
         is_in_order = stated and len(in_order[0]) == len(in_order[1]) and set(in_order[0]).isdisjoint(in_order[1])
         yield from zip(*in_order, strict=True) if is_in_order else stated
 

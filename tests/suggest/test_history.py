@@ -33,6 +33,7 @@ def test_a_swap_quotes_its_reasons_and_gives_a_rule(repository, monkeypatch):
         ("requirements.txt", "PyYAML", "ruamel.yaml", "Use ruamel.yaml instead of PyYAML"),
         ("pyproject.toml", "flake8", "ruff", "chore(lint): flake8 -> ruff"),
         ("package.json", "jest", "vitest", "test: migrate to Vitest"),
+        ("package.json", "mobx", "@tanstack/react-query", "feat: react query migration"),
         ("package.json", "moment", "date-fns", "Drop moment in favour of date-fns"),
         ("Cargo.toml", "chrono", "jiff", "switch to jiff from chrono"),
         ("Cargo.toml", "chrono", "jiff", "Get time zones right\n\nchrono has no zone database, and jiff has one."),
@@ -114,6 +115,37 @@ def test_one_package_in_place_of_several(repository):
     change(repository, "Move from eslint and prettier to oxlint and oxfmt", manifest("ruff oxfmt oxlint"))
     pairs = ("oxlint eslint", "oxfmt prettier", "ruff black", "ruff flake8")
     assert set(titles(repository)) == {"Use {} instead of {}".format(*pair.split()) for pair in pairs}
+
+
+def test_a_whole_scope_is_one_swap(repository):
+    change(repository, "Begin", manifest("@radix-ui/dialog @radix-ui/select vue", "package.json"))
+    change(repository, "Migrate the primitives to Base UI", manifest("@base-ui/react vue", "package.json"))
+    found = [(one.title, one.rules) for one in suggested(repository)]
+    assert found == [("Use @base-ui/react instead of @radix-ui", ["no-import @radix-ui"])]
+    write(repository, manifest("@base-ui/react @radix-ui/select vue", "package.json"))
+    assert titles(repository) == []
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("package.json", "react-is-18", "react-is-19", "Replace react-is-18 with react-is-19"),
+        ("Cargo.toml", "mea", "asyncband", "Upgrade mea to asyncband\n\nIt is now asyncband, not mea."),
+        ("test/unit/package.json", "axios", "http-client", "Replace axios with http-client"),
+        ("requirements.txt", "pygments", "", "Remove pygments pin\n\nThe new release mends what it was for."),
+    ],
+)
+def test_upkeep_and_test_data_give_none(repository, file, old, new, message):
+    change(repository, "Begin", manifest(f"{old} kept", file))
+    change(repository, message, manifest(f"{new} kept", file))
+    assert titles(repository) == []
+
+
+def test_what_a_message_says_holds_in_every_folder(repository):
+    change(repository, "Begin", manifest("picocolors", "a/package.json"), manifest("pretty-format", "b/package.json"))
+    after = (manifest("tinyrainbow", f"{folder}/package.json") for folder in "ab")
+    change(repository, "Inline pretty-format and replace picocolors with tinyrainbow", *after)
+    assert titles(repository) == ["Use tinyrainbow instead of picocolors"]
 
 
 def test_a_swap_that_only_its_merge_tells_of(repository):
