@@ -1,7 +1,7 @@
 """Dependencies that a change swaps, or removes for a stated reason.
 
-Packages come and go together for no common cause all the time. So two make a swap only if the message says so, or the
-code uses one where it used the other, or their names show that one continues the other.
+Packages come and go together for no common cause all the time. So two make a swap only if the message says so, the
+code uses one where it used the other, they are known to do one job, or their names show that one continues the other.
 """
 
 import posixpath
@@ -14,6 +14,7 @@ from typing import NamedTuple
 from arx_engine.code.packages import Package
 from arx_engine.code.roles import is_manifest
 from arx_engine.code.source import Source
+from arx_engine.evidence.jobs import rivals_of, short_name
 from arx_engine.evidence.manifests import Packages, ecosystem_of, folder_of, own_identity, packages_of, with_scopes
 from arx_engine.evidence.mentions import COMMON_PARTS, COMPARES, REPLACES, SWAPS, Said, mention, stated_swaps
 from arx_engine.evidence.messages import Message
@@ -27,7 +28,6 @@ _RUNS_TOOLS = r"(?i)(?:\.(?:ya?ml|sh|toml|ini|cfg)|makefile|justfile)$"
 _UPKEEP = any_of("updat*, upgrad*, bump*, renam*, typo, import paths?")
 _MOST_NAMES = 60
 _MOST_FOLDERS = 3
-_MOST_REPLACED = 4
 _REMOVAL_WEIGHT = 44
 _STATED = 68
 
@@ -135,15 +135,18 @@ class _Matcher:
         found = self._take(stated_swaps(said.shortest_first, self._olds, self._news), _STATED + 2)
         # A swap may take two commits, so one side of it need not change here.
         found |= self._take(stated_swaps([said.subject], self._olds, after), _STATED)
-        # In one file, two packages may well come and go by chance, unless nothing else does.
-        by_use = partial(self._by_use, 2 if self._olds[1:] or self._news[1:] else 1)
-        signs = (self._by_subject, 66), (self._by_name, 40), (by_use, 56), (self._by_use, 42), (self._alone, 50)
-        for sign, weight in signs:
-            if self._olds and self._news:
-                found |= self._take(sign(), weight)
+        fewest_files = 2 if self._olds[1:] or self._news[1:] else 1
+        found |= self._take(self._by_job(self._news), 66)
+        found |= self._take(self._by_subject(), 66)
+        found |= self._take(self._by_name(), 40)
+        # In one file, two packages may well come and go by chance: unless nothing else does, that is a weak sign.
+        found |= self._take(self._by_use(fewest_files), 56)
+        found = found or self._take(self._by_use(), 42)
+        found |= self._take(self._alone(), 50)
         found |= self._take(stated_swaps(said.outright, self._olds, after), 56)
         kept = [name for name in before if name in after]
         found |= self._take(self._onto(kept), 56)
+        found |= self._take(self._by_job([name for name in kept if said.headlines(name, SWAPS)]), 56)
         found |= self._take(stated_swaps([said.subject, *said.outright], kept, self._news), 56)
         if news := [name for name in self._news if said.headlines(name, REPLACES)]:
             found |= self._take(_Matcher(kept, news, said, self._code)._by_use(), 56)
@@ -162,15 +165,18 @@ class _Matcher:
         heads = _heads([name for name in used if beside and self._said.names_together(name, beside)] or used)
         return heads[0] if len(heads) == 1 else None
 
+    def _by_job(self, news: Sequence[str]) -> Iterator[Pair]:
+        """Pair a well-known package with the only one of these that does its job."""
+        for old in self._olds:
+            rivals = [new for new in news if short_name(new) in rivals_of(old)]
+            if len(rivals) == 1:
+                yield old, rivals[0]
+
     def _by_subject(self) -> Iterator[Pair]:
         """Pair by "Switch to X" or "Replace Y", if there is only one package that it can mean on the other side."""
         said = self._said
         new = self._only([name for name in self._news if said.headlines(name, SWAPS)])
         old = self._only([name for name in self._olds if said.headlines(name, REPLACES)])
-        olds = [name for name in _heads(self._olds) if not said.calls_unused(name)]
-        if new and self._news == [new] and said.moves_to(new) and len(olds) <= _MOST_REPLACED:
-            yield from ((name, new) for name in [one for one in olds if _are_alike(one, new)] or olds)
-            return
         if new:
             old = self._only(self._olds, beside=new)
         elif old and not said.names_a_successor(old):
@@ -192,6 +198,8 @@ class _Matcher:
 
     def _by_use(self, fewest_files: int = 1) -> Iterator[Pair]:
         """Pair two packages if most files that stop using the one begin to use the other, and the other way round."""
+        if not (self._olds and self._news):
+            return
         files = Counter(name for dropped, taken_up in self._uses for name in (*dropped, *taken_up))
         uses = ((olds, self._said.first_headlined(news) or news) for olds, news in self._uses)
         together = Counter((olds[0], news[0]) for olds, news in uses if len(olds) == len(news) == 1)
@@ -204,7 +212,7 @@ class _Matcher:
     def _alone(self) -> Iterator[Pair]:
         """Pair one for one, if there is no message yet or it compares the two, unless they serve different files."""
         olds, news, said = _heads(self._olds), _heads(self._news), self._said
-        if olds[1:] or news[1:] or said.calls_unused(olds[0]):
+        if not len(olds) == len(news) == 1 or said.calls_unused(olds[0]):
             return
         are_compared = any(all(mention(name).search(text) for name in olds + news) for text in said.reasons(olds))
         if are_compared or not said.subject:

@@ -47,8 +47,9 @@ def mention(name: str) -> re.Pattern[str]:
     """Make a pattern for the ways in which people write a package's name: whole, or by its telling part."""
     steps = re.split(r"[/:]", name.removeprefix("@"))
     last = next((step for step in reversed(steps[-2:]) if step.lower() not in COMMON_PARTS), name.lstrip("@"))
-    short = re.sub(r"(?i)^(?:go|node|python|rust)-|[-.](?:go|js|py|rs|binary)$", "", last)
-    forms = [r"[-_./ ]?".join(map(re.escape, re.split(r"[-_./]", form))) for form in (name.lstrip("@"), last, short)]
+    short = re.sub(r"(?i)^(?:go|node|python|rust)-|[-.](?:go|js|py|rs|binary|orm|css)$", "", last)
+    spellings = name.lstrip("@"), "/".join(steps[-2:]), last, short
+    forms = [r"[-_./ ]?".join(map(re.escape, re.split(r"[-_./]", spelling))) for spelling in spellings]
     # A package may be called `which` or `either`, but then people set its name as code.
     pattern = rf"(?<=`){forms[0]}(?=`)" if short.lower() in STOP_WORDS else "|".join(forms)
     return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])", re.IGNORECASE)

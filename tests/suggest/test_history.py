@@ -37,6 +37,15 @@ def test_a_swap_quotes_its_reasons_and_gives_a_rule(repository, monkeypatch):
         ("package.json", "moment", "date-fns", "Drop moment in favour of date-fns"),
         ("Cargo.toml", "chrono", "jiff", "switch to jiff from chrono"),
         ("Cargo.toml", "chrono", "jiff", "Get time zones right\n\nchrono has no zone database, and jiff has one."),
+        ("Cargo.toml", "diesel", "sqlx", "Go async"),
+        ("requirements.txt", "PyYAML", "ruamel.yaml", "Update dependencies"),
+        ("go.mod", "github.com/gorilla/mux", "github.com/labstack/echo", "refactor: backend"),
+        (
+            "go.mod",
+            "github.com/anacrolix/torrent",
+            "github.com/bo/go-torrent",
+            "Swap anacrolix/torrent for bo/go-torrent",
+        ),
         ("go.mod", "github.com/sirupsen/logrus", "go.uber.org/zap", "log: replace logrus"),
         ("go.mod", "github.com/mattn/go-sqlite3", "github.com/ncruces/go-sqlite3", "Change the driver"),
     ],
@@ -48,11 +57,11 @@ def test_each_manifest_and_way_of_saying_it(repository, file, old, new, message)
 
 
 def test_the_code_tells_which_of_several_packages_replaced_which(repository):
-    change(repository, "Begin", manifest("requests six"), {"net.py": "import requests\n", "old.py": "import six\n"})
-    change(
-        repository, "Rework", manifest("httpx rich"), {"net.py": "import httpx\n", "old.py": "", "ui.py": "import rich"}
-    )
-    assert titles(repository) == [SWAP]
+    before = {"net.py": "import oldnet\n", "old.py": "import six\n"}
+    after = {"net.py": "import newnet\n", "old.py": "", "ui.py": "import rich"}
+    change(repository, "Begin", manifest("oldnet six"), before)
+    change(repository, "Rework", manifest("newnet rich"), after)
+    assert titles(repository) == ["Use newnet instead of oldnet"]
 
 
 @pytest.mark.parametrize(
