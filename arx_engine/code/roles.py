@@ -21,7 +21,8 @@ _INSTRUCTION_FILES = r"""(?x) (?:^|/) (?:
 )$"""
 _NOT_THE_PROJECTS_OWN = r"""(?ix) (?:^|/) (?:
     node_modules | vendor(?:ed)? | third.?party | _*(?:fixtures?|testdata|snapshots)_* | templates?(?:-[^/]*)?
-  | examples? | playgrounds? | samples? | demos? | _static | tests?/(?:[^/]+/)*(?:packages|workspaces|data|projects)
+  | examples? | playgrounds? | samples? | evals? | \.\w+/skills | demos? | _static
+  | tests?/(?:[^/]+/)*(?:packages|workspaces|data|projects)
 )/ | (?:^|/) tests?/.+/[^/]+\.(?:json|toml|mod)$"""
 
 

@@ -38,7 +38,7 @@ _SAYS_NO_TOPIC = any_of(
     """code, coding, general, other, important, critical, key, core, common, notes?, best, start, here, project, dev,
     development, implementation, quality, patterns?, gotchas, pitfalls, tips, requirements, instructions, working,
     misc*, reminders?, anti-?patterns?, avoid, don'?ts?, always, never, must, hard, basics?, additional, summary,
-    overview, writing, commands, add, one, specific"""
+    overview, writing, commands, repository, memory, info, add, one, specific"""
 )
 # What turns the items below it into their opposite.
 _NOT_TO_DO = any_of(
@@ -47,6 +47,8 @@ _NOT_TO_DO = any_of(
 )
 _NEGATES = rf"^\W*(?:you |we |things |what |patterns |common )?{_NOT_TO_DO}(?: patterns| practices| \(.*)?\W*$"
 _CONDITION = r"^" + any_of("when, if, for, in, before, after") + r".{0,70}:$"
+
+_LEADS_INTO_A_FOLDER = r"(?i)^(?:(?:all )?(?:code|files) |when \w+ing )?(?:in|under) `[^`]+`"
 
 _WITHDRAWN = any_of("no longer, obsolete, withdrawn, outdated, old rules, former rules, deprecated rules")
 # A rule that stands under such a heading is for some of the code, and we cannot say which.
@@ -95,7 +97,7 @@ def _least_weight(passage: Passage) -> int:
 def _ruling(passage: Passage) -> _Ruling | None:
     """Find the first sentence of a passage that rules."""
     said, least = passage.sentences, _least_weight(passage)
-    if rulings.weight_of(said[0]) < rulings.FORBIDDING:
+    if not rulings.forbids(said[0]):
         if has(_NEGATES, passage.lead):
             return _Ruling(f"{passage.lead.strip(': ')}: {said[0]}", rulings.FORBIDDING - 4, is_negated=True)
         if passage.text.startswith(("❌", "🚫", "⛔")):
@@ -153,8 +155,9 @@ def _topic(passage: Passage, title: str) -> str:
 
 
 def _places(file: Source, passage: Passage, sentence: str) -> list[str] | None:
-    """Return the paths to which a ruling or its headings limit it, or None if one of these does not exist."""
-    in_headings = [place for heading in passage.headings[1:] for place in re.findall(r"`([\w.@/-]+/)`", heading)]
+    """Return the paths to which a ruling or what stands above it limits it, or None if one does not exist."""
+    above = [*passage.headings[1:], *re.findall(_LEADS_INTO_A_FOLDER, passage.lead)]
+    in_headings = [place for text in above for place in re.findall(r"`([\w.@/-]+/)`", text)]
     places = []
     for named in rulings.named_places(sentence) or in_headings[-1:]:
         path = posixpath.join(_folder(file.path), named.removeprefix("!"))

@@ -27,9 +27,10 @@ _BUMP = (
     + r"|^v?\d+\.\d|^(?:updat|us)\w+ .{0,80}(?:\bv?\d+\.\d|\bv\d|\bdep(?:s|endenc\w+)\b|\block ?file)"
 )
 _NOT_PROSE = r"(?ms)<!--.*?(?:-->|\Z)|^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)|<details.*?(?:</details>|\Z)"
+_CHECKLIST = r"(?m)^[ \t]*+[-*] \[.\].*(?:\n.+)*+"
 _AFTER_THE_REASONS = r"(?im)^(?:#+ *|\*\*)" + any_of("test, tests, testing, checklist, validation, verification")
 _BOILERPLATE = r"""(?ix) \s*+ (?:
-    \#{1,6}\s | [-=*_]{3,}\s*$ | [-*]\s\[.\] | \| | !\[ | <                     # a template
+    \#{1,6}\s | [-=*_]{3,}\s*$ | \| | !\[ | <                                   # a template
   | \W*(?:generated|made)\swith\b | \(cherry.picked | /?cc\b                    # a signature
   | [\w-]+-(?:by|id|on|to|url|session): | (?:refs?|see|issues?|prs?|ticket):    # a trailer
   | (?:[-*]\s)? (?:(?:fix|close|resolve|ref|see|part\sof|related(?:\sto)?)\w*:?\s*)?
@@ -72,7 +73,7 @@ class Message:
     @lazy
     def paragraphs(self) -> list[str]:
         """What its author wrote below the subject, without trailers, code, or what is left of a template."""
-        body = re.split(_AFTER_THE_REASONS, re.sub(_NOT_PROSE, "", self.body))[0]
+        body = re.split(_AFTER_THE_REASONS, re.sub(_CHECKLIST, "", re.sub(_NOT_PROSE, "", self.body)))[0]
         kept = "\n".join("" if re.match(_BOILERPLATE, line) else line.rstrip() for line in body.split("\n"))
         # A squashed branch lists the subject of each of its commits.
         return [part for part in re.split(r"\n{2,}", kept.strip()) if part and not re.fullmatch(r"\* .*", part)]

@@ -9,6 +9,8 @@ from arx_engine.evidence.wording import any_of, sentences
 
 _SENTENCE_CHARS = 600
 _UNSAID = r"(?s)<!--.*?(?:-->|\Z)|(?<!~)~~(?!~)(?:[^~\n]|\n(?!\n)){1,1000}+~~"
+# As in <code_style>, but not HTML or a component.
+_SECTION_TAG = r"(?m)^<(?!/?(?:details>|div>|p>|br>|[A-Z][a-z]))(?:/[\w-]+|([\w-]+))>[ \t\r]*$"
 _MARKUP = r"""(?x)
     (`[^`]*+`)                                  # Code stays as it is.
   | !?\[([^\]]{0,200}+)\]\([^)]{0,500}+\)       # Of a link, the label stays.
@@ -56,7 +58,8 @@ class Passage(NamedTuple):
 
 def passages(text: str) -> Iterator[Passage]:
     """Leave out code, comments, and what is struck through."""
-    tokens = BLOCKS.parse(re.sub(_UNSAID, lambda unsaid: "\n" * unsaid[0].count("\n"), text))
+    said = re.sub(_UNSAID, lambda unsaid: "\n" * unsaid[0].count("\n"), text)
+    tokens = BLOCKS.parse(re.sub(_SECTION_TAG, lambda tag: "## " + (tag[1] or "").replace("_", " ").capitalize(), said))
     headings: tuple[str, ...] = ()
     lists: list[List] = []
     before = ""

@@ -28,11 +28,13 @@ _IMPERATIVE = any_of(
 )
 _CLAUSE = r"(?:^\W*+|[,:;(—–] *+| -+ |\b(?:and|but|so|then|please) )(?:you |we )?"
 _NOT = any_of("never, do not, don't, must not, mustn't, must never, should not, shouldn't, should never")
+# "Never mind" forbids nothing, and "never deletes" describes.
+_NO_DEED = any_of("forget, worry, mind, hesitate, need, be afraid, cancel, have to, [a-z]+[^aisu ]s")
 
 # Each kind of wording, the firmest first.
 _FORBIDS = "|".join(
     (
-        rf"{_CLAUSE}{_NOT} (?!{any_of('forget, worry, mind, hesitate, need, be afraid, cancel, have to')})",
+        rf"{_CLAUSE}{_NOT} (?!{_NO_DEED})",
         any_of("must not, must never, should not, should never, shall not, is forbidden, are forbidden, is banned"),
         r"\b(?:is|are) (?:prohibited|not allowed)\b|^\W*(?:forbidden|banned|prohibited)\b",
         r"(?:^\W*|^[^.:]{1,40}: )no (?!need|longer|matter|one\b|.{0,40}\b(?:required|needed|necessary)\b)[\w`]",
@@ -113,6 +115,7 @@ _EXCEPTION = any_of(
     "unless, except*, allowed only, allowed in, only if, only when, only for, is fine, is ok, is allowed, is acceptable"
 )
 _ALSO_A_VERB = any_of("bundle, go, just, make, mix")
+_ANYONE = rf"{_CLAUSE}(?:(?:new )?code |agents )? *$"
 _CONDITION = any_of("when, if, for, in, on, while, during, before, after")
 _PLACE = r"""(?ix)
     \b(?:in|under|inside|within|outside|edit|modify) (?:\s(?:the|any|of|files?|code|in|under))* \s
@@ -134,6 +137,10 @@ def weight_of(sentence: str) -> int:
     # How to build is no decision, but which tool never to build with is one.
     is_other = is_step or (weight < 46 and has(_DESCRIBES, sentence))
     return 0 if is_other and weight < FORBIDDING else weight
+
+
+def forbids(sentence: str) -> bool:
+    return has(_FORBIDS, _without_code(sentence))
 
 
 def merit(sentence: str, whole: str) -> int:
@@ -161,7 +168,7 @@ def _without_code(sentence: str) -> str:
 def named_places(sentence: str) -> list[str]:
     """Return the paths in which a prohibition holds, as in "Never log in `till/`", and after `!` those it excepts."""
     clause = re.split(r"[;:—–]| - |\. ", sentence + " ")[0]
-    if not has(_FORBIDS, _without_code(clause)):
+    if not forbids(clause):
         return []
     exception = re.search(
         any_of("except, outside, other than, but, unless, (?<!not )allowed, fine, ok"), clause, re.IGNORECASE
@@ -183,7 +190,10 @@ def plain_rules(sentence: str, whole: str, packages: Container[str]) -> Iterator
         Package(name, "").identity in packages for name in names
     )
     for ban in re.finditer(_BAN, sentence):
-        if not has(_CONDITION, _without_code(re.sub(_PLACE, "", sentence[: ban.start()]))):
+        before = _without_code(re.sub(_PLACE, "", sentence[: ban.start()]))
+        # "Handlers must not call it" leaves other code free to.
+        is_for_all = has(_ANYONE, before) or not has("^must|^should", ban[0])
+        if is_for_all and not has(_CONDITION, before):
             listed = re.findall(rf"{_CODE}|({_PROGRAM})", ban["names"])
             listed = [name for name in listed if ban["verb"] or not has(_ALSO_A_VERB, name[1])]
             rules = (_rule((ban["verb"] or "").lower(), "".join(name).strip(), is_of_packages) for name in listed)

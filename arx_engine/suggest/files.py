@@ -48,7 +48,8 @@ def from_records(repository: Repository, imported: Collection[str]) -> Iterator[
             places[path[: found.end()]].append(path)
     stamps = {place: repository.stamps(paths) for place, paths in places.items()}
     for place, titles in repository.for_each("records", stamps, partial(_titles, repository)).items():
-        if new := sorted(titles.keys() - imported):
+        # One file with one record is more often a page about decisions than a log of them.
+        if (new := sorted(titles.keys() - imported)) and (len(titles) > 1 or places[place] != [place]):
             title = f"Import {counted(len(new), 'decision record')} from {clip(place, 120)}"
             body = quotation(titles[source] for source in new[:_TITLES_QUOTED])
             # A folder that was turned down stays so as it grows. In one that was imported, each new record is news.

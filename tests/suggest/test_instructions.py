@@ -87,6 +87,8 @@ Use `npm ci` to install. Run `npm test` before you push, and make sure that the 
         ("Never call `console.log`.", ["forbids console.log"]),
         ("Don't use `eval()`.", ["forbids eval("]),
         ("Never use `any`.", []),
+        ("Route handlers must not call `time.sleep`.", []),
+        ("You must not call `time.sleep`.", ["forbids time.sleep"]),
         ("Server and client code should not mix.", []),
         ("Use `globalThis`, never `global` (allowed only in `packages/`).", []),
         ("Never run `git push --force` on a shared branch.", []),
@@ -208,3 +210,26 @@ def test_the_places_where_something_is_allowed_are_left_out(project):
     write(project, {"AGENTS.md": "- No top-level `await` in `src/` or `lib/` (allowed in `test/`, `docs/`)."})
     write(project, {f"{folder}/a.js": "" for folder in ("src", "lib", "test", "docs")})
     assert [one.paths for one in suggested(project)] == [["src/", "lib/", "!test/", "!docs/"]]
+
+
+def test_what_stands_around_a_ruling_gives_its_sense(project):
+    text = """# Shop
+## Pricing
+<code_style>
+- Never nest a ternary.
+</code_style>
+
+Code in `web/` must run anywhere:
+
+- Don't read files.
+- ❌ A client for each call (use `shared()` instead)
+
+## Commands
+- Sync: `shop pull` (additive, never deletes yours).
+"""
+    write(project, {"AGENTS.md": text, "web/a.js": ""})
+    assert {one.title: one.paths for one in suggested(project)} == {
+        "Never nest a ternary": [],
+        "Don't read files": ["web/"],
+        "Avoid: A client for each call (use `shared()` instead)": ["web/"],
+    }
