@@ -136,7 +136,7 @@ class _Matcher:
         # A swap may take two commits, so one side of it need not change here.
         found |= self._take(stated_swaps([said.subject], self._olds, after), _STATED)
         fewest_files = 2 if self._olds[1:] or self._news[1:] else 1
-        found |= self._take(self._by_job(self._news), 66)
+        found |= self._take(self._by_job(self._news), 60)
         found |= self._take(self._by_subject(), 66)
         found |= self._take(self._by_name(), 40)
         # In one file, two packages may well come and go by chance: unless nothing else does, that is a weak sign.

@@ -66,7 +66,8 @@ class _Ruling(NamedTuple):
 
 def rulings_in(file: Source, packages: Container[str] = ()) -> Iterator[Suggestion]:
     """Yield one for each passage that has a ruling. `packages` are those that the project depends on."""
-    text = printable(without_secrets(file.text))
+    lines = without_secrets(file.text).replace("\N{NO-BREAK SPACE}", " ").split("\n")
+    text = printable("\n".join(map(str.rstrip, lines)))
     head, _ = split_front_matter(text)
     paths = _governed_paths(file.path, head)
     body = "\n" * head.count("\n") + text[len(head) :]

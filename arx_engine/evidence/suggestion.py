@@ -61,7 +61,8 @@ class Suggestion(NamedTuple):
         quoted = (" ".join(re.findall(r"(?m)^> (.*)", paragraph)) for paragraph in self.body.split("\n>\n"))
         title = bare_words(self.title)
         said = (sentence for paragraph in quoted for sentence in sentences(paragraph))
-        return " ".join(sentence for sentence in said if bare_words(sentence) not in title)
+        new = (sentence for sentence in said if bare_words(sentence) not in title)
+        return " ".join(sentence + "." * sentence[-1].isalnum() for sentence in new)
 
     @property
     def is_plain(self) -> bool:

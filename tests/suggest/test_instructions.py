@@ -206,6 +206,14 @@ def test_the_import_points_to_suggestions(project):
     assert "Prices are whole pence" in titles(project)
 
 
+def test_stray_spaces_change_nothing(project):
+    write(project, {"AGENTS.md": "--- \npaths: src/ \n--- \n-\u00a0Never log cards. \n-\u00a0Never store floats. \n"})
+    assert {one.title: one.paths for one in suggested(project)} == {
+        "Never log cards": ["src/"],
+        "Never store floats": ["src/"],
+    }
+
+
 def test_the_places_where_something_is_allowed_are_left_out(project):
     write(project, {"AGENTS.md": "- No top-level `await` in `src/` or `lib/` (allowed in `test/`, `docs/`)."})
     write(project, {f"{folder}/a.js": "" for folder in ("src", "lib", "test", "docs")})
