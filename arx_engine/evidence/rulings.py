@@ -121,7 +121,7 @@ _PLACE = r"""(?ix)
     \b(?:in|under|inside|within|outside|edit|modify) (?:\s(?:the|any|of|files?|code|in|under))* \s
     (?: `[\w.@*-]*/[\w./@*-]*` (?:,?\s(?:and|or)\s|,\s)? )+
 """
-_CALL = r"(\.?\w[\w.:]*!?\()\)?|\w+(?:\.|::)[\w.:]+(?<!\.md|\.py|\.[jt]s|\.rs|\.go)(?<!\.json|\.lock|\.toml)|\w+!"
+_CALL = r"(\.?\w[\w.:]*!?\()\)?|(?!\d)\w+(?:\.|::)[\w.:]+(?<!\.md|\.py|\.[jt]s|\.rs|\.go)(?<!\.json|\.lock|\.toml)|\w+!"
 
 
 def weight_of(sentence: str) -> int:
@@ -204,7 +204,10 @@ def plain_rules(sentence: str, whole: str, packages: Container[str]) -> Iterator
 def _rule(verb: str, name: str, is_of_packages: bool) -> str | None:
     if verb == "run" or (verb in ("use", "call", "") and re.match(rf"{_PROGRAM}(?: |$)", name)):
         return None if re.search(r"[<>*…]|\.\.\.", name) else f"no-command {name}"
-    if verb in ("import", "depend on") or (is_of_packages and re.fullmatch(r"@?[a-z][a-z\d_/-]+", name)):
+    is_a_function = re.fullmatch(r"[a-z]+[A-Z]\w*", name)
+    if (verb in ("import", "depend on") and not is_a_function) or (
+        is_of_packages and re.fullmatch(r"@?[a-z][a-z\d_/-]+", name)
+    ):
         return f"no-import {name}"
     call = re.fullmatch(_CALL, name) if verb in ("use", "call", "") else None
     return f"forbids {call[1] or name}" if call else None

@@ -25,19 +25,29 @@ def from_instructions(repository: Repository) -> Iterator[Suggestion]:
         from arx_engine.evidence.instructions import rulings_in  # Its parser is slow to load, and seldom needed.
 
         try:
-            data = text_bytes(os.path.join(repository.root, path), _LARGEST_INSTRUCTIONS_BYTES)
+            data = text_bytes(os.path.join(repository.root, targets[path]), _LARGEST_INSTRUCTIONS_BYTES)
         except OSError as error:
             return "it is over the limit of 1 MiB" if isinstance(error, disk.TooLargeError) else disk.cause(error)
-        return list(rulings_in(source_of(repository.root, data, path), repository.manifests.everywhere))
+        found = rulings_in(source_of(repository.root, data, path), repository.manifests.everywhere)
+        return [one._replace(source=targets[path]) for one in found]
 
     paths = sorted(filter(is_instruction_file, repository.files), key=lambda path: (path.count("/"), path))
+    targets = {path: _target(repository, path) for path in paths}
     packages = sorted(repository.manifests.everywhere) if paths else []
-    stamps = {path: (repository.stamps([path]), packages) for path in paths}
+    stamps = {path: (repository.stamps([targets[path]]), packages) for path in paths}
     for path, found in repository.for_each("instructions", stamps, read).items():
         if isinstance(found, str):
             repository.notes.append(f"{clip(path, 200)} was not read: {found}")
         else:
             yield from (Suggestion(*values) for values in found)
+
+
+def _target(repository: Repository, path: str) -> str:
+    """Follow a symbolic link, but only to another of the project's own files."""
+    if not os.path.islink(repository.root / path):
+        return path
+    target = os.path.realpath(repository.root / path).removeprefix(os.path.realpath(repository.root) + os.sep)
+    return next((file for file in repository.files if file == target.replace(os.sep, "/")), path)
 
 
 def from_records(repository: Repository, imported: Collection[str]) -> Iterator[Suggestion]:

@@ -89,6 +89,8 @@ Use `npm ci` to install. Run `npm test` before you push, and make sure that the 
         ("Never use `any`.", []),
         ("Route handlers must not call `time.sleep`.", []),
         ("You must not call `time.sleep`.", ["forbids time.sleep"]),
+        ("Go from `0.68.0` to `0.69.0`; never `0.68.1`.", []),
+        ("Do not import `idsWhere`.", []),
         ("Server and client code should not mix.", []),
         ("Use `globalThis`, never `global` (allowed only in `packages/`).", []),
         ("Never run `git push --force` on a shared branch.", []),
@@ -182,6 +184,16 @@ def test_what_is_not_the_projects_own_gives_none(repository, tmp_path):
     write(repository, {".gitignore": "GEMINI.md", ".cursor/rules/a.mdc": f"---\nglobs: ../../x\n---\n{ruling}"})
     write(repository, dict.fromkeys(["GEMINI.md", "vendor/a/AGENTS.md", "tests/fixtures/AGENTS.md"], ruling))
     assert titles(repository) == []
+
+
+@needs_links
+def test_a_link_to_a_file_of_the_project_is_followed(repository):
+    write(repository, {"docs/rules.md": "- Never log a card.", "notes.md": "- Never ask Bo.", ".gitignore": "notes.md"})
+    for name, target in {"AGENTS.md": "docs/rules.md", "CLAUDE.md": "AGENTS.md", "GEMINI.md": "notes.md"}.items():
+        (repository / name).symlink_to(target)
+    assert [(one.title, one.place, one.paths) for one in suggested(repository)] == [
+        ("Never log a card", "docs/rules.md:1", [])
+    ]
 
 
 def test_a_file_over_the_limit_is_named(project):
