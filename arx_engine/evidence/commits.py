@@ -116,15 +116,26 @@ def _worth_parsing(
     changed = b" ".join(word for sides in words.values() for side in sides for word in side)
     of_interest = _letters(changed + commit.message.encode(errors="replace"))
 
+    def edit(file: ChangedFile) -> Edit:
+        old, new = texts.get(file.old, b""), texts.get(file.new, b"")
+        if drops and file.path.endswith(".toml"):
+            old, new = _trimmed(old, new, of_interest), _trimmed(new, old, of_interest)
+        sides = (file.old, old), (file.new, new)
+        before, after = (source_of(root, data, file.path) if side else None for side, data in sides)
+        return Edit(before, after)
+
+    return [edit(file) for file in manifests if any(words[file])]
+
+
+def _trimmed(manifest: bytes, other_side: bytes, of_interest: bytes) -> bytes:
+    """Leave out the dependencies that both sides of a TOML file give on the very same line, unless they matter."""
+    same = set(other_side.split(b"\n"))
+
     def kept(line: re.Match[bytes]) -> bytes:
-        return line[0] if b"package" in line[0] or _letters(line[1] or line[2]) in of_interest else b""
+        matters = line[0] not in same or b"package" in line[0] or _letters(line[1] or line[2]) in of_interest
+        return line[0] if matters else b""
 
-    def side(path: str, blob: Blob | str | None) -> Any:
-        data = texts.get(blob, b"")
-        is_trimmed = drops and path.endswith(".toml")
-        return blob and source_of(root, re.sub(_ONE_LINE_DEPENDENCY, kept, data) if is_trimmed else data, path)
-
-    return [Edit(side(file.path, file.old), side(file.path, file.new)) for file in manifests if any(words[file])]
+    return re.sub(_ONE_LINE_DEPENDENCY, kept, manifest)
 
 
 def _letters(text: bytes) -> bytes:

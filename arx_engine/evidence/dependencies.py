@@ -167,8 +167,8 @@ class _Matcher:
 
     def _by_job(self, news: Sequence[str]) -> Iterator[Pair]:
         """Pair a well-known package with the only one of these that does its job."""
-        for old in self._olds:
-            rivals = [new for new in news if short_name(new) in rivals_of(old)]
+        for old in _heads(list(filter(rivals_of, self._olds))):
+            rivals = _heads([new for new in news if short_name(new) in rivals_of(old)])
             if len(rivals) == 1:
                 yield old, rivals[0]
 

@@ -27,7 +27,7 @@ celery rq dramatiq huey arq
 backoff retrying tenacity stamina
 appdirs platformdirs
 python-jose pyjwt joserfc
-sphinx mkdocs zensical
+sphinx mkdocs mkdocs-material zensical
 axios got ky node-fetch cross-fetch superagent request undici ofetch
 moment dayjs date-fns luxon
 lodash lodash-es underscore ramda es-toolkit remeda

@@ -12,7 +12,7 @@ from arx_engine.text.words import STOP_WORDS
 
 REPLACES = any_of("replac*, switch*, migrat*, swap*, mov(?:e|ed|ing), port, ported, convert*")
 COMPARES = rf"{REPLACES}|{any_of('instead of, rather than, in favou?r of')}|->|→"
-SWAPS = rf"{COMPARES}|{any_of('use, using, adopt*')}"
+SWAPS = rf"{COMPARES}|{any_of('uses?, using, adopt*')}"
 COMMON_PARTS = frozenset(
     """api cli client com config contrib core dev eslint github go golang gopkg in io js lib loader node org pkg plugin
     plugins preset py python react rollup rs rust sdk sys test tools ts types util utils vite vue webpack x""".split()
@@ -25,7 +25,8 @@ _REMOVES = any_of(
 _OUTRIGHT = any_of("replace, replaces, replaced, replacing, in favou?r of, switch* from, migrat* from")
 _ONLY_TIDIES = any_of(
     """unused, unneeded, redundant, no longer used, no longer needed, no longer necessary, no longer required, not used,
-    not needed, never used, isn't used, don't use, don't need, only used in, not important, pin"""
+    not needed, never used, isn't used, don't use, don't need, only used in, not important, pins?,
+    constraints?"""
 )
 _FEWEST_REASON_WORDS = 4
 _SENTENCE_CHARS = 400

@@ -126,6 +126,13 @@ def test_one_package_in_place_of_several(repository):
     assert set(titles(repository)) == {"Use {} instead of {}".format(*pair.split()) for pair in pairs}
 
 
+def test_a_line_that_only_changes_its_form_drops_no_package(repository):
+    listing = "[project]\ndependencies = [\n{}\n]\n".format
+    change(repository, "Begin", {"pyproject.toml": listing('    "six",\n    "xdist"')})
+    change(repository, "Switch to rich", {"pyproject.toml": listing('    "xdist",\n    "rich"')})
+    assert titles(repository) == ["Use rich instead of six"]
+
+
 def test_a_whole_scope_is_one_swap(repository):
     change(repository, "Begin", manifest("@radix-ui/dialog @radix-ui/select vue", "package.json"))
     change(repository, "Migrate the primitives to Base UI", manifest("@base-ui/react vue", "package.json"))
