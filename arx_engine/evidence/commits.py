@@ -106,10 +106,10 @@ def _worth_parsing(
     """Return the manifests whose names change: none, unless a commit drops one of these or says that it will."""
     staying = {folder_of(file.path) for file in manifests if file.new}
     words = {file: changed_words(texts.get(file.old, b""), texts.get(file.new, b"")) for file in manifests}
+    lost = {word for file in manifests if folder_of(file.path) in staying for word in words[file][0]}
+    gained = {word for file in manifests for word in words[file][1]}
     # In Cargo, `package` puts another one behind a name that stays.
-    drops = any(
-        lost or b"package" in gained for file, (lost, gained) in words.items() if folder_of(file.path) in staying
-    )
+    drops = lost - gained or any(file.old and b"package" in words[file][1] for file in manifests)
     if not (drops or (manifests and has(COMPARES, commit.message.partition("\n")[0]))):
         return []
     # To parse TOML takes most of the time, and only the packages that change or are spoken of matter.

@@ -101,6 +101,8 @@ class Said:
 
     def replacement_of(self, name: str) -> str | None:
         """Return what the subject puts in a package's place, in its own words."""
+        if not has("^(?:replace|swap|use) ", self.subject):
+            return None  # The patterns below are slow to compile.
         package = rf"(?:the )?`?{mention(name).pattern}`?(?: crate| package| dependency)?"
         ends = r"(?= (?:to|for|in|because|since|as) |[,.;:] |\.?$)"
         forms = (
