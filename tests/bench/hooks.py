@@ -51,6 +51,9 @@ def run(command, root, event, expected):
 def hook(root, name, expected, tool=None, **arguments):
     """Each round is a new conversation, so that nothing has been said in it yet."""
     event = {"hook_event_name": name, "cwd": str(root), "tool_name": tool, "tool_input": arguments}
+    event |= (
+        {"prompt": "Make the basket page load faster, and add a test for it."} if name == "UserPromptSubmit" else {}
+    )
     command = [BIN / "arx-mcp", "hook", "claude-code"]
     return lambda round: run(
         command, root, event | {"session_id": f"{round} {'' if name in ('SessionStart', 'Stop') else event}"}, expected
@@ -72,6 +75,7 @@ def main():
             "an edit passes": hook(root, "PreToolUse", "additionalContext", "Edit", **edit, new_string="allowed"),
             "an edit is refused": hook(root, "PreToolUse", '"deny"', "Edit", **edit, new_string="banned0"),
             "a command passes": hook(root, "PreToolUse", "", "Bash", command="cd src && pytest -q | tail"),
+            "a prompt is sent": hook(root, "UserPromptSubmit", ""),
             "a stop passes": hook(root, "Stop", ""),
         }
         medians = in_turn(measures, ROUNDS)
