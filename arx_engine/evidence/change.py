@@ -1,5 +1,6 @@
 """The suggestions that one change holds: a commit, or what is not committed yet."""
 
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,17 +8,19 @@ from arx_engine import limits
 from arx_engine.code.roles import is_foreign, is_lock_file, is_manifest, is_prose
 from arx_engine.code.source import Source
 from arx_engine.evidence.dependencies import changed_dependencies
+from arx_engine.evidence.manifests import Packages, packages_of
 from arx_engine.evidence.messages import Message, stated_decisions
 from arx_engine.evidence.reverts import revert_of
 from arx_engine.evidence.suggestion import Suggestion
 from arx_engine.git.contents import read_sides, source_of
 from arx_engine.git.diffs import ChangedFile
-from arx_engine.git.history import Commit
+from arx_engine.git.history import Commit, before_arrival
 from arx_engine.kinds import Edit
 from arx_engine.storage.folder import is_in_a_journal
 
 _MOST_FILES_READ = 150
 _LARGEST_CODE_BYTES = 200_000
+_LONGEST_SWAP_SECONDS = 2 * 365 * 24 * 3600
 
 
 def in_uncommitted(root: Path, files: Sequence[ChangedFile]) -> list[Suggestion]:
@@ -49,7 +52,12 @@ def in_manifests(
             root, sorted(others, key=lambda file: not (file.old and file.new))[:_MOST_FILES_READ], _LARGEST_CODE_BYTES
         )
 
-    return list(changed_dependencies(manifests, Message(commit.message if commit else ""), code))
+    def earlier(manifest: str, package: str) -> Packages:
+        id, seconds = (commit.id, commit.seconds) if commit else ("HEAD", int(time.time()))
+        data = before_arrival(root, id, manifest, package, max(0, seconds - _LONGEST_SWAP_SECONDS))
+        return packages_of(source_of(root, data, manifest))
+
+    return list(changed_dependencies(manifests, Message(commit.message if commit else ""), code, earlier))
 
 
 def read_edits(root: Path, files: Sequence[ChangedFile], most_bytes: int = limits.ENTRY_BYTES) -> list[Edit]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from arx_engine.errors import GitError
 from arx_engine.evidence import reverts
 from arx_engine.evidence.change import in_manifests, in_message, own_manifests
+from arx_engine.evidence.jobs import rivals_of
 from arx_engine.evidence.manifests import changed_words, folder_of
 from arx_engine.evidence.mentions import COMPARES
 from arx_engine.evidence.messages import is_by_a_bot
@@ -112,9 +113,10 @@ def _worth_parsing(
     drops = lost - gained or any(file.old and b"package" in words[file][1] for file in manifests)
     if not (drops or (manifests and has(COMPARES, commit.message.partition("\n")[0]))):
         return []
-    # To parse TOML takes most of the time, and only the packages that change or are spoken of matter.
+    # To parse TOML takes most of the time, and only the packages that change, their rivals and those spoken of matter.
     changed = b" ".join(word for sides in words.values() for side in sides for word in side)
-    of_interest = _letters(changed + commit.message.encode(errors="replace"))
+    rivals = (rival for word in lost for rival in rivals_of(word.decode()))
+    of_interest = _letters(changed + " ".join([commit.message, *rivals]).encode(errors="replace"))
 
     def edit(file: ChangedFile) -> Edit:
         old, new = texts.get(file.old, b""), texts.get(file.new, b"")

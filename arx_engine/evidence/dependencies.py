@@ -44,9 +44,15 @@ class _Folder(NamedTuple):
 
 
 def changed_dependencies(
-    manifests: Sequence[Edit], message: Message, code: Callable[[], Sequence[Edit]]
+    manifests: Sequence[Edit],
+    message: Message,
+    code: Callable[[], Sequence[Edit]],
+    before_arrival: Callable[[str, str], Packages],
 ) -> Iterator[Suggestion]:
-    """Yield the swaps and the reasoned removals of a change. `code` reads all its files, if they are needed."""
+    """Yield the swaps and the reasoned removals of a change. `code` reads all its files, if they are needed.
+
+    `before_arrival(manifest, name)` reads what a manifest held before a package came, if that was lately.
+    """
     folders = _by_folder(manifests)
     lost = {id for one in folders for id in one.before.keys() - one.after.keys()}
     gained = {id: one.after[id] for one in folders for id in one.after.keys() - one.before.keys()}
@@ -61,6 +67,7 @@ def changed_dependencies(
             sides = [*olds, *_whole_scopes(olds, after)], [*news, *_whole_scopes(news, before)]
             matcher = _Matcher(*sides, said, partial(_within, folder_of(manifest), code))
             pairs = matcher.pairs(list(before.values()), sorted((after | gained).values()))
+            pairs |= matcher.outlived(list(after.values()), partial(before_arrival, manifest))
             for pair, weight in pairs.items():
                 found[pair].append((weight, manifest))
             for old in filter(said.gives_a_reason_to_remove, olds):
@@ -151,6 +158,11 @@ class _Matcher:
         if news := [name for name in self._news if said.headlines(name, REPLACES)]:
             found |= self._take(_Matcher(kept, news, said, self._code)._by_use(), 56)
         return found
+
+    def outlived(self, kept: Sequence[str], before_arrival: Callable[[str], Packages]) -> dict[Pair, int]:
+        """Pair what is left with a rival that came in beside it, so that the swap was only finished here."""
+        rivals = ((old, new) for old, new in self._by_job(kept) if not self._said.replacement_of(old))
+        return self._take((pair for pair in rivals if {*pair} & {*before_arrival(pair[1]).values()} == {pair[0]}), 48)
 
     def _take(self, candidates: Iterable[Pair], weight: int) -> dict[Pair, int]:
         taken = dict(reversed(list(candidates)))

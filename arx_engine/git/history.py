@@ -102,6 +102,15 @@ def commit_of_line(root: Path, path: str, line: int) -> str | None:
     return None
 
 
+def before_arrival(root: Path, commit: str, path: str, text: str, since_seconds: int) -> bytes:
+    """Return a file as it was before the last commit that added or removed a text, if one did since then."""
+    search = ("log", "-1", "--format=%H", "--no-patch", "--no-textconv", f"--max-age={since_seconds}", f"-S{text}")
+    with suppress(GitError):
+        for found in lines(root, *search, commit, "--", literal(path)):
+            return git(root, "cat-file", "blob", f"{found}^:./{path}")
+    return b""
+
+
 def _parsed(output: list[str]) -> list[Commit]:
     commits: list[Commit] = []
     remaining = iter(output)

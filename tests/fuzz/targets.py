@@ -195,7 +195,7 @@ def evidence(data):
     file = source_of(Path("absent"), data, "web/AGENTS.md")
     sides = (source_of(Path("absent"), names, "requirements.txt") for names in (b"old\nkept", b"new\nkept"))
     found = [*rulings_in(file), *in_message(Commit("", 0, [], "", text, []))]
-    for one in (*found, *changed_dependencies([Edit(*sides)], Message(text), list)):
+    for one in (*found, *changed_dependencies([Edit(*sides)], Message(text), list, lambda *_: {})):
         json_text(one.to_json()).encode()
         assert one.title.strip() and "\n" not in one.title and one.line <= len(file.lines)
         assert all(line.startswith(">") for line in one.body.split("\n") if line)

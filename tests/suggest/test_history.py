@@ -133,6 +133,14 @@ def test_a_line_that_only_changes_its_form_drops_no_package(repository):
     assert titles(repository) == ["Use rich instead of six"]
 
 
+@pytest.mark.parametrize(("last", "expected"), [("httpx", [SWAP]), ("requests", [])])
+def test_a_package_that_outlives_an_older_rival_has_replaced_it(repository, last, expected):
+    change(repository, "Begin", manifest("requests six"))
+    change(repository, "Add a client", manifest("requests httpx six"))
+    change(repository, "Tidy", manifest(f"{last} six"))
+    assert titles(repository) == expected
+
+
 def test_a_whole_scope_is_one_swap(repository):
     change(repository, "Begin", manifest("@radix-ui/dialog @radix-ui/select vue", "package.json"))
     change(repository, "Migrate the primitives to Base UI", manifest("@base-ui/react vue", "package.json"))
