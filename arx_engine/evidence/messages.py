@@ -1,6 +1,5 @@
 """A commit's message, and the decisions that it states in trailers or in so many words."""
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -8,6 +7,7 @@ from itertools import takewhile
 from arx_engine.code.roles import is_lock_file
 from arx_engine.evidence.suggestion import Suggestion, as_title, make_key, quotation
 from arx_engine.evidence.wording import BECAUSE, any_of, has, sentences
+from arx_engine.git.commands import readable
 from arx_engine.git.history import Commit
 from arx_engine.record import lazy
 from arx_engine.secrets import without_secrets
@@ -53,8 +53,8 @@ class Message:
 
     @lazy
     def text(self) -> str:
-        readable = os.fsencode(self._raw[: _READ_CHARS * 2]).decode(errors="replace")
-        text = printable(without_secrets(readable)[:_READ_CHARS].replace("\r", "")).strip()
+        start = readable(self._raw[: _READ_CHARS * 2])
+        text = printable(without_secrets(start)[:_READ_CHARS].replace("\r", "")).strip()
         # What a host wrote above a pull request's title.
         return re.sub(r"\AMerge (?:pull request|branch) .*\n\n", "", text)
 

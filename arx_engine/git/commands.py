@@ -72,6 +72,11 @@ def fields(
     return os.fsdecode(output).split("\0")[:-1]
 
 
+def readable(output: str) -> str:
+    """Make some of git's output fit to show or store: bytes that are no UTF-8 become U+FFFD."""
+    return os.fsencode(output).decode(errors="replace")
+
+
 def one_per_line(names: Iterable[str]) -> bytes:
     """Make the standard input of a command that reads refs or ids."""
     return "".join(f"{name}\n" for name in names).encode()

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.errors import GitError
-from arx_engine.git.commands import fields, git, lines, literal, one_per_line
+from arx_engine.git.commands import fields, git, lines, literal, one_per_line, readable
 from arx_engine.git.diffs import WORK_TREE, changed_files
 from arx_engine.git.objects import blobs, prefix_and_head
 from arx_engine.git.work_tree import SUBMODULE_MODE
@@ -89,7 +89,7 @@ def commit_text(root: Path, id: str) -> str:
     message = "".join(commit.message for commit in named_commits(root, [id], with_files=False))
     with suppress(GitError):
         message += os.fsdecode(git(root, "diff-tree", *_PATCH, stdin=one_per_line([id])))
-    return os.fsencode(message).decode(errors="replace")
+    return readable(message)
 
 
 def commit_of_line(root: Path, path: str, line: int) -> str | None:

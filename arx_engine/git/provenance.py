@@ -4,7 +4,6 @@ An entry is known by its id and never by git's renames, which take a compacted f
 A source file is known by its path, through renames. Both are *keys*.
 """
 
-import os
 import re
 import zlib
 from collections import defaultdict
@@ -21,7 +20,7 @@ from arx_engine.cache.tables import code_version
 from arx_engine.entry import Entry
 from arx_engine.errors import GitError, TooOldError
 from arx_engine.git import history
-from arx_engine.git.commands import lines
+from arx_engine.git.commands import lines, readable
 from arx_engine.git.objects import local_blobs
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 from arx_engine.secrets import without_secrets
@@ -141,7 +140,9 @@ def _provenances(
     edits = _editing_commits(workspace.root, later, {id: origin for id in later if (origin := found[id])})
     # A later text that is no edit of the file was written into the journal.
     found |= {id: edits.get(id) or origins.get(_id_key(id)) for id in later}
-    by_start = {commit.id[:12]: Origin(commit.id, _author(commit), commit.seconds, _number(commit)) for commit in cited}
+    by_start = {
+        commit.id[:12]: Origin(commit.id, readable(commit.author), commit.seconds, _number(commit)) for commit in cited
+    }
     found |= {id: by_start[commit[:12]] for id, commit in evidence.items() if commit[:12] in by_start}
     return {id: _provenance(origin) for id, origin in found.items() if origin}
 
@@ -256,11 +257,9 @@ def _known_commit(commit: history.Commit, stated_ids: list[str], checkout: _Chec
             appeared.append(_file_key(change.path))
     if commit.id in checkout.shallow_commits:
         added, appeared = [], added
-    return KnownCommit(commit.parents, _author(commit), commit.seconds, _number(commit), added, moved, appeared, edited)
-
-
-def _author(commit: history.Commit) -> str:
-    return os.fsencode(commit.author).decode(errors="replace")
+    return KnownCommit(
+        commit.parents, readable(commit.author), commit.seconds, _number(commit), added, moved, appeared, edited
+    )
 
 
 def _number(commit: history.Commit) -> int | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from arx_engine.cache import memos
 from arx_engine.cache.database import Database
+from arx_engine.cache.stamps import stamp_of
 from arx_engine.cache.tables import code_version
 from arx_engine.code.roles import is_foreign, is_manifest
 from arx_engine.errors import ArxError, GitError, TooOldError
@@ -68,13 +69,7 @@ class Repository:
 
     def stamps(self, paths: Iterable[str]) -> list[object]:
         """Return a value that differs once one of these files has changed."""
-        found: list[object] = []
-        for path in paths:
-            found.append(path)
-            with suppress(OSError):
-                status = os.lstat(self.root / path)
-                found += status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return found
+        return [(path, stamp_of(self.root / path)) for path in paths]
 
     @lazy
     def manifests(self) -> Manifests:
