@@ -176,26 +176,12 @@ _ALLOW_SECRET = _flag("allow_secret", "Record it though it looks like a credenti
 _LIMIT = _count("limit", "At most this many; 0 is all.", "", metavar="N")
 _FILTERS = (
     _filter("type", f"{', '.join(TYPES)}.", "", choices=TYPES),
-    _filter(
-        "state",
-        f"{', '.join(STATES)}.",
-        "",
-        choices=STATES,
-    ),
-    _filter(
-        "scope",
-        "This scope and those below it. Repeatable, as every filter is.",
-        "",
-    ),
+    _filter("state", f"{', '.join(STATES)}.", "", choices=STATES),
+    _filter("scope", "This scope and those below it. Repeatable, as every filter is.", ""),
     _filter("actor", "Who recorded it."),
     _filter("since", "Dated on or after.", metavar="DATE"),
     _filter("until", "Dated on or before.", metavar="DATE"),
-    _filter(
-        "as_of",
-        "The journal as it stood then.",
-        "A date.",
-        metavar="DATE",
-    ),
+    _filter("as_of", "The journal as it stood then.", "A date.", metavar="DATE"),
     _filter("author", "Who committed it.", metavar="NAME"),
     _filter("status", "What an imported record says of itself."),
     _filter("is_", f"{', '.join(CONDITIONS)}.", metavar="WHAT", choices=CONDITIONS),

@@ -159,9 +159,9 @@ class _Matcher:
             found |= self._take(_Matcher(kept, news, said, self._code)._by_use(), 56)
         return found
 
-    def outlived(self, kept: Sequence[str], before_arrival: Callable[[str], Packages]) -> dict[Pair, int]:
+    def outlived(self, after: Sequence[str], before_arrival: Callable[[str], Packages]) -> dict[Pair, int]:
         """Pair what is left with a rival that came in beside it, so that the swap was only finished here."""
-        rivals = ((old, new) for old, new in self._by_job(kept) if not self._said.replacement_of(old))
+        rivals = ((old, new) for old, new in self._by_job(after) if not self._said.replacement_of(old))
         return self._take((pair for pair in rivals if {*pair} & {*before_arrival(pair[1]).values()} == {pair[0]}), 48)
 
     def _take(self, candidates: Iterable[Pair], weight: int) -> dict[Pair, int]:

@@ -3,6 +3,7 @@
 import pytest
 
 from arx_engine import Journal
+from arx_engine.code import packages, roles
 from tests.check.repositories import clone, git_calls, packs, use_unusual_settings, write
 from tests.suggest.projects import change, manifest, suggested, swap, titles
 from tests.support import git
@@ -336,3 +337,8 @@ def test_without_git_the_files_are_still_read(project):
     write(project, {"AGENTS.md": "- Never log a password.\n"})
     found = Journal.open(project).suggest()
     assert found.total == 1 and "no history" in found.notes[0]
+
+
+def test_the_manifests_that_are_looked_for_are_those_that_can_be_read():
+    # The hooks ask only for the names, and do not load the readers.
+    assert packages._READERS.keys() == roles._MANIFEST_NAMES
