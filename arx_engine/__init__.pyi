@@ -41,6 +41,8 @@ from .fields import STATES as STATES
 from .fields import TYPES as TYPES
 from .git.provenance import Provenance as Provenance
 from .git.work_tree import project_files as project_files
+from .include.report import Inclusion as Inclusion
+from .include.report import Inclusions as Inclusions
 from .journal import Journal as Journal
 from .kinds import KINDS as KINDS
 from .limits import COMPACT_DAYS as COMPACT_DAYS

@@ -70,7 +70,7 @@ def compact(workspace: Workspace, older_than: int, *, dry_run: bool) -> Compacti
 
 def _plan(snapshot: Snapshot, cutoff: str | None) -> Compaction:
     """Say what would move: inactive entries dated before `cutoff`, or without one all of them."""
-    in_files = [entry for entry in snapshot.entries if not entry.archived]
+    in_files = [entry for entry in snapshot.entries if entry.home.is_own and not entry.archived]
     inactive = [entry for entry in in_files if not entry.active]
     old = [entry for entry in inactive if cutoff is None or entry.moment < cutoff]
     doubted = {problem.id for problem in snapshot.all_problems if problem.kind in _KEEPS_ITS_FILE}
@@ -79,7 +79,7 @@ def _plan(snapshot: Snapshot, cutoff: str | None) -> Compaction:
 
 
 def _files(entry: Entry) -> dict[str, Copy]:
-    return {copy.name: copy for copy in entry.copies if copy.name}
+    return {copy.name: copy.as_written for copy in entry.copies if copy.name}
 
 
 def _committed_part(folder: Folder, plan: Compaction) -> Compaction:

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine import limits
 from arx_engine.areas import Follow, moved_places
 from arx_engine.describe import where_moved
+from arx_engine.entry import Entry
 from arx_engine.errors import StorageError, UnreadableError
 from arx_engine.git import history
 from arx_engine.git.moves import follower
 from arx_engine.git.unmatched import unmatched
-from arx_engine.git.work_tree import sharing_problems
-from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, fails, place_path
+from arx_engine.git.work_tree import ignored_by_git, left_out_of_checkout, project_files
+from arx_engine.homes import Home
+from arx_engine.problem import ARCHIVE_PATH, DAMAGE, DANGLING, Problem, by_place, fails
 from arx_engine.rules import fault_problems
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot, dangling_link
 from arx_engine.storage import archive, checkpoint, disk
-from arx_engine.storage.folder import FOLDER_NAME, GIT_RULES, Folder
+from arx_engine.storage.folder import FOLDER_NAME, GIT_RULES, Folder, in_git_folder, is_in_a_journal
 from arx_engine.text.encoding import decode
 from arx_engine.text.ids import hex_part
 from arx_engine.workspace import Workspace
@@ -47,58 +51,71 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(workspace: Workspace, *, fix: bool) -> Diagnosis:
-    folder, index = workspace.folder, workspace.index
-    if not folder.path.is_dir():
-        return Diagnosis(tuple(sharing_problems(folder)), ())
+    """Examine the journal, and those above and below it."""
+    index = workspace.index
+    if in_git_folder(workspace.root, "HEAD"):
+        workspace.meet([*workspace.nested(), *filter(is_in_a_journal, project_files(workspace.root))])
+    homes = workspace.homes()
+    folders = {home: folder for home in homes.all if (folder := Folder(Path(home.root))).path.is_dir()}
+    absent = left_out_of_checkout(workspace.root)
+    if not folders:
+        return Diagnosis(tuple(absent), ())
     damage = [_DAMAGED_CACHE] if index.rebuild() else []
-    problems = index.read(lambda snapshot: _examine(snapshot, workspace))
-    fixed = _fix(folder, problems) if fix else []
+    problems = index.read(lambda snapshot: _examine(snapshot, workspace, folders))
+    fixed = [done for home, folder in folders.items() for done in _fix(folder, home, problems)] if fix else []
     if fixed:
         index.refresh(thorough=True)
-        problems = index.read(lambda snapshot: _examine(snapshot, workspace))
-    return Diagnosis((*problems, *damage), tuple(fixed))
+        problems = index.read(lambda snapshot: _examine(snapshot, workspace, folders))
+    return Diagnosis((*sorted({*absent, *problems}, key=by_place), *damage), tuple(fixed))
 
 
-def _examine(snapshot: Snapshot, workspace: Workspace) -> list[Problem]:
-    folder = workspace.folder
+def _examine(snapshot: Snapshot, workspace: Workspace, folders: Mapping[Home, Folder]) -> list[Problem]:
     found = [problem for problem in snapshot.all_problems if problem.kind != DANGLING]
     for count, (owner, missing) in enumerate(snapshot.missing_links):
-        advice = history.lost_entry_advice(folder.root, missing) if count < _MOST_GIT_LOOKUPS else None
-        found.append(dangling_link(owner, missing, advice or "restore that entry, or correct the id"))
+        root = Path(owner.home.root)
+        advice = history.lost_entry_advice(root, missing) if count < _MOST_GIT_LOOKUPS else None
+        where = f", in {owner.home.path}" if owner.home.path else ""
+        found.append(
+            dangling_link(owner, missing, advice + where if advice else "restore that entry, or correct the id")
+        )
     found += (problem for _, _, problem in stored_secrets(snapshot.entries))
-    found += (*_overwritten(snapshot), *fault_problems(snapshot))
-    found += (*_forks(snapshot), *_unmatched_paths(snapshot, follower(workspace)), *_missing_rules(folder))
-    found += sharing_problems(folder)
+    found += (*_overwritten(snapshot), *fault_problems(snapshot), *_forks(snapshot))
+    for home, folder in folders.items():
+        found += _unmatched_paths(folder, [one for one in snapshot.placed if one.home == home], follower(workspace))
+        in_folder = (*_missing_rules(folder), *ignored_by_git(folder), *_bad_checkpoint(folder, workspace.now()))
+        found += (problem.within(home.path) for problem in in_folder)
+    return found
+
+
+def _bad_checkpoint(folder: Folder, now: datetime) -> Iterator[Problem]:
     try:
-        checkpoint.read(folder, workspace.now())
+        checkpoint.read(folder, now)
     except StorageError as error:
         fix = "correct it, or `arx doctor --fix` moves it to .arx/damaged/"
         cause = str(error).removeprefix(f"cannot read {checkpoint.CHECKPOINT_PATH}: ").rpartition(";")[0]
-        found.append(Problem("error", _BAD_CHECKPOINT, checkpoint.CHECKPOINT_PATH, f"not read: {cause}", fix=fix))
-    return sorted(set(found), key=by_place)
+        yield Problem("error", _BAD_CHECKPOINT, checkpoint.CHECKPOINT_PATH, f"not read: {cause}", fix=fix)
 
 
 def _overwritten(snapshot: Snapshot) -> Iterator[Problem]:
     """Find files in which git, taking a compacted file and a new one for a rename, put an edit of the first."""
-    named_otherwise = (copy.name for copy in snapshot.copies if copy.name and copy.name[:-3] not in snapshot.by_id)
-    names = sorted(name for name in named_otherwise if hex_part(name[:-3]))
-    for name in names[:_MOST_GIT_LOOKUPS]:
-        if advice := history.overwritten_entry_advice(snapshot.root, name[:-3]):
+    names = {(copy.name[:-3], copy.home): copy.path for copy in snapshot.copies if copy.name}
+    lost = sorted((id, home) for id, home in names if id not in snapshot.by_id and hex_part(id))
+    for id, home in lost[:_MOST_GIT_LOOKUPS]:
+        if advice := history.overwritten_entry_advice(Path(home.root), id):
             message = "it holds another entry, and the one that it is named after is not in the journal"
-            yield Problem("error", "overwritten", place_path(name), message, id=name[:-3], fix=advice)
+            yield Problem("error", "overwritten", names[id, home], message, id=id, fix=advice)
 
 
 def _forks(snapshot: Snapshot) -> Iterator[Problem]:
-    for fork in snapshot.forks:
+    for fork in (fork for fork in snapshot.forks if not fork.entry.home.is_included):
         ends = [end.id for end in fork.ends]
         message = f"{fork.entry.id} forks: {' and '.join(ends)} are {'both' if len(ends) == 2 else 'all'} current"
         fix = f"supersede them with one entry: arx supersede {' '.join(ends)} -m TITLE"
         yield fork.entry.copy.problem("warning", "fork", message, fix)
 
 
-def _unmatched_paths(snapshot: Snapshot, follow: Follow) -> Iterator[Problem]:
-    entries = snapshot.placed
-    missing = unmatched(snapshot.root, {pattern for entry in entries for pattern in entry.paths if pattern[0] != "!"})
+def _unmatched_paths(folder: Folder, entries: Sequence[Entry], follow: Follow) -> Iterator[Problem]:
+    missing = unmatched(folder.root, {pattern for entry in entries for pattern in entry.paths if pattern[0] != "!"})
     moves = follow(entries)
     for entry in entries:
         if moved := moved_places(entry, moves):
@@ -137,10 +154,10 @@ def _missing_rules(folder: Folder) -> Iterator[Problem]:
             )
 
 
-def _fix(folder: Folder, problems: Iterable[Problem]) -> list[str]:
+def _fix(folder: Folder, home: Home, problems: Iterable[Problem]) -> list[str]:
     """Do what can be done without judgement or loss, and say what that was."""
-    found = {problem.kind: problem for problem in problems}
-    if found.keys().isdisjoint((*_RULE_KINDS.values(), DAMAGE, _BAD_CHECKPOINT)):
+    found = {problem.kind for problem in problems if problem.path.startswith(f"{home.path}{FOLDER_NAME}/")}
+    if found.isdisjoint((*_RULE_KINDS.values(), DAMAGE, _BAD_CHECKPOINT)):
         return []
     done = []
     with folder.writing() as created, disk.failing_as("fix the journal"):
@@ -160,7 +177,7 @@ def _fix(folder: Folder, problems: Iterable[Problem]) -> list[str]:
                 checkpoint.set_aside(folder)
                 folder.checkpoint.unlink()
                 done.append(f"moved the unreadable {checkpoint.CHECKPOINT_PATH} to {FOLDER_NAME}/damaged/")
-    return done
+    return [f"in {home.path}: {text}" for text in done] if home.path else done
 
 
 def _fix_archive(folder: Folder) -> list[str]:

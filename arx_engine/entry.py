@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
+from arx_engine.errors import InvalidInputError
 from arx_engine.fields import DETAILS, EVIDENCE, FIELDS, LINKS, PERSON, WAITING, Field, Fields
 from arx_engine.graph import LineEnds, reachable
+from arx_engine.homes import Home
 from arx_engine.record import Copy, Record, lazy
 from arx_engine.text.clean import clip, present
 from arx_engine.text.dates import to_datetime, to_second, to_timestamp
@@ -143,6 +146,28 @@ class Entry(Fields):
         return (self.copy,)
 
     @property
+    def home(self) -> Home:
+        return self.copy.home
+
+    @property
+    def journal(self) -> str | None:
+        """The name of the journal that it is from, unless that is the one that was opened."""
+        return None if self.copy.home.is_own else self.copy.home.name
+
+    def require_writable(self) -> None:
+        """Raise if it is inherited or included, and so cannot be revised or ended from here."""
+        if not self.home.is_writable:
+            raise InvalidInputError(
+                f"{clip(self.id, 80)} belongs to the journal {self.home.name}, and cannot be changed from here;"
+                f" do that {self.home.way_to_change}. Here, an entry can amend it, and an override lift its rules"
+            )
+
+    @property
+    def written_id(self) -> str:
+        """The id in its file. `id` has its journal's name before that, if a nearer journal has the same."""
+        return self.copy.as_written.id
+
+    @property
     def extra(self) -> Mapping[str, Any]:
         """The keys that are not arx's own. This is a new dictionary, so that no change to it can reach a file."""
         return dict(self.record.extra)
@@ -168,6 +193,11 @@ class Entry(Fields):
     def source(self) -> str | None:
         """The file that it was imported from."""
         return self.record.extra_text("source")
+
+    @property
+    def source_here(self) -> str | None:
+        """The same from the root. The source of an included entry is in another repository."""
+        return self.home.path + self.source if self.source and not self.home.is_included else None
 
     @property
     def evidence(self) -> str | None:
@@ -338,7 +368,11 @@ class Entry(Fields):
         for field, value in self._details():
             facts.append(Fact(field.key, field.label, tuple(value) if field.many else (str(value),)))
         others = (("source", "Source", self.source), (EVIDENCE, "Evidence", self.evidence))
-        for key, label, text in (*others, (WAITING, "Waits", self.waiting_because)):
+        for key, label, text in (
+            *others,
+            (WAITING, "Waits", self.waiting_because),
+            ("journal", "Journal", self.journal),
+        ):
             facts.append(Fact(key, label, (text,) if text else ()))
         return [fact for fact in facts if fact.values]
 
@@ -358,6 +392,7 @@ class Entry(Fields):
             status=self.status,
             in_doubt=self.in_doubt or None,
             fork=self.fork or None,
+            journal=self.journal,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -370,7 +405,8 @@ class Entry(Fields):
             "restored": briefs(self.effects.restored),
             "ended_rules": [rule.to_json() for rule in self.effects.ended_rules],
         }
-        return {"id": self.id} | {key: found for key, found in effects.items() if found}
+        folder = present(journal=self.effects.folder and str(self.effects.folder))
+        return {"id": self.id} | folder | {key: found for key, found in effects.items() if found}
 
 
 class EndedRule(NamedTuple):
@@ -413,6 +449,8 @@ class Effects(NamedTuple):
     ended_rules: tuple[EndedRule, ...] = ()
     overturned: tuple[Entry, ...] = ()
     """The protected entries that it ends, revises or overrides."""
+    folder: Path | None = None
+    """The `.arx` that it was written to, if there are others that it could have gone to."""
 
 
 class FullEntry(Entry):

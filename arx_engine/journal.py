@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from arx_engine.evidence.suggestion import Suggestion
     from arx_engine.export.site.build import SiteReport
     from arx_engine.git.provenance import Provenance
+    from arx_engine.include.report import Inclusions
     from arx_engine.lineage import Grounds, Lineage
     from arx_engine.meaning.embedder import Embedder, MeaningStatus
     from arx_engine.redact import Redaction
@@ -66,6 +67,12 @@ if TYPE_CHECKING:
 AsOf = str | date | None
 
 
+def _nested_journals(root: Path) -> list[str]:
+    from arx_engine.git.nested import nested_journals
+
+    return nested_journals(root)
+
+
 class Journal:
     """A project's journal. One object may be shared by threads, and one journal by processes.
 
@@ -88,6 +95,7 @@ class Journal:
         progress: Progress | None = None,
         propose_only: bool = False,
         meaning: bool = True,
+        nested: bool = True,
     ) -> Self:
         """Open the journal of the project at `path`, or the one that `find_root` finds. Create nothing.
 
@@ -95,6 +103,7 @@ class Journal:
         Without `auto_refresh`, reads show the last `refresh()` and this object's own writes.
         `progress(done, total)` is called while files are indexed. With `propose_only`, an assistant may not end,
         revise or override a protected entry. Without `meaning`, the embedding model is never loaded.
+        Without `nested`, a journal below this one is read only once a question is about its files.
         """
         workspace = Workspace(
             find_root() if path is None else named_root(path),
@@ -104,6 +113,8 @@ class Journal:
             auto_refresh=auto_refresh,
             progress=progress,
             propose_only=propose_only,
+            nested=nested,
+            find_nested=_nested_journals,
         )
         return cls(workspace, meaning=meaning)
 
@@ -124,8 +135,17 @@ class Journal:
         return self._workspace.root
 
     @property
+    def top(self) -> Path:
+        """The folder of the outermost journal that this one inherits from, or else `root`."""
+        return self._workspace.index.homes.top
+
+    @property
     def exists(self) -> bool:
         return os.path.isdir(self._workspace.folder.path)
+
+    def nested(self) -> Sequence[Path]:
+        """Return the folders below `root` that have journals of their own. This reads no entry."""
+        return [self.root / folder for folder in self._workspace.nested()]
 
     def now(self) -> datetime:
         """Return the time by this journal's clock, in UTC."""
@@ -151,7 +171,7 @@ class Journal:
         """Return an entry's text as a file, whether it is one or is archived."""
         from arx_engine.storage.archive import file_texts
 
-        return self._workspace.read(lambda snapshot: file_texts(self._workspace.folder, [snapshot.find(id).copies])[0])
+        return self._workspace.read(lambda snapshot: file_texts([snapshot.find(id).copies])[0])
 
     def lineage(self, id: str, *, as_of: AsOf = None) -> Lineage:
         from arx_engine.lineage import lineage
@@ -192,11 +212,11 @@ class Journal:
     def problems(self) -> Sequence[Problem]:
         """Return what could not be read or was read in doubt, and broken links. `doctor` looks further."""
         problems = self._workspace.read(lambda snapshot: snapshot.problems)
-        if problems or not self._workspace.folder.may_be_sparse():
+        if not self._workspace.folder.may_be_sparse():
             return problems
         from arx_engine.git.work_tree import left_out_of_checkout
 
-        return left_out_of_checkout(self._workspace.folder)
+        return [*left_out_of_checkout(self.root), *problems]
 
     def resume(
         self, *, budget: int = RESUME_BUDGET, about: str | None = None, save: bool = False, timestamp: bool = True
@@ -496,7 +516,10 @@ class Journal:
         return self._workspace.read(lambda snapshot: defaults(snapshot.find_all(as_list(ids))))
 
     def preview(self, ids: OneOrMany) -> Effects:
-        """Say what ending these would do: the doubts, the rules that end, and what reversing them could restore."""
+        """Say what ending these would do: the doubts, the rules that end, and what reversing them could restore.
+
+        It is an error if one of them is inherited or included.
+        """
         from arx_engine.git.moves import follower
         from arx_engine.write.effects import preview
 
@@ -610,6 +633,24 @@ class Journal:
         from arx_engine.adr.importer import import_adrs
 
         return import_adrs(self._workspace, directory, dry_run=dry_run)
+
+    def include(
+        self,
+        source: str | None = None,
+        *,
+        name: str | None = None,
+        ref: str | None = None,
+        update: bool = False,
+        check: bool = False,
+        remove: str | None = None,
+    ) -> Inclusions:
+        """Store a copy of the journal at a git URL or in a folder, under a name. With no argument, list the copies.
+
+        `update` refreshes all, or the one that `source` names; `check` only says what that would change.
+        """
+        from arx_engine.include.copies import include
+
+        return include(self._workspace, source, name, ref, update=update, check=check, remove=remove)
 
     def provenance(self, id: str) -> Provenance | None:
         """Say who first committed an entry, or an imported record's source. None where git cannot tell."""

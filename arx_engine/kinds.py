@@ -64,6 +64,11 @@ class Edit(NamedTuple):
         assert file
         return file
 
+    def seen_from(self, folder: str) -> "Edit":
+        """A rule may name a module by its path from the folder of the rule's journal."""
+        old, new = (side and side.seen_from(folder) for side in (self.old, self.new))
+        return self._replace(old=old, new=new)
+
     def added(self, numbers: Iterable[int]) -> set[int]:
         """Return those of these lines of `new` that `old` does not account for. Moving a line adds none."""
         if not (self.old and self.new):

@@ -35,11 +35,12 @@ def losses(before: Iterable[Rule], after: Sequence[Rule], follow: Follow) -> Ite
 
 
 def _as_written(rule: Rule) -> tuple[object, ...]:
-    exceptions = frozenset(frozenset(override.paths) for override in rule.overrides)
+    exceptions = frozenset((override.home.prefix, frozenset(override.paths)) for override in rule.overrides)
     return (
         frozenset(rule.entry.forbids),
         frozenset(rule.entry.rules),
         frozenset(rule.entry.paths),
+        rule.entry.home.prefix,
         rule.severity,
         exceptions,
     )
@@ -51,7 +52,8 @@ class _Reach(NamedTuple):
 
     @classmethod
     def of(cls, rule: Rule, moves: Moves) -> "_Reach":
-        own, *lifted = (Area.of(followed_paths(entry, moves)) for entry in (rule.entry, *rule.overrides))
+        entries = (rule.entry, *rule.overrides)
+        own, *lifted = (Area.of(followed_paths(entry, moves), entry.home.prefix).from_top() for entry in entries)
         return cls(own.paths, [*(Area([path], []) for path in own.excluded), *lifted])
 
     def surely_lifted(self) -> Patterns:

@@ -185,6 +185,11 @@ _FILTERS = (
     _filter("author", "Who committed it.", metavar="NAME"),
     _filter("status", "What an imported record says of itself."),
     _filter("is_", f"{', '.join(CONDITIONS)}.", metavar="WHAT", choices=CONDITIONS),
+    _filter("journal", "From this inherited, nested or included journal; . is its own.", metavar="NAME"),
+)
+_PUBLISHING_FILTERS = (
+    *_FILTERS[:-1],
+    _filter("journal", "Publish this other journal's entries too; all is every one.", metavar="NAME"),
 )
 
 
@@ -418,12 +423,13 @@ OPERATIONS = (
         "search",
         "Search, and find what holds now in place of old matches.\n\n"
         'QUERY is words, "a phrase", -word, and type: state: scope: actor: author: path: status: is: since:'
-        " until: as-of:",
+        " until: as-of: journal:",
         Journal.search,
         [
             _argument(
                 "query",
-                tool_help='Words or a question, "a phrase", -word, and actor: author: path: since: until: is:doubt.',
+                tool_help='Words or a question, "a phrase", -word, actor: author: path: since: until: journal:'
+                " is:doubt.",
             ),
             *_FILTERS,
             _LIMIT,
@@ -593,6 +599,23 @@ OPERATIONS = (
         effect="sets",
     ),
     Operation(
+        "include",
+        "Keep a pinned copy of another journal, whose rules then apply here.\n\n"
+        "SOURCE is a git URL or a folder. Commit the copy, which is in .arx/included/. With no argument, list the"
+        " copies.",
+        Journal.include,
+        [
+            Parameter("source", positional=True, metavar="[SOURCE | NAME]"),
+            Parameter("name", "What to call it here.", flags=["--as"]),
+            Parameter("ref", "The branch, tag or commit to copy. [default: the source's HEAD]"),
+            _flag("update", "Refresh every copy, or the one named, and say what changed."),
+            _flag("check", "Write nothing, and exit with 1 if a copy is behind its source."),
+            Parameter("remove", "Drop this copy.", metavar="NAME"),
+        ],
+        to_text=lambda inclusions: inclusions.to_text(),
+        effect="sets",
+    ),
+    Operation(
         "export",
         "Print the journal as a decision log, JSON or a Mermaid graph.",
         Journal.export,
@@ -602,7 +625,7 @@ OPERATIONS = (
                 "markdown, json, mermaid. [default: markdown]",
                 choices=("markdown", "json", "mermaid"),
             ),
-            *_FILTERS,
+            *_PUBLISHING_FILTERS,
         ],
     ),
     Operation(
@@ -613,7 +636,7 @@ OPERATIONS = (
         [
             _argument("directory", kind="file", metavar="DIR"),
             Parameter("title", "The name on every page. [default: Decision journal]", metavar="TEXT"),
-            *_FILTERS,
+            *_PUBLISHING_FILTERS,
         ],
     ),
     Operation("init", "Create the journal, and say what there is to fill it with.", Journal.init, effect="sets"),

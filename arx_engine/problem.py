@@ -6,6 +6,7 @@ from arx_engine.text.clean import one_line, present
 
 ARCHIVE_PATH = ".arx/archive.jsonl"
 JOURNAL_PATH = ".arx/journal"
+INCLUDED_PATH = ".arx/included"
 NOT_UNICODE = "not-unicode"
 UNREADABLE = "unreadable"
 DAMAGE = "archive-damage"
@@ -32,6 +33,10 @@ class Problem(NamedTuple):
     @property
     def may_hide_a_rule(self) -> bool:
         return self.kind in (UNREADABLE, DAMAGE, NOT_CHECKED_OUT)
+
+    def within(self, folder: str) -> "Problem":
+        """Return it as seen from outside its project, which lies in `folder`."""
+        return self._replace(path=folder + self.path) if folder else self
 
     def __str__(self) -> str:
         return one_line(f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}")

@@ -9,7 +9,8 @@ from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 from arx_engine.fields import CARRIED, FIELDS, FRONT_MATTER, LINK_KEYS, Fields
-from arx_engine.problem import Problem, place_path
+from arx_engine.homes import Home
+from arx_engine.problem import INCLUDED_PATH, Problem, place_path
 from arx_engine.text import ids, sources
 from arx_engine.text.encoding import readable_name
 
@@ -138,23 +139,43 @@ for _field in FIELDS:
 
 
 class Copy(Record):
-    """A record in its place: a file in `journal/`, or else a line of the archive."""
+    """A record in its place: a file in `journal/` or in `included/`, or else a line of the archive."""
 
+    home = Home()
     name: str | None = None
     line: int | None = None
     number: int = 0
     """What the cache knows its text by. It is 0 for a copy from elsewhere."""
+    _written: Copy | None = None
 
     @classmethod
-    def of(cls, record: Record, name: str | None = None, line: int | None = None) -> Copy:
+    def of(cls, record: Record, home: Home, name: str | None = None, line: int | None = None) -> Copy:
         copy = cls(**record.head(), body=record.body)
-        copy.name, copy.line = name, line
+        copy.home, copy.name, copy.line = home, name, line
         return copy
+
+    def read_as(self, **changes: Any) -> Copy:
+        """Return it with the id and the links that it has among other journals. Its body is not read for that."""
+        other = type(self).__new__(type(self))
+        vars(other).update(vars(self), name=self.name, _written=self, **changes)
+        return other
+
+    @property
+    def as_written(self) -> Copy:
+        return self._written or self
+
+    @property
+    def file(self) -> str:
+        """From the top."""
+        return self.home.prefix + self._in_project(self.name)
 
     @property
     def path(self) -> str:
         """From the project's root, as it is shown."""
-        return place_path(self.name and readable_name(self.name))
+        return self.home.path + self._in_project(self.name and readable_name(self.name))
+
+    def _in_project(self, name: str | None) -> str:
+        return f"{INCLUDED_PATH}/{name}" if self.home.is_included else place_path(name)
 
     def problem(self, severity: str, kind: str, message: str, fix: str) -> Problem:
         return Problem(severity, kind, self.path, message, self.line, self.id, fix)

@@ -14,12 +14,13 @@ from typing import Any, NamedTuple
 
 from arx_engine.errors import InvalidInputError, ProtectedError, StorageError
 from arx_engine.fields import is_person
+from arx_engine.git.nested import nested_journals
 from arx_engine.git.work_tree import shared_cache
 from arx_engine.record import Record
 from arx_engine.secrets import REDACTED
 from arx_engine.storage import archive, disk, entry_file
 from arx_engine.storage.disk import drafts_folder
-from arx_engine.storage.folder import Folder, wait_for_git
+from arx_engine.storage.folder import Folder, place_in_work_tree, wait_for_git
 from arx_engine.text.encoding import decode, decoded
 from arx_engine.text.sources import source_file
 from arx_engine.workspace import Workspace
@@ -32,7 +33,7 @@ class Redaction(NamedTuple):
     changed: tuple[str, ...]
     """The files, from the project's root or else whole."""
     remaining: tuple[str, ...]
-    """Files that hold the text where arx does not edit: in a key such as `scope`, or as an imported record's source."""
+    """Files that hold the text where arx does not edit: a key such as `scope`, a record's source, another's journal."""
 
     @property
     def notes(self) -> list[str]:
@@ -55,23 +56,41 @@ def redact(workspace: Workspace, text: str, write_resume: Callable[[], object]) 
     if len(text) < _SHORTEST or text in REDACTED:
         raise InvalidInputError(f"the text to redact needs {_SHORTEST} characters or more, and is not '{REDACTED}'")
     folder, redactor = workspace.folder, _Redactor(text)
-    if not folder.path.is_dir():
+    nested = [Folder(folder.root / one) for one in workspace.nested()]
+    ours = [one for one in (folder, *nested) if one.path.is_dir()]
+    if not ours:
         raise InvalidInputError(f"there is no journal in {folder.root}")
+    others = _other_journals(workspace)
     changed, remaining = [], []
-    with folder.writing(), disk.failing_as("redact (running it again goes on from there)"):
-        wait_for_git(folder.root)
-        for path, edit in _files(folder, redactor):
-            before, after = _edit(path, edit, folder)
-            changed += [path] if after != before else []
-            remaining += [path] if redactor.is_in(after) else []
+    with disk.failing_as("redact (running it again goes on from there)"):
+        for one in ours:
+            with one.writing():
+                wait_for_git(one.root)
+                for path, edit in _files(one, redactor):
+                    before, after = _edit(path, edit, one)
+                    changed += [path] if after != before else []
+                    remaining += [path] if redactor.is_in(after) else []
+        # A journal's cache and its resume text hold the entries of those above and below it too.
+        for one in (*ours, *others):
+            _delete_caches(one)
         # The text is not looked for whole, because a gist may have cut it short.
-        is_in_resume = text.split()[0][:_SHORTEST] in decode(_bytes(folder.resume))
-        _delete_caches(folder)
-    if is_in_resume:
+        stale = [one.resume for one in (*ours, *others) if text.split()[0][:_SHORTEST] in decode(_bytes(one.resume))]
+        for path in stale:
+            path.unlink()
+    if folder.resume in stale:
         write_resume()
-        changed.append(folder.resume)
-    remaining += (path for path in _sources(workspace) if redactor.is_in(_bytes(path)))
-    return Redaction(*(tuple(_named(folder, path) for path in paths) for paths in (changed, remaining)))
+    above = [Folder(Path(home.root)) for home in workspace.homes().all if home.is_above]
+    untouched = [path for one in above for path in (*_listed(one.journal), one.archive)]
+    untouched += (path for one in (*ours, *above) for path in _listed(one.included))
+    remaining += (path for path in (*untouched, *_sources(workspace)) if redactor.is_in(_bytes(path)))
+    return Redaction(*(tuple(_named(folder, path) for path in paths) for paths in (changed + stale, remaining)))
+
+
+def _other_journals(workspace: Workspace) -> list[Folder]:
+    """Return the journals of the work tree that are above the root, or beside it."""
+    top, place = place_in_work_tree(workspace.root)
+    places = ["", *nested_journals(top)] if top else []
+    return [Folder(top / one) for one in places if top and not one.startswith(place) and Folder.is_in(top, one)]
 
 
 def _sources(workspace: Workspace) -> list[Path]:

@@ -14,6 +14,7 @@ from arx_engine.arguments import not_negative
 from arx_engine.describe import BLOCKERS, FORKS, PROPOSALS, REJECTED, notices, standing
 from arx_engine.entry import Entry, last_decided_first, newest_first
 from arx_engine.errors import InvalidInputError, StorageError
+from arx_engine.problem import DANGLING
 from arx_engine.record import scope_key
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import checkpoint as checkpoints
@@ -79,7 +80,9 @@ def resume(
         checkpoint = str(error)
 
     def write(snapshot: Snapshot) -> str:
-        text = _ResumeText(snapshot, now if timestamp else None, checkpoint, about, snapshot.present(relevant))
+        read = {home.path for home in snapshot.homes.all}
+        unread = [folder for folder in workspace.nested() if folder not in read]
+        text = _ResumeText(snapshot, now if timestamp else None, checkpoint, about, snapshot.present(relevant), unread)
         return text.within(budget)
 
     text = workspace.read(write)
@@ -103,8 +106,14 @@ def _sections(snapshot: Snapshot, relevant: Sequence[Entry]) -> list[Section]:
     for entry, ends in snapshot.forks:
         if places := [place[one.id] for one in (entry, *ends) if one.id in place]:
             place[entry.id] = min(places)
+
+    def rank(entry: Entry) -> tuple[int, bool, bool]:
+        """The topic comes first; then its own entries, and then those that apply to all of its files."""
+        return place.get(entry.id, len(relevant)), entry.home.depth > 0, not entry.home.is_own
+
+    is_in_order = not (place or snapshot.journals[1:])
     return [
-        section._replace(entries=sorted(ranked[section], key=lambda entry: place.get(entry.id, len(relevant))))
+        section._replace(entries=ranked[section] if is_in_order else sorted(ranked[section], key=rank))
         for section in (_BLOCKERS, _FORKS, *_ACTIVE, _PROPOSALS, _UNDONE)
         if ranked[section]
     ]
@@ -139,8 +148,13 @@ class _ResumeText:
         checkpoint: Checkpoint | str | None,
         about: str | None,
         relevant: Sequence[Entry],
+        unread: Sequence[str],
     ) -> None:
-        """Take the checkpoint, or else why it could not be read. Without `now` the text has no time stamp."""
+        """Take the checkpoint, or else why it could not be read. Without `now` the text has no time stamp.
+
+        `unread` are the folders of the nested journals that the snapshot lacks.
+        """
+        self._unread = unread
         self._snapshot = snapshot
         self._now = now
         self._checkpoint = checkpoint
@@ -256,10 +270,14 @@ class _ResumeText:
         if history := sum(not (entry.hidden or entry.dismissed) for entry in self._snapshot.inactive):
             ended = counted(history, "entry that no longer holds", "entries that no longer hold")
             text += f"{'Also' if listed else 'Only'} history: {ended}. "
-        text = text or "Nothing. "
-        if problems := len(self._snapshot.problems):
+        text = text or ("" if self._unread else "Nothing. ")
+        # A link may lead into a journal that was not read.
+        if problems := sum(not (self._unread and one.kind == DANGLING) for one in self._snapshot.problems):
             text += f"The journal has {counted(problems, 'problem')}, so entries may be missing: run `arx doctor`. "
-        return text + _FETCH
+        if not self._unread:
+            return text + _FETCH
+        nested = counted(len(self._unread), "folder has a journal of its own", "folders have journals of their own")
+        return f"{text}{_FETCH} {nested}, which a search covers:\n> “{clip(', '.join(self._unread), 300)}”"
 
     def _item(self, section: Section, entry: Entry, widths: tuple[int, int] | None) -> str:
         if section.heading == _FORKS.heading:
@@ -278,6 +296,7 @@ class _ResumeText:
         is_tight = widths is not None and widths[0] == _TITLE_WIDTHS[-1]
         has_status = entry.status and not (is_tight and entry.status.lower() == "accepted")
         notes = [
+            f"from {clip(entry.journal, 40)}" if entry.journal else "",
             "" if is_tight else clip(entry.scope or "", 40),
             f"status: {clip(entry.status or '', 30)}" * bool(has_status),
         ]

@@ -37,6 +37,8 @@ class Overview(NamedTuple):
     doubts: int
     standings: Counter[str]
     """The counts to show a reader, by `Standing.group`."""
+    journals: Mapping[str, int] = {}
+    """If there are several, the name of each with its number of entries."""
 
     @property
     def total(self) -> int:
@@ -54,6 +56,7 @@ class Overview(NamedTuple):
 
 def overview(snapshot: Snapshot) -> Overview:
     entries = snapshot.listed
+    ours, forks = _ours_to_settle(snapshot)
     states = Counter(entry.state for entry in entries)
     shown = [entry for entry in entries if not entry.hidden]
     scopes = Counter(entry.record.scope for entry in shown)
@@ -61,12 +64,13 @@ def overview(snapshot: Snapshot) -> Overview:
         active=states["active"],
         superseded=states["superseded"],
         reversed=states["reversed"],
-        forks=len(snapshot.forks),
+        forks=len(forks),
         scopes=dict(sorted(((scope, count) for scope, count in scopes.items() if scope), key=_most_used_first)),
         actors=tuple(sorted({entry.record.actor for entry in entries})),
         days=_local_days([entry.moment for entry in entries]),
-        doubts=sum(entry.in_doubt for entry in shown if entry.related),
+        doubts=sum(entry.in_doubt and not entry.hidden for entry in ours if entry.related),
         standings=tally(entries),
+        journals=Counter(entry.home.name for entry in shown) if snapshot.journals[1:] else {},
     )
 
 
@@ -187,6 +191,14 @@ def review_entries(
     )
 
 
+def _ours_to_settle(snapshot: Snapshot) -> tuple[Sequence[Entry], Sequence[Fork]]:
+    """Leave out what can be changed only in another journal."""
+    if all(home.is_writable for home in snapshot.journals):
+        return snapshot.listed, snapshot.forks
+    forks = [fork for fork in snapshot.forks if fork.entry.home.is_writable]
+    return [entry for entry in snapshot.listed if entry.home.is_writable], forks
+
+
 def _is_gone(entry: Entry, moves: Moves) -> bool:
     last = last_move(entry, moves)
     if last is None or last.seconds is None:
@@ -199,9 +211,10 @@ def review(workspace: Workspace, same_subject: Callable[[Entry], Sequence[Entry]
     from arx_engine.git.moves import find_moves  # The overview, which every start of the browser needs, does without.
 
     def answer(snapshot: Snapshot) -> Review:
-        moves = find_moves(workspace, snapshot.placed, afresh=True)
+        entries, forks = _ours_to_settle(snapshot)
+        moves = find_moves(workspace, [entry for entry in snapshot.placed if entry.home.is_writable], afresh=True)
         problems = [*snapshot.problems, *fault_problems(snapshot)]
-        return review_entries(snapshot.listed, snapshot.forks, problems, workspace.now(), moves)
+        return review_entries(entries, forks, problems, workspace.now(), moves)
 
     found = workspace.read(answer)
     waiting = newest_first(entry for entry in (*found.proposals, *found.by_assistants) if entry.unanswered)

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from arx_engine.areas import NO_MOVES, Area, Moves, area_of, patterns
+from arx_engine.areas import NO_MOVES, Area, AreaMatcher, Matching, Moves, area_of
 from arx_engine.entry import Entry
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import SEVERITIES
@@ -12,7 +12,6 @@ from arx_engine.problem import UNREADABLE, Problem
 from arx_engine.record import Record, lazy
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip
-from arx_engine.text.globs import Patterns
 
 
 def kinds_of(record: Record) -> dict[str, Kind]:
@@ -53,7 +52,7 @@ class Rule:
     """What an entry forbids, and where."""
 
     def __init__(self, entry: Entry, overrides: Sequence[Entry] = (), moves: Moves = NO_MOVES) -> None:
-        """Each of `overrides` lifts the rule in its own paths, or without any everywhere."""
+        """Each of `overrides` lifts the rule in its own paths, or without any in the whole folder of its journal."""
         self.entry = entry
         self.overrides = overrides
         self.severity = entry.record.severity or SEVERITIES[0]
@@ -78,6 +77,11 @@ def fault_problems(snapshot: Snapshot) -> Iterator[Problem]:
         entry = rule.entry
         for text, cause in faults(entry.record):
             fix = f"correct it in the file, or remove it (arx revise {clip(entry.id, 80)} --drop RULE)"
+            fix = (
+                fix
+                if entry.home.is_writable
+                else f"correct it in the journal {entry.home.name}, {entry.home.way_to_change}"
+            )
             yield entry.copy.problem(rule.severity, UNREADABLE, _cannot_apply(text, cause), fix)
 
 
@@ -93,34 +97,32 @@ def rules_of(entries: Iterable[Entry], moves: Moves = NO_MOVES) -> list[Rule]:
 
 
 class RulesByFile:
-    """Tells which of some rules apply to a file."""
+    """Tells which of some rules apply to a file, whose names go from the top."""
 
-    def __init__(self, root: Path, rules: Sequence[Rule]) -> None:
-        self._root = root
+    def __init__(self, top: Path, rules: Sequence[Rule]) -> None:
+        self._top = top
         self._rules = rules
-        self._matching: dict[tuple[str, ...], set[str]] = {}
-        self._applying: dict[frozenset[str], list[Rule]] = {}
+        self._matching: dict[tuple[str, ...], Matching] = {}
+        self._applying: dict[frozenset[tuple[str, str]], list[Rule]] = {}
 
     @lazy
-    def _patterns(self) -> Patterns:
-        areas = (area for rule in self._rules for area in (rule.area, *rule.exceptions))
-        return patterns(self._root, (path for area in areas for path in (*area.paths, *area.excluded)))
+    def _matcher(self) -> AreaMatcher:
+        return AreaMatcher(self._top, (area for rule in self._rules for area in (rule.area, *rule.exceptions)))
 
-    def matching(self, *names: str) -> set[str]:
-        """Return the rules' patterns that match the file that has these names."""
+    def matching(self, *names: str) -> Matching:
         if names not in self._matching:
-            self._matching[names] = {pattern for name in names for pattern in self._patterns.governing(name)}
+            self._matching[names] = self._matcher.matching(*names)
         return self._matching[names]
 
     def is_lifted(self, rule: Rule, *names: str) -> bool:
         matching = self.matching(*names)
-        return not matching.isdisjoint(rule.area.excluded) or any(area.holds(matching) for area in rule.exceptions)
+        return rule.area.excludes(matching) or any(area.holds(matching) for area in rule.exceptions)
 
     def applies(self, rule: Rule, *names: str) -> bool:
         return rule.area.holds(self.matching(*names)) and not self.is_lifted(rule, *names)
 
     def applying(self, *names: str) -> list[Rule]:
-        matching = frozenset(self.matching(*names))
-        if matching not in self._applying:
-            self._applying[matching] = [rule for rule in self._rules if self.applies(rule, *names)]
-        return self._applying[matching]
+        key = frozenset((prefix, pattern) for prefix, found in self.matching(*names).items() for pattern in found)
+        if key not in self._applying:
+            self._applying[key] = [rule for rule in self._rules if self.applies(rule, *names)]
+        return self._applying[key]

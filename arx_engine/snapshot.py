@@ -1,11 +1,12 @@
 """The journal at one moment, in memory: entries that point at each other, and all that follows from their links.
 
 The files as they are, an earlier date, a git commit and the outcome of a write are each a `Snapshot` of other copies.
+The entries of inherited, nested and included journals are only more copies.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -14,7 +15,8 @@ from arx_engine.entry import Entry, briefs, by_age, newest_first, oldest_first
 from arx_engine.errors import UnknownEntryError
 from arx_engine.fields import DISMISSED, PERSON, RELATIONS
 from arx_engine.graph import LineEnds, circles, predecessors_first
-from arx_engine.problem import CYCLE, DANGLING, DUPLICATE, NOT_UNICODE, Problem, by_place
+from arx_engine.homes import Home, Homes, nearest_first
+from arx_engine.problem import CYCLE, DANGLING, DUPLICATE, INCLUDED_PATH, NOT_UNICODE, Problem, by_place
 from arx_engine.record import Copy, Record, as_revision, lazy, merged, prevailing
 from arx_engine.text import ids, sources
 from arx_engine.text.clean import clip
@@ -24,6 +26,7 @@ T = TypeVar("T")
 
 _MOST_REMEMBERED = 24
 _after = attrgetter("after")
+_home_of = attrgetter("home")
 _is_active = attrgetter("active")
 
 
@@ -39,15 +42,26 @@ class Fork(NamedTuple):
 
 class Snapshot:
     def __init__(
-        self, root: Path, copies: Sequence[Copy], unread: Sequence[Problem] = (), until: str | None = None
+        self, homes: Homes, copies: Sequence[Copy], unread: Sequence[Problem] = (), until: str | None = None
     ) -> None:
         """Link these copies. `unread` are the problems met in reading them; entries after `until` are left out."""
-        self.root = root
+        self.homes = homes
+        self.home = homes.own
+        self.root = homes.root
+        self.top = homes.top
         self.copies = copies
         self.unread = unread
         self.until = until
+        self.journals = nearest_first({homes.own, *map(_home_of, copies)}, homes.own)
+        """Its own, and each other that has entries."""
+        self._foreign_links: Sequence[Problem] = ()
+        if self.journals[1:]:
+            from arx_engine.joining import Joined  # Most projects have one journal.
+
+            joined = Joined(copies, homes.own)
+            copies, self._foreign_links = joined.copies, joined.problems
         self.by_id = {copy.id: Entry(copy) for copy in copies}
-        self._duplicated = self._merge_copies()
+        self._duplicated = self._merge_copies(copies)
         self._later = {id for id, entry in self.by_id.items() if entry.moment > until} if until else set()
         for id in self._later:
             del self.by_id[id]
@@ -75,13 +89,19 @@ class Snapshot:
         if moment is None:
             return self
         if self._past is None or self._past.until != moment:
-            self._past = Snapshot(self.root, self.copies, self.unread, moment)
+            self._past = Snapshot(self.homes, self.copies, self.unread, moment)
         return self._past
 
-    def adding(self, records: Iterable[Record]) -> "Snapshot":
-        """Return the journal as it would be with a file for each of these."""
-        added = [Copy.of(record, f"{record.id}.md") for record in records]
-        return Snapshot(self.root, [*self.copies, *added], self.unread)
+    def adding(self, records: Iterable[Record], home: Home | None = None) -> "Snapshot":
+        """Return the journal as it would be with a file for each of these, by default in its own folder."""
+        added = [Copy.of(record, home or self.home, f"{record.id}.md") for record in records]
+        return Snapshot(self.homes, [*self.copies, *added], self.unread)
+
+    def seen_from(self, home: Home) -> "Snapshot":
+        """Return the same entries, with the `root` and the `imported` records of another journal."""
+        view = Snapshot.__new__(Snapshot)
+        vars(view).update(vars(self), home=home, root=Path(home.root), records=self.records)
+        return view
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return `compute()`, which is kept for as long as it is among the last few that were asked for."""
@@ -101,7 +121,7 @@ class Snapshot:
         """Find the entry that a person means by an id, four or more digits of its hex part, or "ADR 24"."""
         reference = reference.encode(errors="replace").decode()
         id = ids.referenced_id(reference)
-        found = self.present([reference, id])[:1]
+        found = self.present([reference, id])[:1] or self._with_full_name(reference)
         if not found and ids.is_short_id(id):
             found = self.with_digits(id, at_start=True) or self.with_digits(id, at_start=False)
         found = found or self.with_adr_number(reference)
@@ -112,21 +132,48 @@ class Snapshot:
         listed = "".join(f"\n  {entry.id} - {clip(entry.title, 60)}" for entry in newest_first(found)[:20])
         raise UnknownEntryError(f"'{id}' is ambiguous; it could be any of {len(found)} entries:{listed}")
 
+    def _with_full_name(self, reference: str) -> list[Entry]:
+        """Find an entry as `NAME:ID`, whether or not another journal has that id too."""
+        name, _, id = reference.partition(":")
+        return [entry for entry in self._by_written_id.get(id, ()) if entry.home.name == name][:1] if id else []
+
     def find_all(self, references: Iterable[str]) -> list[Entry]:
         return list(dict.fromkeys(map(self.find, references)))
 
     def with_digits(self, digits: str, *, at_start: bool) -> list[Entry]:
         """Return the entries whose hex part holds these digits."""
         digits = digits.lower()
-        places = {id: (ids.hex_part(id) or "").find(digits) for id in self.by_id if digits in id}
-        return self.present(id for id, place in places.items() if place == 0 or (place > 0 and not at_start))
+        holding = (entry for id, entry in self.by_id.items() if digits in id)
+        places = {entry: (ids.hex_part(entry.written_id) or "").find(digits) for entry in holding}
+        return [entry for entry, place in places.items() if place == 0 or (place > 0 and not at_start)]
+
+    def cited(self, citation: str, home: Home) -> list[Entry]:
+        """Return what a file in a journal's folder means by an id or "ADR 24". The nearest that has it counts."""
+        homes = [one for one in nearest_first(self.journals, home) if home.prefix.startswith(one.prefix)]
+        entries = self._by_written_id.get(citation, ())
+        named = [entry for one in homes for entry in entries if entry.home == one]
+        return named[:1] or self._numbered(citation, [one for one in homes if not one.is_included])
+
+    def home_around(self, file: str) -> Home:
+        """Return the nearest journal above a path from the top."""
+        around = (home for home in self.journals if home.holds(file) and not home.is_included)
+        return max(around, key=lambda home: len(home.prefix), default=self.homes.at(""))
 
     def with_adr_number(self, citation: str) -> list[Entry]:
         """Return the latest entry of each imported record that "ADR 24" may mean. Other text means none."""
-        if not (self.imported and sources.is_citation(citation)):
+        around = [home for home in self.journals if self.home.prefix.startswith(home.prefix)]
+        return self._numbered(citation, around) or [
+            entry for home in self.journals if home not in around for entry in self._numbered(citation, [home])
+        ]
+
+    def _numbered(self, citation: str, homes: Sequence[Home]) -> list[Entry]:
+        """Look for a record's number in the first of these journals that has it."""
+        if not (self.records and sources.is_citation(citation)):
             return []
-        labels = {entry.id: label for entry in self.imported if (label := entry.record.label)}
-        named = self.present(sources.numbered(citation, labels))
+        labels = (
+            {one.id: label for one in self.records.get(home, ()) if (label := one.record.label)} for home in homes
+        )
+        named = self.present(next(filter(None, (list(sources.numbered(citation, one)) for one in labels)), ()))
         # A record that was renumbered leaves its number to another, and one that was moved has had two sources.
         found = {entry for entry in named if not entry.hidden} or set(named)
         latest = [entry for entry in oldest_first(found) if found.isdisjoint(entry.after)]
@@ -148,9 +195,24 @@ class Snapshot:
         return [entry for entry in self.entries if entry.record.paths and entry.state == "active"]
 
     @lazy
+    def records(self) -> dict[Home, list[Entry]]:
+        """Each journal's entries that have a source, oldest first."""
+        found: dict[Home, list[Entry]] = {}
+        for entry in (entry for entry in self.entries if entry.record.extra and entry.source):
+            found.setdefault(entry.home, []).append(entry)
+        return found
+
+    @property
     def imported(self) -> list[Entry]:
-        """The entries that have a source, oldest first."""
-        return [entry for entry in self.entries if entry.record.extra and entry.source]
+        """Those of its own."""
+        return self.records.get(self.home, [])
+
+    @lazy
+    def _by_written_id(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.written_id, []).append(entry)
+        return found
 
     @lazy
     def by_number(self) -> dict[int, Entry]:
@@ -161,7 +223,10 @@ class Snapshot:
 
     @lazy
     def all_problems(self) -> list[Problem]:
-        return sorted({*self.unread, *self._differing_copies(), *self._broken_links(), *self._circles()}, key=by_place)
+        found = (*self._differing_copies(), *self._broken_links(), *self._circles())
+        # Only the source of an included journal can fix its links.
+        ours = (problem for problem in found if INCLUDED_PATH not in problem.path)
+        return sorted({*self.unread, *self._foreign_links, *ours}, key=by_place)
 
     @property
     def problems(self) -> list[Problem]:
@@ -171,7 +236,13 @@ class Snapshot:
     @property
     def missing_links(self) -> list[tuple[Entry, str]]:
         """Each entry that links to an id that is not in the journal, with that id."""
-        return [(entry, id) for entry, id in self._broken if id != entry.id]
+        # An entry above may depend on one in a journal beside ours, which is not read.
+        return [
+            (entry, id)
+            for entry, id in self._broken
+            if id != entry.id and not entry.home.is_included
+            if entry.home.is_writable or id not in entry.record.rests_on + entry.record.amends
+        ]
 
     def _differing_copies(self) -> Iterator[Problem]:
         for entry in self._duplicated:
@@ -187,8 +258,8 @@ class Snapshot:
             if id == entry.id:
                 message = f"{id} links to itself, which is ignored"
                 yield entry.copy.problem("warning", "self-link", message, "remove the link")
-            else:
-                yield dangling_link(entry, id, "restore that entry or correct the id; `arx doctor` looks in git")
+        for entry, id in self.missing_links:
+            yield dangling_link(entry, id, "restore that entry or correct the id; `arx doctor` looks in git")
 
     def _circles(self) -> Iterator[Problem]:
         for group in map(oldest_first, circles(self._backward, _after)):
@@ -198,10 +269,10 @@ class Snapshot:
 
     # Linking, in the order in which it is done
 
-    def _merge_copies(self) -> list[Entry]:
+    def _merge_copies(self, every_copy: Sequence[Copy]) -> list[Entry]:
         """Make one entry of each id that has several copies, and return those entries."""
         others: defaultdict[str, list[Copy]] = defaultdict(list)
-        for copy in self.copies if len(self.copies) > len(self.by_id) else ():
+        for copy in every_copy if len(every_copy) > len(self.by_id) else ():
             if copy is not self.by_id[copy.id].copy:
                 others[copy.id].append(copy)
         for id, copies in others.items():
@@ -309,12 +380,13 @@ class Snapshot:
             if fallen:
                 _relate(entry, fallen, "fallen")
         mentioning = [entry for entry in self.entries if entry.copy.references]
-        by_source: defaultdict[str | None, list[Entry]] = defaultdict(list)
-        for entry in self.imported if mentioning else ():
-            by_source[entry.source].append(entry)
+        by_source: defaultdict[tuple[Home, str | None], list[Entry]] = defaultdict(list)
+        for entry in chain(*self.records.values()) if mentioning else ():
+            by_source[entry.home, entry.source].append(entry)
         for entry in mentioning:
             references = entry.record.references
-            named = self.present(references) + [found for source in references for found in by_source.get(source, ())]
+            named = [other for other in self.present(references) if entry.home.may_link_to(other.home)]
+            named += (found for source in references for found in by_source.get((entry.home, source), ()))
             _relate(entry, oldest_first(named), "mentions", "mentioned_by")
 
 

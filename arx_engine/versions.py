@@ -25,7 +25,7 @@ def join_acceptances(entries: Sequence[Entry]) -> None:
     for entry in (entry for entry in entries if entry.record.extra):
         record = entry.record
         if (key := record.extra_text(SUGGESTION)) and not record.supersedes:
-            alike[key, record.type, record.title].append(entry)
+            alike[entry.home, key, record.type, record.title].append(entry)
     groups = [group for group in alike.values() if group[1:]]
     ended = {id for entry in entries for id in entry.record.supersedes + entry.record.reverses} if groups else set()
     for group in groups:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from arx_engine.errors import StorageError
+from arx_engine.homes import Homes
 from arx_engine.snapshot import Snapshot
-from arx_engine.storage.folder import Folder
+from arx_engine.storage.folder import Folder, place_in_work_tree
+from arx_engine.storage.root import journals_above, journals_holding
 from arx_engine.text.dates import moment_argument, to_datetime, to_moment
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ Progress = Callable[[int, int], None]
 
 
 class Workspace:
-    """The arguments are those of `Journal.open`."""
+    """The arguments are those of `Journal.open`, and `find_nested`, which lists the journals below a folder."""
 
     def __init__(
         self,
@@ -36,6 +36,8 @@ class Workspace:
         auto_refresh: bool,
         progress: Progress | None,
         propose_only: bool,
+        nested: bool,
+        find_nested: Callable[[Path], list[str]],
     ) -> None:
         self.root = root
         self.folder = Folder(root)
@@ -46,15 +48,44 @@ class Workspace:
         self._auto_refresh = auto_refresh
         self._progress = progress
         self._index: Index | None = None
-        self._caches: dict[str, Database] = {}
+        self._nested = nested
+        self._find_nested = find_nested
+        self._met: set[str] = set()
+        self._caches: dict[Path, Database] = {}
         self._opening = threading.Lock()
         self._index_is_behind = False
-        path = self.folder.path
-        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-            raise StorageError(f"{path} is a symbolic link out of the project, which arx never follows")
+        self.folder.refuse_link_out()
 
     def now(self) -> datetime:
         return to_datetime(to_moment(self.clock()))
+
+    # Which journals are read
+
+    def nested(self) -> list[str]:
+        """List the folders below the root that have a journal, whether or not they are read."""
+        return sorted({*self._find_nested(self.root), *self._met})
+
+    def homes(self) -> Homes:
+        """Look for the journals to read: those above, and those below that are wanted."""
+        place, above = journals_above(self.root)
+        # A line of journals shares the index of its innermost. Any other choice would need an index of its own.
+        is_a_line = all(max(self._met).startswith(folder) for folder in self._met)
+        below = self.nested() if self._nested or not is_a_line else self._met
+        return Homes(self.root, place, [*above, *(place + folder for folder in below)])
+
+    def meet(self, paths: Iterable[str]) -> bool:
+        """Read, from now on, the nested journals that hold these paths, whether or not git knows of them.
+
+        Tell whether there are any new ones.
+        """
+        found = journals_holding(self.root, paths) - self._met
+        if not (found and place_in_work_tree(self.root)[0]):
+            return False
+        self._met = self._met | found
+        self._index_is_behind = True
+        return True
+
+    # Reading and writing
 
     @property
     def index(self) -> Index:
@@ -63,7 +94,7 @@ class Workspace:
             if self._index is None:
                 from arx_engine.cache.index import Index
 
-                self._index = Index(self.folder, watch=self._watch, progress=self._progress)
+                self._index = Index(self.homes, watch=self._watch, progress=self._progress)
             return self._index
 
     def cache(self, name: str, schema: str, version: object = "", folder: Path | None = None) -> Database:
@@ -71,9 +102,10 @@ class Workspace:
         from arx_engine.cache.database import Database
 
         with self._opening:
-            if name not in self._caches:
-                self._caches[name] = Database(folder or self.folder.cache, name, schema, version)
-            return self._caches[name]
+            path = (folder or self.folder.cache) / name
+            if path not in self._caches:
+                self._caches[path] = Database(path.parent, name, schema, version)
+            return self._caches[path]
 
     def refresh(self, *, quick: bool = False) -> str:
         if quick:
@@ -93,9 +125,9 @@ class Workspace:
         return self.index.read(lambda snapshot: ask(snapshot.as_of(moment)))
 
     @contextmanager
-    def writing(self, *, catch_up: bool = True) -> Iterator[None]:
+    def writing(self, folder: Folder | None = None, *, catch_up: bool = True) -> Iterator[None]:
         """Hold the writers' lock, with the index knowing of every file that other writers have made."""
-        with self.folder.writing():
+        with (folder or self.folder).writing():
             if catch_up:
                 self.index.catch_up()
             try:

@@ -31,7 +31,8 @@ def _written(always: Json, **sometimes: Json) -> Json:
 def _summary(always: Json | None = None, **sometimes: Json) -> Json:
     state = _TEXT | {"enum": list(STATES)}
     basics: Json = {"id": _TEXT, "type": _TEXT, "state": state, "title": _TEXT, "date": _TEXT, "actor": _TEXT}
-    return _object(basics | (always or {}), scope=_TEXT, status=_TEXT, in_doubt=_FLAG, fork=_FLAG, **sometimes)
+    marks: Json = {"scope": _TEXT, "status": _TEXT, "in_doubt": _FLAG, "fork": _FLAG, "journal": _TEXT}
+    return _object(basics | (always or {}), **marks, **sometimes)
 
 
 def _summaries(description: str, **sometimes: Json) -> Json:

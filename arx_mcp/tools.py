@@ -76,7 +76,7 @@ class Tool:
         existed = journal.exists
         result = self.run(journal, reply, {self.parameters[name].name: value for name, value in given.items()})
         if not self.reads:
-            result["journal"] = str(journal.root / ".arx")
+            result.setdefault("journal", str(journal.root / ".arx"))
             if journal.exists and not existed:
                 created = one_line(f"Created a journal in {result['journal']}")
                 _log.warning(created)
@@ -232,7 +232,8 @@ class _Write(Tool):
             doubted = counted(len(entry.effects.put_in_doubt), "entry", "entries")
             reply.warn(f"This puts {doubted} in doubt. Name them to the user, who decides whether they still hold.")
         lists = others | self.operation.to_json(entry)
-        return {"id": lists.pop("id")} | reply.beside(lists)
+        facts = {key: lists.pop(key) for key in ("id", "journal") if key in lists}
+        return facts | reply.beside(lists)
 
     def prepare(self, journal: Journal, reply: Reply, arguments: Json, linked: list[str]) -> Json:
         """Do all that might fail before the entry is written, and return any lists to add to the result."""

@@ -75,7 +75,7 @@ def stored_bytes(project):
 
 
 def arx(where, *arguments, input="", env=None, status=0, program="arx", **options):
-    """Run the installed command, and check its exit status."""
+    """Run the installed command, and check its exit status. With None, any will do that comes with an answer."""
     done = subprocess.run(
         [BIN / program, *map(str, arguments)],
         cwd=where,
@@ -85,7 +85,7 @@ def arx(where, *arguments, input="", env=None, status=0, program="arx", **option
         encoding="utf-8",
         **options,
     )
-    assert done.returncode == status, done.stdout + done.stderr
+    assert done.returncode == status or (status is None and done.stdout), done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
 

@@ -7,17 +7,20 @@ from __future__ import annotations
 
 import gc
 import json
+import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from sqlite3 import Connection, DatabaseError
 from typing import TypeVar
 
 from arx_engine.cache import stamps
 from arx_engine.cache.database import Database
-from arx_engine.cache.tables import SCHEMA, Token, archive_mark, code_version, get_meta, load_copies, stored_stamps
+from arx_engine.cache.tables import SCHEMA, Marks, Token, code_version, get_meta, load_copies, stored_journals
 from arx_engine.cache.watcher import Watcher
 from arx_engine.errors import StorageError
+from arx_engine.homes import Homes
 from arx_engine.problem import Problem
 from arx_engine.record import Copy, lazy
 from arx_engine.snapshot import Snapshot
@@ -35,20 +38,33 @@ _CONTENTS = (
 
 
 class Index:
-    def __init__(self, folder: Folder, *, watch: bool, progress: Callable[[int, int], None] | None) -> None:
-        self._folder = folder
-        self._watcher = Watcher(folder.journal) if watch else None
+    def __init__(
+        self, find_homes: Callable[[], Homes], *, watch: bool, progress: Callable[[int, int], None] | None
+    ) -> None:
+        self._find_homes = find_homes
         self._progress = progress
-        self._database = Database(folder.cache, "index", SCHEMA, code_version())
+        self._use(find_homes())
+        self._watcher = Watcher(lambda: [folder.journal for folder in self._folders.values()]) if watch else None
         self._refreshing = threading.RLock()
+        self._reading = threading.RLock()
         self._must_scan = False
         self._suspects: set[str] = set()
-        """Files that the watcher heard of."""
-        self._expected_folder_stamp = stamps.UNSURE
-        """The folder's stamp at the last look, moved on by our own writes."""
+        """The names of the files that the watcher heard of."""
         self._snapshot: Snapshot | None = None
         self.token = ""
         """Names the state of the index from which the snapshot was loaded."""
+
+    def _use(self, homes: Homes) -> None:
+        """Take the index of these journals. Those of a line have the one that the innermost has when it is opened."""
+        self.homes = homes
+        self._folders = _folders_of(homes)
+        places = list(self._folders)
+        is_a_line = all(map(places[-1].startswith, places))
+        keeper = self._folders[places[-1] if is_a_line else homes.place if homes.place in places else places[0]]
+        name = "index" if is_a_line else f"nested-{homes.place.count('/')}"
+        self._database = Database(keeper.cache, name, SCHEMA, (code_version(), places))
+        self._expected_folder_stamps: dict[str, int] = {}
+        """Each folder's stamp at the last look, moved on by our own writes."""
 
     def close(self) -> None:
         if self._watcher:
@@ -63,11 +79,12 @@ class Index:
 
     def query(self, ask: Callable[[Connection], T]) -> T:
         """Answer from the tables, filling them first if they are empty. Within `read` they match the snapshot."""
-        for _ in range(_MOST_TRIES):
-            if answers := self._database.read(lambda db: [ask(db)] if get_meta(db, "token") else []):
-                return answers[0]
-            self._update(stamps.scan(self._folder.journal))
-        raise StorageError(f"cannot read the journal in {self._folder.path}: its index keeps failing")
+        with self._reading:
+            for _ in range(_MOST_TRIES):
+                if answers := self._database.read(lambda db: [ask(db)] if get_meta(db, "token") else []):
+                    return answers[0]
+                self._update({place: stamps.scan(folder.journal) for place, folder in self._folders.items()})
+        raise StorageError(f"cannot read the journal in {Folder(self.homes.root).path}: its index keeps failing")
 
     def changed_since(self, token: str) -> list[str]:
         """Return the ids of the entries that came or were edited after that state, oldest first."""
@@ -84,8 +101,12 @@ class Index:
         token = get_meta(db, "token")
         if self._snapshot is None or token != self.token:
             self._drop_snapshot()
-            problems = [Problem(*json.loads(text)) for (text,) in db.execute("SELECT problem FROM problems")]
-            self._snapshot = Snapshot(self._folder.root, self._load_copies(db), problems)
+            problems = [
+                Problem(*json.loads(text)).within(self.homes.at_place(os.fsdecode(place)).path)
+                for place, text in db.execute("SELECT place, problem FROM problems")
+            ]
+            copies = [copy for journal in stored_journals(db) for copy in self._load_copies(db, *journal)]
+            self._snapshot = Snapshot(self.homes, copies, problems)
             self.token = token
         return self._snapshot
 
@@ -96,10 +117,11 @@ class Index:
         if is_large:
             gc.collect()
 
-    def _load_copies(self, db: Connection) -> list[Copy]:
+    def _load_copies(self, db: Connection, place: str, included: str) -> Iterator[Copy]:
         fetch_body = self._fetch_body
 
         class Cached(Copy):
+            home = self.homes.at_place(place, included)
             has_links = False
             label = None
             references: Sequence[str] = ()
@@ -112,7 +134,7 @@ class Index:
             def body(self) -> str:
                 return fetch_body(self)
 
-        return list(load_copies(db, Cached))
+        return load_copies(db, place, included, Cached)
 
     def _fetch_body(self, copy: Copy) -> str:
         sql = "SELECT body FROM texts WHERE text_key = ?"
@@ -132,28 +154,49 @@ class Index:
             self.catch_up()
 
     def catch_up(self) -> None:
-        """Take in files that have come or gone, and the archive. Edits in place may wait for `refresh`."""
+        """Take in files and journals that have come or gone, and the archive. Edits in place may wait for `refresh`."""
         with self._refreshing:
-            journal = self._folder.journal
-            folder_stamp = stamps.stamp_of(journal)
+            self._follow(self._find_homes())
+            folder_stamps = self._folder_stamps()
             if self._must_scan or self._suspects or not self._database.read(self._has_the_same_files):
-                is_as_expected = self._watcher and folder_stamp == self._expected_folder_stamp and not self._must_scan
-                known = self._database.read(stored_stamps) if is_as_expected else {}
                 # The scan is the slow part, and other threads may go on reading during it.
-                self._update(stamps.rescan(journal, known, self._suspects) if known else stamps.scan(journal))
+                self._update({place: self._listing(place, stamp) for place, stamp in folder_stamps.items()})
             self._must_scan = False
             self._suspects = set()
-            self._expected_folder_stamp = folder_stamp
+            self._expected_folder_stamps = folder_stamps
+
+    def _follow(self, homes: Homes) -> None:
+        if homes.places != self.homes.places or (
+            homes.places[1:] and _folders_of(homes).keys() != self._folders.keys()
+        ):
+            with self._reading:
+                self._database.close()
+                self._use(homes)
+                self._snapshot = None
+                self._must_scan = True
+
+    def _folder_stamps(self) -> dict[str, int]:
+        return {place: stamps.stamp_of(folder.journal) for place, folder in self._folders.items()}
+
+    def _listing(self, place: str, folder_stamp: int) -> stamps.Listing:
+        journal = self._folders[place].journal
+        is_as_expected = self._watcher and folder_stamp == self._expected_folder_stamps.get(place)
+        if is_as_expected and not self._must_scan:
+            known = self._database.read(lambda db: Marks.of(db, place)).file_stamps()
+            if known:
+                return stamps.rescan(journal, known, self._suspects)
+        return stamps.scan(journal)
 
     @contextmanager
     def own_write(self) -> Iterator[None]:
         """Let files come or go without costing a watched journal a look at all the others."""
-        before, git_before = stamps.stamp_of(self._folder.journal), self._git_stamp()
+        before, git_before = self._folder_stamps(), self._git_stamp()
         yield
-        after = stamps.stamp_of(self._folder.journal)
+        after = self._folder_stamps()
         # Git ignores our lock, and may meanwhile have swapped a file for one that another branch has redacted.
-        if before == self._expected_folder_stamp and git_before == self._git_stamp() != stamps.UNSURE:
-            self._expected_folder_stamp = after
+        is_only_ours = sum(after.get(place) != stamp for place, stamp in before.items()) <= 1
+        if is_only_ours and before == self._expected_folder_stamps and git_before == self._git_stamp() != stamps.UNSURE:
+            self._expected_folder_stamps = after
 
     def rebuild(self) -> bool:
         """Index the files from nothing, and tell whether the old index was wrong about files that had not changed."""
@@ -166,35 +209,52 @@ class Index:
 
     def _git_stamp(self) -> int:
         """Return a stamp that changes whenever git changes the work tree, and is unsure while it does."""
-        if in_git_folder(self._folder.root, "index.lock"):
+        if in_git_folder(self.homes.root, "index.lock"):
             return stamps.UNSURE
-        index = in_git_folder(self._folder.root, "index")
+        index = in_git_folder(self.homes.root, "index")
         return stamps.stamp_of(index) if index else stamps.ABSENT
 
     def _has_the_same_files(self, db: Connection) -> bool:
-        """Tell whether no file has come or gone, and the archive is as it was. A file may still have been edited."""
-        has_same_names = get_meta(db, "folder") == str(stamps.stamp_of(self._folder.journal))
-        return has_same_names and archive_mark(db).stamp == stamps.stamp_of(self._folder.archive)
+        """Tell whether no file has come or gone, and the rest is as it was. An entry may still have been edited."""
+        for place, folder in self._folders.items():
+            marks = Marks.of(db, place)
+            if marks.folder_stamp != stamps.stamp_of(folder.journal) or not _has_the_same_rest(marks, folder):
+                return False
+        return True
 
-    def _is_current(self, db: Connection, listing: stamps.Listing) -> bool:
+    def _is_current(self, db: Connection, listings: Mapping[str, stamps.Listing]) -> bool:
         # The archive is looked at after the files, since compaction writes a line before it deletes a file.
-        return (
-            (get_meta(db, "names"), get_meta(db, "stamps")) == listing.packed()
-            and get_meta(db, "trouble") == (listing.trouble or "")
-            and get_meta(db, "folder") == str(listing.folder_stamp)
-            and archive_mark(db).stamp == stamps.stamp_of(self._folder.archive)
-        )
+        for place, listing in listings.items():
+            marks = Marks.of(db, place)
+            has_same_files = marks[:4] == (*listing.packed(), listing.trouble, listing.folder_stamp)
+            if not (has_same_files and _has_the_same_rest(marks, self._folders[place])):
+                return False
+        return True
 
-    def _update(self, listing: stamps.Listing) -> None:
-        if not self._database.read(lambda db: self._is_current(db, listing)):
+    def _update(self, listings: Mapping[str, stamps.Listing]) -> None:
+        if not self._database.read(lambda db: self._is_current(db, listings)):
             from arx_engine.cache.sync import Sync  # It brings all the readers, which most runs do not need.
 
-            self._database.write(lambda db: Sync(db, self._folder, self._progress).run(listing))
+            self._database.write(lambda db: Sync(db, self._progress).run(self._folders, listings))
+
+
+def _folders_of(homes: Homes) -> dict[str, Folder]:
+    """Return the journals' folders by their places. The root may have none, and is then left out if others have."""
+    folders = {place: Folder(Path(home.root)) for place, home in zip(homes.places, homes.all, strict=True)}
+    if len(folders) > 1 and not folders[homes.place].path.is_dir():
+        del folders[homes.place]
+    return folders
+
+
+def _has_the_same_rest(marks: Marks, folder: Folder) -> bool:
+    has_same_archive = marks.archive_mark().stamp == stamps.stamp_of(folder.archive)
+    return has_same_archive and stamps.UNSURE != marks.included_stamp == stamps.stamp_of_all(folder.included)
 
 
 def _fingerprint(db: Connection) -> tuple[object, object]:
     """Return which files were indexed, and what was made of them. Two sound indexes agree on both."""
-    files = stored_stamps(db), archive_mark(db)
+    marks = {place: Marks(*rest) for place, *rest in db.execute("SELECT * FROM marks")}
+    files = {place: (one.file_stamps(), one.included_stamp, one.archive) for place, one in marks.items()}
     try:
         sums = [sum(map(hash, db.execute(query))) for query in _CONTENTS]
         return files, (sums, db.execute("PRAGMA integrity_check").fetchall())

@@ -64,6 +64,18 @@ def scan(folder: Path) -> Listing:
     return _stamped(folder, _names(folder))
 
 
+def stamp_of_all(folder: Path) -> int:
+    """Return one stamp for all the files in a small folder."""
+    read_at = time.time_ns()
+    try:
+        statuses = [folder.lstat()]
+        statuses += [] if folder.is_symlink() else [os.lstat(folder / name) for name in sorted(os.listdir(folder))]
+    except OSError:
+        return stamp_of(folder)
+    is_sure = all(is_settled(status, read_at) for status in statuses)
+    return hash(tuple(map(stamp, statuses))) | _REAL if is_sure else UNSURE
+
+
 def rescan(folder: Path, known: Mapping[str, int], suspects: Container[str]) -> Listing:
     """List the folder again, and reuse the `known` stamp of each file that is not among the `suspects`."""
     listing = _names(folder)

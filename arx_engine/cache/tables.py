@@ -1,7 +1,8 @@
 """The tables of the index, and what is kept beside them.
 
 `copies` has a row for each file and each archived record, whose `head` is JSON: its place, its number, and all its
-fields but the body. `texts` has each distinct record once, so compaction changes nothing that is searched.
+fields but the body. `place` is the journal's folder from the top of the work tree, and `included` the name of a
+journal that it keeps a copy of. `texts` has each distinct record once, so compaction changes nothing that is searched.
 """
 
 import json
@@ -14,16 +15,18 @@ from importlib.machinery import PathFinder
 from sqlite3 import Connection
 from typing import Any, NamedTuple, Self
 
-from arx_engine.cache import stamps
+from arx_engine.cache.stamps import ABSENT, unpack
 from arx_engine.record import Copy, Record
 
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
-CREATE TABLE copies (name BLOB, line INT, number INT, head TEXT);
-CREATE INDEX copies_by_place ON copies (name, line);
+CREATE TABLE marks (place BLOB PRIMARY KEY, names, stamps, trouble, folder_stamp, included_stamp, archive);
+CREATE TABLE copies (place BLOB, name BLOB, line INT, included TEXT, number INT, head TEXT);
+CREATE INDEX copies_by_file ON copies (place, name, line);
+CREATE INDEX copies_by_journal ON copies (place, included);
 CREATE INDEX copies_by_number ON copies (number);
-CREATE TABLE problems (name BLOB, line INT, problem TEXT);
-CREATE INDEX problems_by_place ON problems (name, line);
+CREATE TABLE problems (place BLOB, name BLOB, line INT, problem TEXT);
+CREATE INDEX problems_by_file ON problems (place, name, line);
 CREATE TABLE texts (
     number INTEGER PRIMARY KEY AUTOINCREMENT, text_key INT, checksum BLOB, title TEXT, scope TEXT, body TEXT,
     UNIQUE (text_key, checksum)
@@ -47,9 +50,15 @@ def pack_head(record: Record, number: int, name: str | None, line: int | None) -
     return json.dumps([number, record.text_key, *common, rest or None], separators=(",", ":"))
 
 
-def load_copies(db: Connection, kind: type[Copy]) -> Iterator[Copy]:
-    """Make a copy of each head. Every command pays for this loop."""
-    for head in _heads(db):
+def stored_journals(db: Connection) -> list[tuple[str, str]]:
+    """Return the place of each journal that has entries, and its name if it is an included one."""
+    rows = db.execute("SELECT DISTINCT place, included FROM copies")
+    return [(os.fsdecode(place), included) for place, included in rows]
+
+
+def load_copies(db: Connection, place: str, included: str, kind: type[Copy]) -> Iterator[Copy]:
+    """Make a copy of each head of one journal. Every command pays for this loop."""
+    for head in _heads(db, os.fsencode(place), included):
         copy = kind.__new__(kind)
         copy.number, copy.text_key, copy.id, copy.type, copy.actor, copy.moment, copy.title, copy.scope, rest = head
         if rest:
@@ -58,14 +67,16 @@ def load_copies(db: Connection, kind: type[Copy]) -> Iterator[Copy]:
         yield copy
 
 
-def _heads(db: Connection) -> Iterator[list[Any]]:
+def _heads(db: Connection, *journal: bytes | str) -> Iterator[list[Any]]:
     # Many rows parse as one text several times quicker than singly, and all at once would take twice the memory.
-    rows = "SELECT rowid AS place, head FROM copies WHERE rowid > ? ORDER BY rowid LIMIT 500"
-    sql = f"SELECT max(place), group_concat(head) FROM ({rows})"
-    last, heads = db.execute(sql, (0,)).fetchone()
+    rows = (
+        "SELECT rowid AS at, head FROM copies WHERE place = ? AND included = ? AND rowid > ? ORDER BY rowid LIMIT 500"
+    )
+    sql = f"SELECT max(at), group_concat(head) FROM ({rows})"
+    last, heads = db.execute(sql, (*journal, 0)).fetchone()
     while heads:
         yield from json.loads(f"[{heads}]")
-        last, heads = db.execute(sql, (last,)).fetchone()
+        last, heads = db.execute(sql, (*journal, last)).fetchone()
 
 
 def get_meta(db: Connection, key: str) -> Any:
@@ -98,18 +109,35 @@ class Token(NamedTuple):
 class ArchiveMark(NamedTuple):
     """How much of the archive has been read: whole lines only, so that a torn last line is read again."""
 
-    stamp: int = stamps.ABSENT
+    stamp: int = ABSENT
     size: int = 0
     lines: int = 0
     digest: str = ""
 
 
-def archive_mark(db: Connection) -> ArchiveMark:
-    return ArchiveMark(*json.loads(get_meta(db, "archive") or "[]"))
+class Marks(NamedTuple):
+    """How one journal's files stood when they were indexed."""
 
+    names: bytes | None = None
+    stamps: bytes | None = None
+    trouble: str | None = None
+    folder_stamp: int | None = None
+    included_stamp: int = ABSENT
+    archive: str = "[]"
 
-def stored_stamps(db: Connection) -> dict[str, int]:
-    return stamps.unpack(get_meta(db, "names"), get_meta(db, "stamps"))
+    @classmethod
+    def of(cls, db: Connection, place: str) -> Self:
+        row = db.execute("SELECT * FROM marks WHERE place = ?", (os.fsencode(place),)).fetchone()
+        return cls(*row[1:]) if row else cls()
+
+    def store(self, db: Connection, place: str) -> None:
+        db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?)", (os.fsencode(place), *self))
+
+    def archive_mark(self) -> ArchiveMark:
+        return ArchiveMark(*json.loads(self.archive))
+
+    def file_stamps(self) -> dict[str, int]:
+        return unpack(self.names, self.stamps)
 
 
 @cache

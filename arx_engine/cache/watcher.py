@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import threading
 import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,8 @@ _MOST_NAMES = 1000
 
 
 class Watcher:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folders: Callable[[], Iterable[Path]]) -> None:
+        self._folders = folders
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
         self._listening = False
@@ -56,28 +57,32 @@ class Watcher:
 
     def _listen(self) -> None:
         while not self._closed.is_set():
-            # The folder may not exist yet, or the system may be out of watches.
+            # There may be no folder yet, or the system may be out of watches.
             with suppress(OSError, RuntimeError):
                 self._watch_until_replaced()
             self._listening = False
             self._closed.wait(_POLL_SECONDS)
 
+    def _inodes(self) -> dict[Path, int]:
+        return {folder: folder.lstat().st_ino for folder in self._folders() if folder.exists()}
+
     def _watch_until_replaced(self) -> None:
         from watchfiles import watch
 
-        inode = self._folder.lstat().st_ino
+        if not (inodes := self._inodes()):
+            return
         last_scan, scanned_at = None, time.monotonic()
         options: dict[str, Any] = {"debounce": 100, "step": 20, "rust_timeout": 100, "yield_on_timeout": True}
-        for changes in watch(self._folder, watch_filter=None, recursive=False, stop_event=self._closed, **options):
+        for changes in watch(*inodes, watch_filter=None, recursive=False, stop_event=self._closed, **options):
             paths = [Path(path) for _, path in changes]
             # An edit made before the watch began was heard by nobody.
             self._hear({path.name for path in paths} if self._listening else None)
             self._listening = True
-            # A checkout can replace the folder, and the watch stays on the old one.
-            if self._folder.lstat().st_ino != inode or self._folder in paths:
+            # A checkout can replace a folder, and the watch stays on the old one.
+            if self._inodes() != inodes or not inodes.keys().isdisjoint(paths):
                 return
             if time.monotonic() - scanned_at > RESCAN_SECONDS:
-                scan = sum(stamps.scan(self._folder).stamps)
+                scan = sum(sum(stamps.scan(folder).stamps) for folder in inodes)
                 if scan != last_scan:
                     self._hear(None)
                 last_scan, scanned_at = scan, time.monotonic()

@@ -4,10 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from arx_engine.areas import Area
-from arx_engine.check.findings import FORBIDDEN, WAIVER, WAIVER_MARK, Finding, breach, named, once_a_line, quoted
+from arx_engine.areas import Area, names_from_top
+from arx_engine.check.findings import (
+    FORBIDDEN,
+    WAIVER,
+    WAIVER_MARK,
+    Finding,
+    breach,
+    from_root,
+    named,
+    once_a_line,
+    quoted,
+)
 from arx_engine.code.literals import TextFinder
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
@@ -26,21 +36,24 @@ if TYPE_CHECKING:
     from arx_engine.check.reading import Project
 
 Candidate = tuple[Rule, Kind]
+T = TypeVar("T")
 
 
 def check_edit(workspace: Workspace, path: str, old: str, new: str | None) -> list[Finding]:
+    inside = path_inside(workspace.root, path)
+    if not inside:
+        return []
+    workspace.meet(spellings(workspace.root, inside))
+
     def answer(snapshot: Snapshot) -> list[Finding]:
-        inside = path_inside(snapshot.root, path)
-        if not inside:
-            return []
         checker = RuleChecker(snapshot, followed_rules(workspace, snapshot))
-        names = spellings(snapshot.root, inside)
-        before, after = (Source(snapshot.root, as_written(path, text or ""), *names) for text in (old, new))
+        names = names_from_top(snapshot, [inside])
+        before, after = (Source(snapshot.top, as_written(path, text or ""), *names) for text in (old, new))
         if not checker.is_suspect(after, existed=bool(old)) or checker.project.is_exempt(names[-1]):
             return []
         edit = Edit(before if old else None, None if new is None else after)
         found = checker.findings([edit]) if old != new and (edit.old or edit.new) else []
-        return _as_git_sees_it(checker, edit, found) if found else []
+        return from_root(snapshot, _as_git_sees_it(checker, edit, found)) if found else []
 
     return workspace.read(answer)
 
@@ -60,12 +73,14 @@ def _as_git_sees_it(checker: "RuleChecker", edit: Edit, found: list[Finding]) ->
 
 
 class RuleChecker:
+    """The paths of its files and of its findings go from the top."""
+
     def __init__(
         self, snapshot: Snapshot, rules: Sequence[Rule], old: str | None = None, new: str | None = None
     ) -> None:
         """`old` and `new` are the states on either side of the change, by default HEAD and the work tree."""
         self.rules = rules
-        self.by_file = RulesByFile(snapshot.root, rules)
+        self.by_file = RulesByFile(snapshot.top, rules)
         self._snapshot = snapshot
         self._states = old, new
         self._all = [(rule, kind) for rule in rules for kind in rule.kinds.values()]
@@ -103,12 +118,14 @@ class RuleChecker:
         if self.rules and WAIVER_MARK in file.folded:
             return True
         guards = [one for one in self._guards if existed and self.by_file.applies(one[0], *file.names)]
-        return any(kind.may_be_broken_in(file) for _, kind in guards + file.remembered(self._candidates))
+        candidates = guards + file.remembered(self._candidates)
+        return any(kind.may_be_broken_in(file.seen_from(rule.area.prefix)) for rule, kind in candidates)
 
     def _seen_by_each(self, edit: Edit) -> Iterator[tuple[Rule, Kind, Edit]]:
         """Yield each rule that a change may break, with the change as that rule sees it."""
         old, new = edit.old, edit.new
-        yield from ((rule, kind, edit) for rule, kind in (new.remembered(self._candidates) if new else ()))
+        for rule, kind in new.remembered(self._candidates) if new else ():
+            yield rule, kind, edit.seen_from(rule.area.prefix)
         for rule, kind in self._guards:
             if old and not edit.is_new and self.by_file.applies(rule, *old.names):
                 kept = new if new and (new.path == old.path or self._is_followed(rule, new)) else None
@@ -116,8 +133,8 @@ class RuleChecker:
 
     def _is_followed(self, rule: Rule, file: Source) -> bool:
         """Tell whether a file has moved with the whole of a rule's path. To move it otherwise is to delete it."""
-        stored = Area.of(rule.entry.paths).paths
-        return self.by_file.applies(rule, *file.names) and self.by_file.matching(*file.names).isdisjoint(stored)
+        stored = Area.of(rule.entry.paths, rule.area.prefix)
+        return self.by_file.applies(rule, *file.names) and not stored.matched(self.by_file.matching(*file.names))
 
     def findings(self, edits: Sequence[Edit], *, note_waivers: bool = True) -> list[Finding]:
         edits = [edit for edit in edits if not self.project.is_own_output(edit.file)]
@@ -180,28 +197,34 @@ class RuleChecker:
         had = Counter((waiver.name, waiver.reason) for waiver in waivers_in(edit.old if waivers else None))
         for waiver in sorted(waivers, key=lambda waiver: waiver.line in added):
             had[waiver.name, waiver.reason] -= 1
-            if had[waiver.name, waiver.reason] < 0 and (entry := self._by_name.get(waiver.name)):
+            is_new = had[waiver.name, waiver.reason] < 0
+            waived = [entry for entry in self._by_name.get(waiver.name, ()) if entry.home.holds(waiver.path)]
+            for entry in waived[-1:] if is_new else ():
                 message = f"this waives the rules of {named(entry)}, because {quoted(waiver.reason, 200)}"
                 yield Finding("note", WAIVER, entry.id, message, waiver.path, waiver.line)
 
     @lazy
-    def _by_name(self) -> dict[str, Entry]:
+    def _by_name(self) -> dict[str, list[Entry]]:
         from arx_engine.check.waivers import names_of
 
-        return {name: rule.entry for rule in self.rules for name in names_of(rule.entry)}
+        return _filed((name, rule.entry) for rule in self.rules for name in names_of(rule.entry))
 
     def missing(self) -> Iterator[Finding]:
         """Find the rules that the whole project breaks by what it lacks."""
         for rule, kind in self._guards:
-            is_lifted = self.by_file.is_lifted(rule, ".")
-            if not is_lifted and kind.is_missing_from(partial(self.project.code_holding, rule)):
+            entry, prefix = rule.entry, rule.area.prefix
+            # An included rule may be for a kind of file that this project does not have.
+            is_moot = entry.home.is_included and not any(self.project.governed(rule))
+            if is_moot or self.by_file.is_lifted(rule, prefix or "."):
+                continue
+            if kind.is_missing_from(partial(self.project.code_holding, rule)):
                 finding = breach(rule, kind)
-                path = rule.area.paths[0] if rule.entry.paths or not rule.entry.id else rule.entry.copy.path
+                path = prefix + rule.area.paths[0] if entry.paths or not entry.id else entry.copy.file
                 yield finding._replace(message=f"no governed file has it: {finding.message}", path=path)
 
 
-def _filed(pairs: Iterable[tuple[str, Candidate]]) -> dict[str, list[Candidate]]:
-    filed: defaultdict[str, list[Candidate]] = defaultdict(list)
-    for clue, candidate in pairs:
-        filed[clue].append(candidate)
+def _filed(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
+    filed: defaultdict[str, list[T]] = defaultdict(list)
+    for key, item in pairs:
+        filed[key].append(item)
     return filed

@@ -1,20 +1,19 @@
 """`arx changes`: how the journal differs between two states of the repository."""
 
-import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from arx_engine.areas import Follow
 from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS
-from arx_engine.git.diffs import WORK_TREE, JournalFiles, journal_at
+from arx_engine.git.diffs import WORK_TREE
+from arx_engine.git.journal_states import JournalFiles, following_projects, journal_at
 from arx_engine.git.moves import follower
 from arx_engine.git.objects import commit_id, merge_base, range_ends
 from arx_engine.losses import ended_rules
-from arx_engine.problem import Problem, place_path
-from arx_engine.record import Copy, Record, merged
+from arx_engine.record import Record, merged
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.text.clean import present
@@ -127,7 +126,8 @@ def changes(workspace: Workspace, ref: str | None, base: str | None) -> Changes:
         old, new = merge_base(root, base), WORK_TREE
     else:
         raise InvalidInputError("name either a ref or a base")
-    old_files, new_files = journal_at(workspace.folder, old, new), journal_at(workspace.folder, new)
+    homes = workspace.homes()
+    old_files, new_files = following_projects(homes, journal_at(homes, old, new), new), journal_at(homes, new)
     follow = follower(workspace, new)
     return workspace.read(
         lambda snapshot: Comparison(snapshot, old_files, new_files, follow).changes(ref or base or "")
@@ -140,22 +140,25 @@ class Comparison:
     def __init__(self, snapshot: Snapshot, old_files: JournalFiles, new_files: JournalFiles, follow: Follow) -> None:
         """`new_files` are where the new state differs from `snapshot`, and `old_files` where the old differs again."""
         self.follow = follow
-        self.after = after = _with_files(snapshot, new_files)
-        self.before = before = _with_files(after, old_files)
-        was = {(copy.id, copy.content()) for copy in before.copies if copy.name in old_files}
-        now = {(copy.id, copy.content()) for copy in after.copies if copy.name in old_files}
-        ids = {id for id, _ in was ^ now}
-        self.deleted = oldest_first(entry for entry in before.present(ids) if entry.id not in after.by_id)
+        self.after = after = with_files(snapshot, new_files)
+        self.before = before = with_files(after, old_files)
+        ids = {id for id, _, _ in _copies_in(before, old_files) ^ _copies_in(after, old_files)}
+        gone = (entry for entry in before.present(ids) if entry.id not in after.by_id)
+        # To update or remove an included journal edits no history of ours.
+        self.deleted = oldest_first(entry for entry in gone if not entry.home.is_included)
         self.added: list[Entry] = []
         self.edited: dict[str, tuple[Record, Record]] = {}
         """By id, what an entry's own copies said and now say, without what it inherits from an earlier version."""
         for entry in oldest_first(after.present(ids)):
             if entry.id not in before.by_id:
                 self.added.append(entry)
-            elif (old := merged(before.by_id[entry.id].copies)) != (new := merged(entry.copies)):
-                self.edited[entry.id] = old, new
+            elif not (was := before.by_id[entry.id]).home.is_included:
+                old, new = merged(was.copies), merged(entry.copies)
+                if old != new or was.home.prefix != entry.home.prefix:
+                    self.edited[entry.id] = old, new
         self.ids = {entry.id for entry in self.added + self.deleted}.union(self.edited)
-        """Those of all three."""
+        """Those of all three, and of the included entries that have changed or gone."""
+        self.ids.update(entry.id for entry in before.present(ids) if entry.home.is_included)
 
     def changes(self, ref: str) -> Changes:
         if not self.ids:
@@ -182,31 +185,23 @@ class Comparison:
         )
 
 
-def _with_files(snapshot: Snapshot, files: JournalFiles) -> Snapshot:
+def with_files(snapshot: Snapshot, files: JournalFiles) -> Snapshot:
     """Return the journal as it would read with these files in place of its own."""
     if not files:
         return snapshot
-    paths = {place_path(name and readable_name(name)) for name in files}
-    copies = [copy for copy in snapshot.copies if copy.name not in files]
-    problems = [problem for problem in snapshot.unread if problem.path not in paths]
-    for name, data in files.items():
-        found = list(_read(name, data)) if data else []
-        copies += (one for one in found if isinstance(one, Copy))
-        problems += (one for one in found if isinstance(one, Problem))
-    return Snapshot(snapshot.root, copies, problems)
+    from arx_engine.storage.journal_files import read_files  # Most changes touch no entry.
+
+    copies, problems = read_files(snapshot.homes, files)
+    paths = {snapshot.homes.from_root(readable_name(file)) for file in files}
+    copies += (copy for copy in snapshot.copies if copy.file not in files)
+    problems += (problem for problem in snapshot.unread if problem.path not in paths)
+    return Snapshot(snapshot.homes, copies, problems)
 
 
-def _read(name: str | None, data: bytes) -> Iterator[Copy | Problem]:
-    from arx_engine.storage import archive, entry_file  # Most changes touch no entry.
-
-    if name is None:
-        for line in archive.lines(archive.by_line(io.BytesIO(data))):
-            yield from (Copy.of(archived.record, line=line.number) for archived in line.entries)
-            yield from line.problems
-    elif not entry_file.is_ignored(name):
-        reading = entry_file.read_bytes(data, name)
-        yield from [Copy.of(reading.record, name)] if reading.record else ()
-        yield from reading.problems
+def _copies_in(snapshot: Snapshot, files: JournalFiles) -> set[tuple[str, str, str]]:
+    """Return the id, the journal's folder and the content of each copy that is in these files."""
+    copies = (copy for entry in (snapshot.entries if files else ()) for copy in entry.copies)
+    return {(copy.id, copy.home.prefix, copy.content()) for copy in copies if copy.file in files}
 
 
 def _stated_links(record: Record) -> dict[Link, tuple[str, str]]:
@@ -250,7 +245,8 @@ def _changed_extras(before: Record, now: Record) -> list[str]:
 def new_forks(before: Snapshot | None, after: Snapshot) -> tuple[Fork, ...]:
     """Return the forks that are new, or have gained a side; without `before`, all. Oldest first."""
     known = {fork.entry.id: len(fork.ends) for fork in before.forks} if before else {}
-    return tuple(fork for fork in reversed(after.forks) if len(fork.ends) > known.get(fork.entry.id, 0))
+    forks = (fork for fork in reversed(after.forks) if not fork.entry.home.is_included)
+    return tuple(fork for fork in forks if len(fork.ends) > known.get(fork.entry.id, 0))
 
 
 def new_doubts(before: Snapshot | None, after: Snapshot) -> tuple[Linked, ...]:
@@ -258,7 +254,8 @@ def new_doubts(before: Snapshot | None, after: Snapshot) -> tuple[Linked, ...]:
     doubted = [entry for entry in before.linking if entry.in_doubt] if before else []
     known = {(entry.first_id, ground.first_id) for entry in doubted for ground in entry.follow("fallen")}
     found = []
-    for entry in oldest_first(entry for entry in after.linking if entry.in_doubt and entry.is_open):
+    ours = (entry for entry in after.linking if not entry.home.is_included)
+    for entry in oldest_first(entry for entry in ours if entry.in_doubt and entry.is_open):
         if fallen := [ground for ground in entry.follow("fallen") if (entry.first_id, ground.first_id) not in known]:
             found.append(Linked(entry, tuple(fallen)))
     return tuple(found)
@@ -326,7 +323,7 @@ def _rule_lines(rules: Iterable[EndedRule]) -> list[str]:
 
 def as_markdown(entry: Entry) -> str:
     """Name an entry on one line."""
-    facts = [in_comment(fact) for fact in (entry.type, entry.scope) if fact]
+    facts = [in_comment(fact) for fact in (entry.type, entry.scope, entry.journal and f"from {entry.journal}") if fact]
     if entry.by_assistant:
         facts.append("by an assistant")
     return f"{in_comment(without_secrets(entry.title))} ({', '.join(facts)}, {code(entry.id)})"

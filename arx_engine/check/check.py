@@ -15,6 +15,7 @@ from arx_engine.git.diffs import (
     NOTHING,
     STAGED,
     changed_files,
+    inside,
 )
 from arx_engine.git.objects import merge_base, merge_heads, prefix_and_head, range_ends
 from arx_engine.storage.root import path_inside, project_path
@@ -37,13 +38,13 @@ def check(
 ) -> Check:
     if sum((staged, base is not None, whole)) > 1:
         raise InvalidInputError("staged, base and all exclude each other")
-    folder = workspace.folder
+    folder, homes = workspace.folder, workspace.homes()
     repository = submodule_around(folder.root, start) or folder.root
     within = [] if tried is not None else [project_path(folder.root, path) for path in paths]
     whole = whole or (tried is not None and not staged and base is None)
     # Git takes about as long as loading the checks and the journal, so the two go on side by side.
     wait_for_diff = _in_background(
-        lambda: whole_project(folder) if whole else change_in(folder, repository, staged=staged, base=base)
+        lambda: whole_project(homes) if whole else change_in(homes, repository, staged=staged, base=base)
     )
     from arx_engine.check.findings import HISTORY_EDITED
     from arx_engine.check.judge import judge, try_rule
@@ -51,12 +52,14 @@ def check(
     workspace.refresh()
 
     def report_on(diff: Diff, within: Sequence[str] = ()) -> Check:
+        if workspace.meet(file.path for file in inside(diff.files, homes.own.prefix)):
+            workspace.refresh()
         if tried is not None:
             return workspace.index.read(lambda snapshot: try_rule(snapshot, diff, tried, paths))
         return workspace.index.read(lambda snapshot: judge(workspace, snapshot, diff, within))
 
     def since(commit: str) -> Sequence[Finding]:
-        return report_on(change_in(folder, repository, staged=staged, parent=commit)).findings
+        return report_on(change_in(homes, repository, staged=staged, parent=commit)).findings
 
     found = report_on(wait_for_diff(), within)
     parents = [] if whole or base is not None else merge_heads(repository)
@@ -88,12 +91,12 @@ def check_for_pre_commit(workspace: Workspace, files: Sequence[str], start: Path
     from_ref, to_ref = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if from_ref and to_ref:
         return check(workspace, base=_as_checked_out(top, f"{from_ref}...{to_ref}"), start=start)
-    inside = {file: path for file in files if (path := path_inside(workspace.root, str(top / file)))}
+    named = {file: path for file in files if (path := path_inside(workspace.root, str(top / file)))}
     # During a merge it also names the files that differ only from the other parent.
     parents = [prefix_and_head(top)[1] or NOTHING, *merge_heads(top)]
-    if inside.keys() <= {file.path for parent in parents for file in changed_files(top, parent, STAGED)}:
+    if named.keys() <= {file.path for parent in parents for file in changed_files(top, parent, STAGED)}:
         return check(workspace, staged=True, start=start)
-    return check(workspace, list(inside.values()), whole=True, start=start)
+    return check(workspace, list(named.values()), whole=True, start=start)
 
 
 def _as_checked_out(top: Path, commits: str) -> str:

@@ -9,6 +9,7 @@ from arx_engine.check.texts import written_ids
 from arx_engine.code.literals import TextFinder, offsets
 from arx_engine.code.source import Source
 from arx_engine.entry import Entry
+from arx_engine.homes import Home
 from arx_engine.lineage import holding_instead
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip, folded
@@ -24,7 +25,9 @@ class CitationChecker:
         self.inactive = snapshot.inactive
         self._has_numbers = any(entry.record.label for entry in self.inactive)
         self._by_unusual_id = {
-            folded(entry.id): entry for entry in self.inactive if _is_unusual_id(entry.id) and entry.has_fallen
+            folded(entry.written_id): entry.written_id
+            for entry in self.inactive
+            if _is_unusual_id(entry.written_id) and entry.has_fallen
         }
         self._unusual_ids = TextFinder(self._by_unusual_id)
         self._message = cache(_stale_message)
@@ -37,19 +40,19 @@ class CitationChecker:
         return once_a_line(
             Finding("warning", "stale-citation", entry.id, self._message(entry, citation), file.path, line)
             for line, citation in self._citations(file)
-            if (entry := self._fallen(citation))
+            if (entry := self._fallen(citation, self._snapshot.home_around(file.path)))
         )
 
     def _citations(self, file: Source) -> Iterator[tuple[int, str]]:
         for text in self._unusual_ids.candidates(file.folded):
-            yield from ((file.folded_line_at(at), self._by_unusual_id[text].id) for at in offsets(file.folded, text))
+            yield from ((file.folded_line_at(at), self._by_unusual_id[text]) for at in offsets(file.folded, text))
         yield from ((file.folded_line_at(at), id) for at, id in written_ids(file.folded))
         if self._has_numbers and "adr" in file.folded:
             yield from ((file.line_at(found.start()), found[0]) for found in re.finditer(CITATION, file.text))
 
-    def _find_fallen(self, citation: str) -> Entry | None:
+    def _find_fallen(self, citation: str, home: Home) -> Entry | None:
         """Return the cited entry if it has fallen. Where a number fits several records, all must have."""
-        found = self._snapshot.present([citation]) or self._snapshot.with_adr_number(citation)
+        found = self._snapshot.cited(citation, home)
         return found[0] if found and all(entry.has_fallen for entry in found) else None
 
 

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 def check_command(workspace: Workspace, line: str, folder: str) -> list[Finding]:
     """`folder` is where the line begins, absolute or from the root."""
+    # To know where its commands run, the line would have to be split. Any folder that it names will do.
+    named = f"{folder} {line}"
+    workspace.meet(one for one in workspace.nested() if posixpath.basename(one.rstrip("/")) in named)
 
     def answer(snapshot: Snapshot) -> list[Finding]:
         is_suspect = any(kind.may_refuse(line) for rule in rules(snapshot) for kind in rule.kinds.values())
@@ -33,16 +36,18 @@ def _refusals(workspace: Workspace, snapshot: Snapshot, line: str, start: str) -
     from arx_engine.git.moves import followed_rules
 
     in_force = followed_rules(workspace, snapshot)
-    by_file = RulesByFile(snapshot.root, in_force)
+    by_file = RulesByFile(snapshot.top, in_force)
     suspects = [(rule, kind) for rule in in_force for kind in rule.kinds.values() if kind.may_refuse(line)]
     for command in commands(line):
         for rule, kind in suspects:
             if target := kind.refusal_of(command):
-                place = path_inside(snapshot.root, posixpath.join(start, os.path.expanduser(command.folder), target))
+                inside = path_inside(snapshot.root, posixpath.join(start, os.path.expanduser(command.folder), target))
+                place = inside and snapshot.homes.from_top(inside)
                 if place and (by_file.applies(rule, place) or (target == "." and _is_above(by_file, rule, place))):
                     yield breach(rule, kind)
 
 
 def _is_above(by_file: RulesByFile, rule: Rule, folder: str) -> bool:
     """Tell whether a folder holds some of a rule's paths, which a command that runs there may reach."""
-    return overlap_test(rule.area.paths)(folder) and not by_file.is_lifted(rule, folder)
+    is_near = rule.entry.home.holds(folder) and overlap_test(rule.area.from_top().paths)(folder)
+    return is_near and not by_file.is_lifted(rule, folder)

@@ -7,20 +7,17 @@ from typing import NamedTuple
 from arx_engine.code.roles import is_manifest
 from arx_engine.errors import GitError
 from arx_engine.git import work_tree
-from arx_engine.git.diffs import (
-    NOTHING,
-    STAGED,
-    WORK_TREE,
-    ChangedFile,
+from arx_engine.git.diffs import NOTHING, STAGED, WORK_TREE, ChangedFile, all_as_new, below, changed_files
+from arx_engine.git.journal_states import (
     JournalFiles,
-    all_as_new,
-    changed_files,
+    following_projects,
     journal_at,
     journal_before,
-    journal_paths,
+    without_untracked,
 )
 from arx_engine.git.objects import Headline, headlines, merge_base, merge_heads, prefix_and_head, range_ends
-from arx_engine.storage.folder import Folder, work_trees
+from arx_engine.homes import Homes
+from arx_engine.storage.folder import work_trees
 from arx_engine.storage.root import superprojects
 
 _MOST_COMMITS = 500
@@ -30,6 +27,7 @@ class Diff(NamedTuple):
     """A change to a project: its files, and the journal on either side."""
 
     files: list[ChangedFile]
+    """From the top. Those outside the root are not checked, but one of the others may have been moved from there."""
     old_journal: JournalFiles
     """Where the journal before the change differs from the one after it."""
     new_journal: JournalFiles
@@ -59,8 +57,8 @@ def submodule_around(root: Path, start: Path | None) -> Path | None:
     return None
 
 
-def change_in(folder: Folder, root: Path, *, staged: bool, base: str | None = None, parent: str | None = None) -> Diff:
-    """Ask git for the change in `root`, which is the project or a submodule of it.
+def change_in(homes: Homes, root: Path, *, staged: bool, base: str | None = None, parent: str | None = None) -> Diff:
+    """Ask git for the change to the project, or to `root` if that is a submodule of it.
 
     Without `base`, it is compared with `parent`, or else with HEAD.
     """
@@ -72,25 +70,26 @@ def change_in(folder: Folder, root: Path, *, staged: bool, base: str | None = No
         old, new = parent or head or NOTHING, STAGED if staged else WORK_TREE
     else:
         old, new = range_ends(root, base) or (merge_base(root, base, "HEAD", merge_heads(root)), WORK_TREE)
-    files = changed_files(root, old, new)
-    if root != folder.root:
-        place = root.relative_to(folder.root).as_posix()
-        return Diff([file._replace(path=f"{place}/{file.path}") for file in files], {}, {}, base or "HEAD", "")
-    if prefix and not files and work_tree.is_ignored(root, ".") and not work_tree.is_tracked(root, "."):
+    if root != homes.root:
+        folder = homes.from_top(root.relative_to(homes.root).as_posix())
+        return Diff(below(changed_files(root, old, new), f"{folder}/"), {}, {}, base or "HEAD", "")
+    files = changed_files(homes.top, old, new)
+    is_unseen = prefix and not any(homes.own.holds(file.path) for file in files)
+    if is_unseen and work_tree.is_ignored(root, ".") and not work_tree.is_tracked(root, "."):
         raise GitError(f"the repository around {root} ignores it; `arx check --all` needs no git")
-    old_journal, new_journal = journal_before(folder, files), journal_at(folder, new)
-    # A journal that git knows nothing of is not being committed, but its rules still hold.
-    if new_journal and not old_journal and not any(work_tree.is_tracked(root, path) for path in journal_paths(folder)):
-        new_journal = {}
+    old_journal = journal_before(homes, files)
+    new_journal = without_untracked(homes, journal_at(homes, new), old_journal)
     tip = head if new == WORK_TREE else new
     commits = headlines(root, f"{old}..{tip}", _MOST_COMMITS) if base is not None and tip != old else []
+    old_journal = following_projects(homes, old_journal, new)
     return Diff(files, old_journal, new_journal, base or "HEAD", prefix, old, new, commits)
 
 
-def whole_project(folder: Folder) -> Diff:
+def whole_project(homes: Homes) -> Diff:
     """List every file as new. The journal is compared with HEAD, so that edits to its history are seen."""
     try:
-        prefix, head = prefix_and_head(folder.root)
+        prefix, head = prefix_and_head(homes.root)
     except GitError:
         prefix, head = "", None
-    return Diff(all_as_new(folder.root), journal_at(folder, head) if head else {}, {}, None, prefix)
+    old_journal = following_projects(homes, journal_at(homes, head), WORK_TREE) if head else {}
+    return Diff(below(all_as_new(homes.root), homes.own.prefix), old_journal, {}, None, prefix)

@@ -14,23 +14,23 @@ from arx_engine.check.findings import HISTORY_EDITED, Finding, all_named, named,
 from arx_engine.check.texts import source_files
 from arx_engine.code.source import lines_of
 from arx_engine.describe import where_moved
-from arx_engine.entry import EndedRule, Entry
+from arx_engine.entry import EndedRule, Entry, oldest_first
 from arx_engine.fields import PERSON
-from arx_engine.git.diffs import ChangedFile
+from arx_engine.git.diffs import ChangedFile, inside
 from arx_engine.git.objects import Blob, contents
 from arx_engine.git.work_tree import ignored_test, left_out_of_checkout
 from arx_engine.graph import reachable
 from arx_engine.losses import losses
 from arx_engine.problem import NO_EFFECT, UNREADABLE, Problem
-from arx_engine.record import Record, merged
+from arx_engine.record import Copy, merged
 from arx_engine.rules import Rule, fault_problems, kinds_of, rules, sound_kinds
 from arx_engine.secrets import stored_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk
-from arx_engine.storage.folder import Folder, is_in_a_journal
+from arx_engine.storage.folder import is_in_a_journal
 from arx_engine.text.clean import clip
 from arx_engine.text.encoding import decode
-from arx_engine.text.globs import Patterns, comparable
+from arx_engine.text.globs import Patterns, comparable, within_folder
 from arx_engine.text.likeness import moved_files
 from arx_engine.text.sources import EXTENSIONS, source_file
 
@@ -43,13 +43,15 @@ def entry_findings(comparison: Comparison, changes: Changes, *, whole: bool) -> 
         before = None if whole else comparison.before
         yield from _forks_and_doubts(before, comparison.after)
         yield from _overturned(before, comparison.after, comparison.follow)
+        yield from _new_overrides(comparison) if before else ()
         yield from _edited_history(comparison, changes)
         yield from _secrets(comparison, whole=whole)
 
 
-def unread_rules(snapshot: Snapshot, folder: Folder) -> Iterator[Finding]:
-    """Yield what may hold a rule that the check could not apply, whether or not the change brought it."""
-    for problem in (*snapshot.all_problems, *left_out_of_checkout(folder)):
+def unread_rules(snapshot: Snapshot, files: Iterable[str]) -> Iterator[Finding]:
+    """Yield what may hold a rule that the check could not apply, whether or not the change to `files` brought it."""
+    absent = left_out_of_checkout(snapshot.root, map(snapshot.homes.from_root, files))
+    for problem in (*snapshot.all_problems, *absent):
         if problem.may_hide_a_rule:
             id = PurePosixPath(problem.path).stem
             message = f"{problem.message}, so any rule in it was not applied; {problem.fix}"
@@ -61,10 +63,11 @@ def unread_rules(snapshot: Snapshot, folder: Folder) -> Iterator[Finding]:
 
 def moved_paths(snapshot: Snapshot, moves: Moves, change: Sequence[ChangedFile] | None) -> Iterator[Finding]:
     """Yield the entries whose files a change has moved away from their paths; without a change, all that follow any."""
-    deleted = [file.path for file in change or () if not file.new]
+    gone = [file for file in change or () if not file.new]
     for entry in (entry for entry in snapshot.placed if moves and entry.in_force):
         moved = moved_places(entry, moves)
-        former = Patterns(path for old in moved for path in moves[old.removeprefix("!")].former)
+        former = Patterns(path for old in moved for path in moves[entry.home, old.removeprefix("!")].former)
+        deleted = (file.path for file in inside(gone, entry.home.prefix)) if moved else ()
         if moved and (change is None or any(map(former.govern, deleted))):
             message = (
                 f"{named(entry)}: {where_moved(moved)}."
@@ -140,6 +143,7 @@ def _overturned(before: Snapshot | None, after: Snapshot, follow: Follow) -> Ite
 
 def _overturns(snapshot: Snapshot, follow: Follow) -> list[_Overturn]:
     acting = [entry for entry in snapshot.entries if entry.before or _is_override(entry)]
+    acting = [entry for entry in acting if not entry.home.is_included]
     if all(entry.actor == PERSON for entry in acting):
         return []
     # Whoever revises, supersedes or reverses an entry has seen it, and what it did.
@@ -170,6 +174,21 @@ def _granted(override: Entry, target: Entry) -> list[Entry]:
     """Return a person's own version of an override, if that made an exception to the target's rules."""
     by_people = [version for version in override.versions if version.actor == PERSON]
     return [last for last in by_people[-1:] if last.type == "override" and target.id in last.amends]
+
+
+def _new_overrides(comparison: Comparison) -> Iterator[Finding]:
+    """Note each exception that the change makes, or widens, to a rule of another journal."""
+    before, after = comparison.before, comparison.after
+    for override in oldest_first(filter(_is_override, after.present(comparison.ids))):
+        for target in override.follow("amends") if not override.home.is_included else ():
+            if target.home == override.home or not (target.rule_texts and target.in_force):
+                continue
+            had = [one for old in before.present(one.id for one in target.versions) for one in old.follow("lifted_by")]
+            if any(losses([Rule(target, had)], [Rule(target, [*had, override])], comparison.follow)):
+                paths = (within_folder(override.home.prefix, path) for path in override.paths if path[:1] != "!")
+                where = clip(", ".join(paths) or override.home.prefix, 200) or "the whole project"
+                message = f"{named(override)} lifts the rules of {named(target)}, from {target.home.name}, in {where}"
+                yield _at(override, Finding("note", "override", override.id, message))
 
 
 # Entries that were edited or deleted, where a new entry should have been written
@@ -210,10 +229,12 @@ def _lifted_by_hand(comparison: Comparison, changes: Changes) -> dict[str, Ended
     suspects |= {
         id: ("reversed_by",) for id, (was, now) in comparison.edited.items() if now.reversed_by != was.reversed_by
     }
+    before, after = comparison.before.by_id, comparison.after.by_id
+    suspects |= {id: ("journal",) for id in comparison.edited if before[id].home != after[id].home}
     if not suspects:
         return {}
     blamed: dict[str, EndedRule] = {}
-    without_edits = comparison.before.adding(_added_records(comparison))
+    without_edits = _without_edits(comparison)
     for loss in losses(rules(without_edits), rules(comparison.after), comparison.follow):
         related = _bearing_on(without_edits, loss.entry.id) | _bearing_on(comparison.after, loss.entry.id)
         near = suspects.keys() & related
@@ -223,12 +244,18 @@ def _lifted_by_hand(comparison: Comparison, changes: Changes) -> dict[str, Ended
     return blamed
 
 
-def _added_records(comparison: Comparison) -> Iterator[Record]:
+def _without_edits(comparison: Comparison) -> Snapshot:
+    """Return the old journal with what the change has added, and with the included journals as they now are."""
+    before, after = comparison.before, comparison.after
+    copies = [copy for copy in before.copies if not copy.home.is_included]
+    copies += (copy for copy in after.copies if copy.home.is_included)
     # The original tool reverses an entry by editing it.
     undoes = {new: old for old, (_, now) in comparison.edited.items() for new in now.reversed_by}
-    for entry in comparison.added:
-        record = merged(entry.copies)
-        yield record.adding(reverses=[undoes[entry.id]]) if entry.id in undoes else record
+    for entry in (entry for entry in comparison.added if not entry.home.is_included):
+        record = merged([copy.as_written for copy in entry.copies])
+        record = record.adding(reverses=[undoes[entry.id]]) if entry.id in undoes else record
+        copies.append(Copy.of(record, entry.home, f"{record.id}.md"))
+    return Snapshot(before.homes, copies)
 
 
 def _bearing_on(snapshot: Snapshot, id: str) -> set[str]:
@@ -246,23 +273,32 @@ def _bearing_on(snapshot: Snapshot, id: str) -> set[str]:
 
 def drift_findings(comparison: Comparison, files: Sequence[ChangedFile], *, whole: bool) -> Iterator[Finding]:
     """Yield the drift that a change to these files brought. With `whole`, they are all the project's files."""
-    sources = source_files(comparison.after)
+    for home in (home for home in comparison.after.records if home.is_writable):
+        before, after = comparison.before.seen_from(home), comparison.after.seen_from(home)
+        found = _drift(before, after, inside(files, home.prefix), has_changed=bool(comparison.ids), whole=whole)
+        yield from (one._replace(path=home.path + (one.path or "")) for one in found)
+
+
+def _drift(
+    before: Snapshot, after: Snapshot, files: Sequence[ChangedFile], *, has_changed: bool, whole: bool
+) -> Iterator[Finding]:
+    """Yield that of one journal, given whether any entry has changed. Paths go from its folder."""
+    sources = source_files(after)
     changed = {sources[path]: file for file in files if (path := comparable(file.path)) in sources}
-    if changed or (sources and comparison.ids):
-        yield from map(_from_problem, _new_drift(comparison, changed))
+    if changed or has_changed:
+        yield from map(_from_problem, _new_drift(before, after, changed))
     deleted = {name for name, file in changed.items() if not file.new}
     if missing := set(sources.values()).difference(changed) if whole else deleted:
-        yield from _moved_records(comparison.after, missing, files)
+        yield from _moved_records(after, missing, files)
 
 
-def _new_drift(comparison: Comparison, changed: Mapping[str, ChangedFile]) -> Iterator[Problem]:
+def _new_drift(before: Snapshot, after: Snapshot, changed: Mapping[str, ChangedFile]) -> Iterator[Problem]:
     """Look at the source files that `changed`, and at those whose entry the change ended or added."""
     from arx_engine.adr.history import drifted  # Most changes touch no imported record.
 
-    before, after, root = comparison.before, comparison.after, comparison.after.root
+    root = after.root
     yield from drifted(after, root, _new_contents(root, changed))
-    if comparison.ids:
-        touched = {source_file(source) for source, _ in _standing(after) - _standing(before)} - changed.keys()
+    if touched := {source_file(source) for source, _ in _standing(after) - _standing(before)} - changed.keys():
         data = _on_disk(root, ((name, name) for name in filterfalse(ignored_test(root), touched)))
         known = set(drifted(before, root, data))
         yield from (problem for problem in drifted(after, root, data) if problem not in known)

@@ -26,12 +26,15 @@ _SUSPECTS_AT_ONCE = 2000
 
 
 class FileChecker:
+    """The paths of its files and of its findings go from the top."""
+
     def __init__(self, snapshot: Snapshot, rules: RuleChecker, *, whole: bool = False, citations: bool = True) -> None:
         """With `whole`, the files are all of the project's, and so are new only in name."""
-        self._root = snapshot.root
+        self._root = snapshot.top
+        self._from_root = snapshot.homes.from_root
         self._rules = rules
         self._whole = whole
-        self._citations = CitationChecker(snapshot if citations else Snapshot(snapshot.root, []))
+        self._citations = CitationChecker(snapshot if citations else Snapshot(snapshot.homes, []))
         self._is_exempt = exemption_test(snapshot)
         self.findings: list[Finding] = []
         self.notes: list[str] = []
@@ -77,7 +80,7 @@ class FileChecker:
             message = f"a rule applies to this file, but it was not checked: {cause}"
             self.findings.append(Finding(rule.severity, UNREADABLE, rule.entry.id, message, path))
         else:
-            self.notes.append(f"{one_line(path)} was not checked: {cause}.")
+            self.notes.append(f"{one_line(self._from_root(path))} was not checked: {cause}.")
 
     def _edits(self, suspects: Mapping[ChangedFile, Source | None], deleted: Sequence[ChangedFile]) -> list[Edit]:
         """Pair each file with its old text, or with that of the file that it was moved from."""
@@ -118,8 +121,9 @@ class FileChecker:
         )
         lines = {line for line, _ in as_it_is - as_it_was if line}
         if lines := lines - edit.added(lines):
+            now, before = (one_line(self._from_root(file.path)) for file in (new, old))
             self.notes.append(
-                f"{one_line(new.path)} was moved from {one_line(old.path)}, and has {counted(len(lines), 'old line')}"
+                f"{now} was moved from {before}, and has {counted(len(lines), 'old line')}"
                 " that a rule forbids there; `arx check --all` lists them."
             )
 
@@ -134,14 +138,14 @@ def unchecked_submodules(snapshot: Snapshot, changed: Sequence[ChangedFile] | No
 
     A rule for every file names none.
     """
-    if not os.path.lexists(snapshot.root / ".gitmodules"):
+    if not os.path.lexists(snapshot.top / ".gitmodules"):
         return
     if changed is not None and all(file.new for file in changed):
         return
     message = "a rule applies to this submodule, but it is not checked out (git submodule update --init)"
-    for folder in absent_submodules(snapshot.root):
+    for folder in absent_submodules(snapshot.top):
         if changed is None or any(file.path == folder for file in changed):
             for rule in rules(snapshot):
-                paths = rule.area.paths if rule.entry.paths else ()
+                paths = rule.area.from_top().paths if rule.entry.paths else ()
                 if Patterns(paths).govern(folder) or any(map(Patterns([folder]).govern, paths)):
                     yield Finding(rule.severity, UNREADABLE, rule.entry.id, message, folder)

@@ -8,6 +8,7 @@ from arx_engine.graph import reachable
 from arx_engine.kinds import Kind
 from arx_engine.rules import Rule
 from arx_engine.secrets import without_secrets
+from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import clip, one_line, present
 from arx_engine.text.gist import gist
 from arx_engine.text.ids import hex_part
@@ -42,6 +43,11 @@ class Finding(NamedTuple):
         return present(**self._asdict())
 
 
+def from_root(snapshot: Snapshot, findings: Iterable[Finding]) -> list[Finding]:
+    """Respell the paths of findings that go from the top."""
+    return [one._replace(path=one.path and snapshot.homes.from_root(one.path)) for one in findings]
+
+
 def once_a_line(findings: Iterable[Finding]) -> list[Finding]:
     """Keep the first of a file's findings for each entry on each line, in the order of the lines."""
     found: dict[tuple[int, str], Finding] = {}
@@ -64,7 +70,9 @@ def breach(rule: Rule, kind: Kind) -> Finding:
         resting = [named(one) for one in reachable(entry.follow("supports"), lambda one: one.follow("supports"))]
         stop += f" That is an assumption, on which these rest: {', '.join(resting)}." if resting else ""
         change = f"say that it no longer holds (arx reverse {id} --reason TEXT)"
-    waiver = f"a comment “{WAIVER_MARK} {hex_part(id) or id}: REASON”, or " if kind.can_be_waived else ""
+    if entry.home.is_included:
+        change = f"take it up in the included journal {entry.home.name}"
+    waiver = f"a comment “{WAIVER_MARK} {hex_part(entry.written_id) or id}: REASON”, or " if kind.can_be_waived else ""
     message = (
         f"{deed} is forbidden by {named(entry)}{because}{stop} {kind.remedy}; or {change};"
         f" or have a person allow it here ({waiver}arx add override MESSAGE --amends {id} --path PATH)"

@@ -29,7 +29,7 @@ class Project:
 
     def __init__(self, snapshot: Snapshot, by_file: RulesByFile, old: str | None, new: str | None) -> None:
         """`old` and `new` are the states on either side of the change, by default HEAD and the work tree."""
-        self._root = snapshot.root
+        self._root = snapshot.top
         self._by_file = by_file
         self._old = old or "HEAD"
         self._new = new or WORK_TREE
@@ -54,7 +54,7 @@ class Project:
         """Tell whether a file is code, or lies in a path of the rule that holds none, and so must mean this file."""
         if self._is_code(file.path):
             return True
-        paths = self._by_file.matching(*file.names).intersection(rule.area.paths) - {EVERYWHERE}
+        paths = rule.area.matched(self._by_file.matching(*file.names)) - {EVERYWHERE}
         return not all(self._holds_code(rule, path) for path in paths)
 
     def _is_code(self, path: str) -> bool:
@@ -67,7 +67,7 @@ class Project:
         # Real documentation has a style sheet or a script beside its pages.
         if is_docs_folder(pattern):
             return False
-        paths = [path for path in self._governed(rule) if pattern in self._by_file.matching(path)]
+        paths = [path for path in self.governed(rule) if pattern in rule.area.matched(self._by_file.matching(path))]
         # Settings such as `.gitkeep` do not make a folder one of code, and nor do images.
         likely = [path for path in paths if not (is_prose(path) or posixpath.basename(path).startswith("."))]
         self.look_up(likely)
@@ -89,13 +89,13 @@ class Project:
     def code_holding(self, rule: Rule, text: str, but: str | None = None) -> Iterator[Source]:
         """Read the files that hold a folded text, of those that count for a rule that reads only code."""
         if (rule, text) not in self._searches:
-            files = self._read(self._governed(rule))
+            files = self._read(self.governed(rule))
             self._searches[rule, text] = (one for one in files if text in one.folded and self.reads_as_code(rule, one))
         # Every file of a change may ask, so each replays the one search, and takes it further only if it must.
         self._searches[rule, text], replay = tee(self._searches[rule, text])
         return (file for file in replay if file.path != but)
 
-    def _governed(self, rule: Rule) -> Iterator[str]:
+    def governed(self, rule: Rule) -> Iterator[str]:
         return (path for path in filterfalse(self.is_exempt, self._files) if self._by_file.applies(rule, path))
 
     @lazy

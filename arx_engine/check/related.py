@@ -36,7 +36,7 @@ def related(snapshot: Snapshot, postings: Postings, paths: Sequence[str], known:
     """Find a few that are not `known`, the surest first."""
     found: dict[Entry, None] = {}
     for entry in _candidates(snapshot, postings, [comparable(path) for path in paths]):
-        if entry not in known:
+        if entry not in known and any(_is_above(snapshot, entry, path) for path in paths):
             found[entry] = None
         if len(found) == MOST_RELATED:
             break
@@ -50,9 +50,14 @@ def strong_guesses(snapshot: Snapshot, postings: Postings, paths: Sequence[str])
         for entry in dict.fromkeys(
             [*cited(snapshot, comparable(path)), *_naming(snapshot, postings, comparable(path))]
         ):
-            if not entry.paths and comparable(source_file(entry.source or "")) != comparable(path):
+            is_its_source = comparable(source_file(entry.source_here or "")) == comparable(path)
+            if not (entry.paths or is_its_source) and _is_above(snapshot, entry, path):
                 found[entry].append(path)
     return dict(islice(found.items(), MOST_RELATED))
+
+
+def _is_above(snapshot: Snapshot, entry: Entry, path: str) -> bool:
+    return entry.home.holds(snapshot.homes.from_top(path))
 
 
 def names_whole(text: str, path: str) -> bool:
@@ -80,12 +85,15 @@ def cited(snapshot: Snapshot, path: str) -> list[Entry]:
         text = skimmed(text_bytes(str(snapshot.root / path), limits.ENTRY_BYTES))
     content = folded(text)
     named = snapshot.present(id for _, id in written_ids(content))
-    for entry in snapshot.imported:
-        file = comparable(source_file(entry.source or ""))
-        if file == path or ("/" in file and file in text):
-            named.append(entry)
-    citations = dict.fromkeys(re.findall(CITATION, text)) if snapshot.imported and "adr" in content else {}
-    named += (entry for citation in islice(citations, 50) for entry in snapshot.with_adr_number(citation))
+    from_top = snapshot.homes.from_top(path)
+    for home in (home for home in snapshot.records if home.holds(from_top) and not home.is_included):
+        for entry in snapshot.records[home]:
+            file = comparable(source_file(entry.source or ""))
+            if home.prefix + file == from_top or ("/" in file and file in text):
+                named.append(entry)
+    citations = dict.fromkeys(re.findall(CITATION, text)) if snapshot.records and "adr" in content else {}
+    nearest = snapshot.home_around(from_top)
+    named += (entry for citation in islice(citations, 50) for entry in snapshot.cited(citation, nearest))
     return newest_first({now for entry in named for now in entry.current if now.in_force})
 
 

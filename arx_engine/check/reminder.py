@@ -3,16 +3,16 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from arx_engine.areas import governing
+from arx_engine.areas import governing, names_from_top
 from arx_engine.cache.postings import Postings
 from arx_engine.check.findings import quoted
 from arx_engine.check.related import related
 from arx_engine.entry import Entry
-from arx_engine.git.moves import find_moves
+from arx_engine.git.moves import moves_around
 from arx_engine.rules import RulesByFile, rules_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import is_in_a_journal
-from arx_engine.storage.root import path_inside, spellings
+from arx_engine.storage.root import path_inside
 from arx_engine.text.clean import clip
 from arx_engine.text.gist import gist
 from arx_engine.workspace import Workspace
@@ -37,15 +37,16 @@ class Reminder(NamedTuple):
 def reminder(workspace: Workspace, paths: Sequence[str], seen: Collection[str]) -> Reminder:
     inside = (path_inside(workspace.root, path) for path in paths)
     files = [path for path in inside if path and not is_in_a_journal(path)]
+    workspace.meet(files)
     return workspace.read(lambda snapshot: _reminder(workspace, snapshot, files, set(seen)))
 
 
 def _reminder(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str], seen: Collection[str]) -> Reminder:
-    moves = find_moves(workspace, snapshot.placed)
+    moves = moves_around(workspace, snapshot, paths)
     entries = governing(snapshot, paths, moves)
     others = related(snapshot, workspace.index.query(Postings), paths, set(entries))
-    rules = RulesByFile(snapshot.root, rules_of(entries + others, moves))
-    forbidden = {rule.entry for path in paths for rule in rules.applying(*spellings(snapshot.root, path))}
+    rules = RulesByFile(snapshot.top, rules_of(entries + others, moves))
+    forbidden = {rule.entry for path in paths for rule in rules.applying(*names_from_top(snapshot, [path]))}
     sections = {
         # To break a rule is refused, so those come first.
         _GOVERNING: sorted((entry for entry in entries if entry.in_force), key=lambda entry: entry not in forbidden),
@@ -85,7 +86,8 @@ def _item(heading: str, entry: Entry, width: int, *, has_rules: bool) -> str:
     marks = [*entry.marks, "by an assistant"] if entry.by_assistant else entry.marks
     lines = [f"- `{clip(entry.id, 80)}`" + (f" ({', '.join(marks)})" if marks else "")]
     reasons = gist(entry.body, width) if heading == _GOVERNING else ""
-    lines.append(f"  > {quoted(entry.title)} {reasons}".rstrip())
+    origin = f" (from {clip(entry.journal, 40)})" if entry.journal else ""
+    lines.append(f"  > {quoted(entry.title)}{origin} {reasons}".rstrip())
     for label, texts in (("Forbids", entry.forbids), ("Rules", entry.rules)) if has_rules else ():
         if texts:
             lines.append(f"  > {label}: {clip(', '.join(quoted(text, 60) for text in texts), 200)}")

@@ -1,5 +1,6 @@
 """The result of `arx check`, in each of its forms."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -29,11 +30,15 @@ class Governing(NamedTuple):
     def mark(self) -> str:
         return " (in doubt)" if self.entry.in_doubt else ""
 
+    @property
+    def origin(self) -> str:
+        return f" (from {self.entry.journal})" if self.entry.journal else ""
+
     def to_json(self) -> dict[str, Any]:
         return self.entry.brief() | {"files": list(self.files)}
 
     def to_text(self, verb: str) -> str:
-        name = one_line(f"{self.entry.id} ({self.entry.type}) - {self.entry.title}{self.mark}")
+        name = one_line(f"{self.entry.id} ({self.entry.type}) - {self.entry.title}{self.origin}{self.mark}")
         return f"{name}\n  {verb} {first_few(self.files, one_line)}"
 
     def to_markdown(self) -> str:
@@ -127,7 +132,7 @@ class Check(NamedTuple):
         return "\n".join([*chain(*levels.values()), self.verdict]) + "\n"
 
     def _command(self, level: str, path: str | None, line: int | None, title: str, message: str) -> str:
-        properties = present(file=path and self.prefix + path, line=line, title=f"arx: {title}")
+        properties = present(file=path and posixpath.normpath(self.prefix + path), line=line, title=f"arx: {title}")
         values = {key: _percent_escaped(printable(str(value)), "%:,") for key, value in properties.items()}
         listed = ",".join(f"{key}={value}" for key, value in values.items())
         return f"::{level} {listed}::{_percent_escaped(one_line(message), '%')}"

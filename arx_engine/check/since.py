@@ -4,16 +4,16 @@ A finding counts if it was written here, in a commit or not, and if it is new si
 what came by a pull or a checkout. The second leaves out what was there before, and what was fixed again.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from arx_engine.check.baseline import Baseline, checksums
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.files import FileChecker
-from arx_engine.check.findings import FORBIDDEN, WAIVER, Finding
+from arx_engine.check.findings import FORBIDDEN, WAIVER, Finding, from_root
 from arx_engine.code.source import Source
-from arx_engine.git.diffs import NOTHING, WORK_TREE, changed_files
+from arx_engine.git.diffs import NOTHING, WORK_TREE, ChangedFile, below, changed_files
 from arx_engine.git.moves import followed_rules
 from arx_engine.git.reflog import OwnChange, copied_from, own_changes
 from arx_engine.kinds import Edit
@@ -32,34 +32,53 @@ class NewFinding(NamedTuple):
 
 
 def check_since(workspace: Workspace, baseline: Baseline) -> list[NewFinding]:
+    homes = workspace.index.homes
+    changes = cache(partial(own_changes, homes.top, baseline.seconds, baseline.reflog_bytes))
+    changed = cache(lambda old, new: below(changed_files(workspace.root, old, new), homes.own.prefix))
+    if workspace.nested():
+        workspace.meet(homes.from_root(file.path) for one in changes() for file in changed(one.old, one.new))
+
     def answer(snapshot: Snapshot) -> list[NewFinding]:
         rules = followed_rules(workspace, snapshot, afresh=True)
-        return _Since(snapshot, rules, baseline).findings() if rules else []
+        found = _Since(snapshot, rules, baseline, changed).findings(changes()) if rules else {}
+        return list(map(NewFinding, found, from_root(snapshot, found.values())))
 
     return workspace.read(answer)
 
 
 class _Since:
-    def __init__(self, snapshot: Snapshot, rules: Sequence[Rule], baseline: Baseline) -> None:
+    """All its paths go from the top."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        rules: Sequence[Rule],
+        baseline: Baseline,
+        changed: Callable[[str, str], list[ChangedFile]],
+    ) -> None:
+        from_top = snapshot.homes.from_top
         self._snapshot = snapshot
-        self._root = snapshot.root
-        self._baseline = baseline
+        self._root = snapshot.top
+        self._baseline = baseline._replace(
+            lines={from_top(path): sums for path, sums in baseline.lines.items()},
+            unread=list(map(from_top, baseline.unread)),
+        )
         self._start = baseline.head or NOTHING
         self._rules = RuleChecker(snapshot, rules, self._start)
         self._files = FileChecker(snapshot, self._rules, citations=False)
-        self._changed = cache(partial(changed_files, snapshot.root))
+        self._changed = changed
 
-    def findings(self) -> list[NewFinding]:
+    def findings(self, changes: Sequence[OwnChange]) -> Findings:
         written: Findings = {}
-        for change in own_changes(self._root, self._baseline.seconds, self._baseline.reflog_bytes):
+        for change in changes:
             written |= self._written_in(change)
         if not (paths := _paths(written).difference(self._baseline.unread)):
-            return []
+            return {}
         lines = self._baseline.lines
         vanished = [sum for path in lines if not (self._root / path).exists() for sum in lines[path]]
         edits = [self._from_baseline(edit, vanished) for edit in self._edits(self._start, WORK_TREE, paths)]
         standing = self._keyed([edit for edit in edits if edit.old or edit.new])
-        return [NewFinding(key, one) for key, one in standing.items() if key in written and one.path in paths]
+        return {key: one for key, one in standing.items() if key in written and one.path in paths}
 
     def _written_in(self, change: OwnChange) -> Findings:
         """Find what a change breaks, and did not take from another commit."""

@@ -19,9 +19,10 @@ def source_files(snapshot: Snapshot) -> dict[str, str]:
 def exemption_test(snapshot: Snapshot) -> Callable[[str], bool]:
     """Return a function that tells whether a file is never checked: it is part of a journal, or a decision record.
 
-    A record was imported, or is a numbered document beside a numbered one that was.
+    A record was imported, or is a numbered document beside a numbered one that was. Paths go from the top.
     """
-    sources = source_files(snapshot)
+    importers = (home for home in snapshot.records if not home.is_included)
+    sources = {comparable(home.prefix) + path for home in importers for path in source_files(snapshot.seen_from(home))}
     folders = {posixpath.dirname(path) for path in sources if _is_numbered_document(path)}
 
     def is_exempt(path: str) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from arx_engine.areas import Follow, stored_places
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.files import FileChecker
-from arx_engine.check.findings import FORBIDDEN, Finding, first_few
+from arx_engine.check.findings import FORBIDDEN, Finding, first_few, from_root
 from arx_engine.entry import Entry
-from arx_engine.git.diffs import all_as_new
+from arx_engine.git.diffs import all_as_new, below
 from arx_engine.git.unmatched import unmatched
-from arx_engine.record import Copy
+from arx_engine.record import Copy, Record
 from arx_engine.rules import Rule, refuse_faults, sound_kinds
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import stored_path
@@ -18,9 +18,13 @@ from arx_engine.text.clean import counted, one_line
 
 def tried_rule(snapshot: Snapshot, text: str, paths: Sequence[str]) -> Rule:
     """Make a rule that belongs to no entry."""
-    record = Copy(rules=[text], paths=[stored_path(snapshot.root, path) for path in paths])
+    record = Record(rules=[text], paths=[stored_path(snapshot.root, path) for path in paths])
     refuse_faults(record)
-    return Rule(Entry(record))
+    return _rule_of(snapshot, record)
+
+
+def _rule_of(snapshot: Snapshot, record: Record) -> Rule:
+    return Rule(Entry(Copy.of(record, snapshot.home)))
 
 
 def notes_on_trial(snapshot: Snapshot, rule: Rule, *, whole: bool) -> Iterator[str]:
@@ -38,14 +42,15 @@ def notes_on_trial(snapshot: Snapshot, rule: Rule, *, whole: bool) -> Iterator[s
 def _findings_today(snapshot: Snapshot, *tried: Rule) -> list[Finding]:
     rules = RuleChecker(snapshot, tried)
     checker = FileChecker(snapshot, rules, whole=True, citations=False)
-    checker.check([file for file in all_as_new(snapshot.root) if rules.by_file.applying(file.path)])
-    return [*checker.findings, *rules.missing()]
+    files = below(all_as_new(snapshot.root), snapshot.home.prefix)
+    checker.check([file for file in files if rules.by_file.applying(file.path)])
+    return from_root(snapshot, [*checker.findings, *rules.missing()])
 
 
 def passing_today(snapshot: Snapshot, tried: Sequence[tuple[str, Sequence[str]]]) -> list[bool]:
     """Tell of each rule, given with its paths, whether it can be applied and nothing breaks it."""
-    records = [Copy(id=str(at), rules=[text], paths=list(paths)) for at, (text, paths) in enumerate(tried)]
-    sound = [Rule(Entry(record)) for record in records if sound_kinds(record)]
+    records = [Record(id=str(at), rules=[text], paths=list(paths)) for at, (text, paths) in enumerate(tried)]
+    sound = [_rule_of(snapshot, record) for record in records if sound_kinds(record)]
     seen = [rule for rule in sound if all(kind.is_seen_in_files for kind in rule.kinds.values())]
     broken = {finding.id for finding in (_findings_today(snapshot, *seen) if seen else ())}
     passing = {rule.entry.id for rule in sound} - broken

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from arx_engine.check.findings import WAIVER_MARK
@@ -38,9 +37,9 @@ class Waiver(NamedTuple):
 
 def names_of(entry: Entry) -> set[str]:
     """Return all that a waiver may call an entry. It outlives a revision, but not a new decision."""
-    hexes = filter(None, (hex_part(version.id) for version in entry.versions))
+    hexes = filter(None, (hex_part(version.written_id) for version in entry.versions))
     short = (digits[:length] for digits in hexes for length in range(SHORT_ID_DIGITS, len(digits) + 1))
-    return {name.lower() for name in (*short, *(version.id for version in entry.versions))}
+    return {name.lower() for name in (*short, *(version.written_id for version in entry.versions))}
 
 
 def waivers_in(file: Source | None) -> list[Waiver]:
@@ -64,7 +63,10 @@ def waivers_of(snapshot: Snapshot, entry: Entry) -> list[Waiver]:
         return []
     names, is_exempt = names_of(entry), exemption_test(snapshot)
     found: list[Waiver] = []
-    for path in sorted(filterfalse(is_exempt, files_holding(snapshot.root, WAIVER_MARK))):
+    for path in sorted(files_holding(snapshot.root, WAIVER_MARK)):
+        from_top = snapshot.homes.from_top(path)
+        if is_exempt(from_top) or not entry.home.holds(from_top):
+            continue
         with suppress(OSError):
             found += (one for one in waivers_in(read_source(snapshot.root, path)) if one.reason and one.name in names)
     return found

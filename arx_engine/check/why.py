@@ -13,7 +13,7 @@ from arx_engine.check.related import related
 from arx_engine.entry import Entry, briefs, newest_first
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES
-from arx_engine.git.moves import find_moves
+from arx_engine.git.moves import moves_around
 from arx_engine.lineage import holding_instead, restorable
 from arx_engine.rules import RulesByFile, rules
 from arx_engine.search.listing import Listed, Page
@@ -40,13 +40,15 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
         raise InvalidInputError("name at least one path")
     paths = [project_path(workspace.root, path) for path in paths]
     state = choice("state", state, (*STATES, "all"))
+    workspace.meet(f"{path}/" for path in paths)
 
     def answer(snapshot: Snapshot) -> Why:
-        moves = find_moves(workspace, snapshot.placed)
+        moves = moves_around(workspace, snapshot, paths)
         entries = governing(snapshot, paths, moves)
         everywhere = [rule for rule in rules(snapshot, moves) if not rule.entry.paths]
-        by_file = RulesByFile(snapshot.root, everywhere)
-        entries += (rule.entry for rule in everywhere if any(by_file.applies(rule, path) for path in paths))
+        by_file = RulesByFile(snapshot.top, everywhere)
+        files = list(map(snapshot.homes.from_top, paths))
+        entries += (rule.entry for rule in everywhere if any(by_file.applies(rule, file) for file in files))
         notes = list(_rolled_back(entries))
         if state == "active":
             shown = [entry for entry in entries if entry.in_force]

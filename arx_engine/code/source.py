@@ -34,6 +34,17 @@ class Source:
         found: T = self._remembered[find]
         return found
 
+    def seen_from(self, folder: str) -> Source:
+        """Return it with its path from a folder above it, which is empty or ends in `/`."""
+        if not (folder and self.path.startswith(folder)):
+            return self
+        if folder not in self._remembered:
+            self._remembered[folder] = other = Source.__new__(Source)
+            path = self.path[len(folder) :]
+            vars(other).update(vars(self), root=self.root / folder, path=path, names=(path,), _remembered={})
+        found: Source = self._remembered[folder]
+        return found
+
     @cached_property
     def lines(self) -> Sequence[str]:
         return lines_of(self.text)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from arx_engine.areas import Area
@@ -16,6 +17,7 @@ from arx_engine.record import lazy
 from arx_engine.rules import kinds_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.dismissed import dismissed_keys
+from arx_engine.storage.folder import Folder
 from arx_engine.text.globs import Patterns
 from arx_engine.text.words import STOP_WORDS, sequence, stem
 from arx_engine.workspace import Workspace
@@ -38,8 +40,10 @@ class Known:
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._postings = workspace.index.query(Postings)
-        self.dismissed = dismissed_keys(workspace.folder)
+        folders = (Folder(Path(home.root)) for home in snapshot.homes.all)
+        self.dismissed = {key for folder in folders for key in dismissed_keys(folder)}
         made = (entry for entry in reversed(snapshot.entries) if entry.record.extra and not entry.revises)
+        made = (entry for entry in made if not entry.home.is_included)
         self.accepted = {key: entry for entry in made if (key := entry.record.extra_text(SUGGESTION))}
         """By key, the first entry that was made of each suggestion."""
 
@@ -75,8 +79,9 @@ class Known:
 
     def _has_rule(self, text: str, suggestion: Suggestion) -> bool:
         """A rule against a package settles its swap, wherever it applies. A ruling may be for other files."""
-        areas = [Patterns(Area.of(entry.paths).paths) for entry in self._rules.get(parse_rule(text).key, ())]
-        wanted = () if suggestion.packages else Area.of(suggestion.paths).paths
+        entries = self._rules.get(parse_rule(text).key, ())
+        areas = [Patterns(Area.of(entry.paths, entry.home.prefix).from_top().paths) for entry in entries]
+        wanted = () if suggestion.packages else Area.of(suggestion.paths, self._snapshot.home.prefix).from_top().paths
         return any(all(map(area.cover, wanted)) for area in areas)
 
     def _holding(self, terms: str) -> set[Entry]:

@@ -13,6 +13,7 @@ from arx_engine.entry import Entry
 from arx_engine.text.clean import printable, split_front_matter, without_data_uris
 from arx_engine.text.markdown import backticks, code, escaped_inline, escaped_start
 from arx_engine.text.markdown_parser import is_relative, parse_markdown
+from arx_engine.text.sources import source_file
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -32,6 +33,13 @@ def published_body(entry: Entry) -> str:
     if "<" not in body:
         return body
     return re.sub(f"(?ms){_CODE}|{_COMMENT}|{_TAG}", _as_markdown, body).strip("\n")
+
+
+def folder_of_links(entry: Entry) -> str:
+    """Return the folder from which a body's relative links go. Those of an included entry lead out of the project."""
+    if entry.home.is_included:
+        return f"../{entry.home.name}"
+    return posixpath.dirname(entry.home.path + source_file(entry.source or ""))
 
 
 def people_named(entry: Entry) -> dict[str, str]:

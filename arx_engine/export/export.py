@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from arx_engine.arguments import choice
 from arx_engine.describe import PROPOSALS, PROPOSED, Folded, count_of, linked_once, notices, standing, tally
 from arx_engine.entry import Entry, newest_first
-from arx_engine.export.bodies import prefixed, published_body, safe_markdown
+from arx_engine.export.bodies import folder_of_links, prefixed, published_body, safe_markdown
 from arx_engine.export.published import NOT_PUBLISHED, STAND_IN, Published, publish
 from arx_engine.fields import LINKS
 from arx_engine.graph import reachable
@@ -18,7 +17,6 @@ from arx_engine.record import scope_key
 from arx_engine.search.filters import Filters
 from arx_engine.text.clean import clip, counted, json_text
 from arx_engine.text.markdown import code, escaped
-from arx_engine.text.sources import source_file
 from arx_engine.workspace import Workspace
 
 # The history under an entry, and its notices, tell these.
@@ -153,7 +151,7 @@ def _named(id: str, title: str | None) -> str:
 
 def _quoted(entry: Entry, indent: str) -> str:
     """Quote a body, so that its headings and any fence left open cannot take over the log."""
-    folder = posixpath.dirname(source_file(entry.source or ""))
+    folder = folder_of_links(entry)
     return prefixed(safe_markdown(published_body(entry), folder), f"{indent}> ", f"{indent}> ")
 
 

@@ -18,9 +18,10 @@ from arx_engine.errors import InvalidInputError
 from arx_engine.fields import LINK_KEYS, LINKS, PERSON, TYPES, WAITING
 from arx_engine.git.history import PastFiles
 from arx_engine.git.provenance import Provenance, provenances
+from arx_engine.homes import OWN
 from arx_engine.record import Copy, Record
 from arx_engine.search.filters import Filters, filter_notes, given_filters, passing, prepared
-from arx_engine.search.query import Filter, choices_in
+from arx_engine.search.query import Filter, choices_in, values_of
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Fork, Snapshot
 from arx_engine.storage import entry_file
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 NOT_PUBLISHED = "an entry that is not published"
 
 # These say where an entry belongs, which a revision can change. The other filters judge each version by itself.
-_PLACING = ("scope", "type", "path", "status")
+_PLACING = ("scope", "type", "path", "status", "journal")
 _LINK_NAMES = (
     *(name for link in LINKS for name in (link.key, link.inverse)),
     *("mentions", "mentioned_by", "fallen", "lifted_by"),
@@ -83,10 +84,18 @@ def publish(workspace: Workspace, filters: Filters, *, every_version: bool, keep
     def read(snapshot: Snapshot) -> Published:
         if notes := filter_notes(snapshot, conditions):
             raise InvalidInputError("; ".join(notes))
+        chosen = _with_journals(snapshot, conditions)
         past = PastFiles(workspace.root, to_datetime(as_of)) if as_of else None
-        return Published(workspace, snapshot, conditions, past, every_version=every_version, keep_ids=keep_ids)
+        return Published(workspace, snapshot, chosen, past, every_version=every_version, keep_ids=keep_ids)
 
     return workspace.read(read, as_of)
+
+
+def _with_journals(snapshot: Snapshot, filters: Sequence[Filter]) -> list[Filter]:
+    """Keep to the journal's own entries, and those of the journals that are named."""
+    others = [one for one in filters if one.name != "journal" or one.negated]
+    wanted = Filter("journal", (OWN, *values_of(filters, "journal")))
+    return others if all(any(map(home.is_named, wanted.values)) for home in snapshot.journals) else [*others, wanted]
 
 
 class Published:
@@ -133,7 +142,7 @@ class Published:
     def file_texts(self) -> dict[str, str]:
         """Return each entry's text as a file, by id. Its links have the ids that were written."""
         texts = {}
-        stored_texts = file_texts(self._workspace.folder, (entry.copies for entry in self._stored))
+        stored_texts = file_texts(entry.copies for entry in self._stored)
         for stored, text in zip(self._stored, stored_texts, strict=True):
             entry = self._by_id[stored.id]
             if (entry.title, entry.body) != (stored.title, stored.body):
@@ -144,7 +153,7 @@ class Published:
 
     def _give_standing(self, stored: Entry) -> None:
         entry = self._by_id[stored.id]
-        entry.copy.name, entry.copy.line = stored.copy.name, stored.copy.line
+        entry.copy.home, entry.copy.name, entry.copy.line = stored.home, stored.copy.name, stored.copy.line
         entry.copy.label = stored.record.label
         entry.fork, entry.hidden, entry.amended = stored.fork, stored.hidden, stored.amended
         entry.by_assistant = stored.by_assistant
@@ -340,7 +349,8 @@ class _ChangedRecords:
     """
 
     def __init__(self, snapshot: Snapshot, past: PastFiles | None) -> None:
-        files = {entry: source_file(entry.source or "") for entry in snapshot.imported} if past else {}
+        records = (entry for entries in snapshot.records.values() for entry in entries) if past else ()
+        files = {entry: source_file(entry.source_here) for entry in records if entry.source_here}
         changed = set(filter(past.has_changed, set(files.values()))) if past else set()
         contents = past.contents(changed) if past else {}
         texts = {file: without_secrets(tidy_body(decode(data))) for file, data in contents.items()}
@@ -363,7 +373,7 @@ class _ChangedRecords:
             return entry.record
         extra = {key: value for key, value in entry.extra.items() if key not in ("status", WAITING)}
         record = entry.record.having(body=_TEXT_LEFT_OUT, extra=extra)
-        then = self._then.get(entry.source or "")
+        then = self._then.get(entry.source_here or "")
         if not then:
             return record
         # A record that a person has accepted or retyped in the journal stays so.
@@ -371,7 +381,7 @@ class _ChangedRecords:
 
     def held_then(self, entry: Entry) -> bool:
         """Tell whether an entry was ended only by a status that its file gained later."""
-        then = self._then.get(entry.source or "") if entry in self.entries else None
+        then = self._then.get(entry.source_here or "") if entry in self.entries else None
         return then is not None and not then.status.ended and self.tombstones.issuperset(entry.successors)
 
 
@@ -379,5 +389,6 @@ def _read(snapshot: Snapshot, texts: dict[str, str]) -> dict[str, Adr]:
     # Only a site of an earlier date needs the import.
     from arx_engine.adr.records import read_texts
 
-    records = read_texts(snapshot.root, texts, {entry.source or "" for entry in snapshot.imported})
+    sources = {entry.source_here or "" for entries in snapshot.records.values() for entry in entries}
+    records = read_texts(snapshot.root, texts, sources)
     return {record.source.name: record for record in records}

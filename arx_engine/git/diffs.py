@@ -11,17 +11,13 @@ from typing import NamedTuple
 
 from arx_engine.errors import GitError
 from arx_engine.git.commands import fields, lines, literal
-from arx_engine.git.objects import Blob, contents
+from arx_engine.git.objects import Blob
 from arx_engine.git.work_tree import SUBMODULE_MODE, project_files
-from arx_engine.storage.folder import Folder
 
 WORK_TREE = "work tree"
 STAGED = "staged"
 NOTHING = "nothing"
 """What a first commit is compared with. Any other state is the id of a commit."""
-
-JournalFiles = dict[str | None, bytes]
-"""The content of files in `journal/` by name, and of the archive under None. An absent file has no bytes."""
 
 _DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=none")
 # Matches nothing. With only literal paths, git takes twenty times as long to diff a work tree of 20,000 files.
@@ -39,15 +35,16 @@ class ChangedFile(NamedTuple):
 
 
 def changed_files(
-    root: Path, old: str, new: str, within: Sequence[str] = (), *, ignored: bool = False
+    root: Path, old: str, new: str, within: Sequence[str] = (), *, ignored: bool = False, tracked_glob: str = _NO_FILE
 ) -> list[ChangedFile]:
     """List the files that differ, in submodules too, sorted by path.
 
-    The work tree includes untracked files, and with `ignored` those that git ignores.
+    The work tree includes untracked files, and with `ignored` those that git ignores. Beside `within`,
+    `tracked_glob` names more of the files that git tracks.
     """
     pathspecs = list(map(literal, within))
     environment = _index_of_this_commit(root) if STAGED in (old, new) else {}
-    limits = [*pathspecs, _NO_FILE] if within and new == WORK_TREE else pathspecs
+    limits = [*pathspecs, tracked_glob] if within else []
     output = fields(root, *_DIFF, *_sides(root, old, new), "--", *limits, environment=environment, may_fetch=True)
     files: dict[str, ChangedFile] = {}
     for facts, path in zip(output[::2], output[1::2], strict=True):
@@ -80,6 +77,18 @@ def all_as_new(root: Path) -> list[ChangedFile]:
     return [ChangedFile(path, None, new) for path, new in files_at(root, WORK_TREE).items()]
 
 
+def below(files: Iterable[ChangedFile], folder: str) -> list[ChangedFile]:
+    """Give the files of a folder, which is empty or ends in `/`, their paths from outside it."""
+    return [file._replace(path=folder + file.path) for file in files] if folder else list(files)
+
+
+def inside(files: Iterable[ChangedFile], folder: str) -> list[ChangedFile]:
+    """Keep the files in such a folder, with their paths from there."""
+    if not folder:
+        return list(files)
+    return [file._replace(path=file.path[len(folder) :]) for file in files if file.path.startswith(folder)]
+
+
 def _is_file(mode: str) -> bool:
     return mode.startswith("100")
 
@@ -97,8 +106,7 @@ def _in_submodule(root: Path, folder: str, old: str, new: str) -> dict[str, Chan
     """List the changed files of a submodule; none if it is not checked out, or lacks one of the commits."""
     if os.path.lexists(root / folder / ".git"):
         with suppress(GitError):
-            inner = [file._replace(path=f"{folder}/{file.path}") for file in changed_files(root / folder, old, new)]
-            return {file.path: file for file in inner}
+            return {file.path: file for file in below(changed_files(root / folder, old, new), f"{folder}/")}
     return {}
 
 
@@ -113,28 +121,3 @@ def _index_of_this_commit(root: Path) -> dict[str, str]:
         if os.path.realpath(os.path.dirname(named)) == os.path.realpath(git_folder):
             return {"GIT_INDEX_FILE": named}
     return {}
-
-
-def journal_paths(folder: Folder) -> tuple[str, str]:
-    """Return git's paths of the entries and the archive. `.arx` may link to another folder of the project."""
-    place = os.path.relpath(folder.path.resolve(), folder.root.resolve()).replace(os.sep, "/")
-    return f"{place}/{folder.journal.name}", f"{place}/{folder.archive.name}"
-
-
-def journal_at(folder: Folder, state: str, other: str = WORK_TREE) -> JournalFiles:
-    """Read the journal's files as they are in `state`, where they differ from `other`."""
-    if state == other:
-        return {}
-    return journal_before(folder, changed_files(folder.root, state, other, journal_paths(folder), ignored=True))
-
-
-def journal_before(folder: Folder, change: Iterable[ChangedFile]) -> JournalFiles:
-    """Read the journal's files among `change`, as they were before it."""
-    journal, archive = journal_paths(folder)
-    blobs = {}
-    for file in change:
-        parent, _, name = file.path.rpartition("/")
-        if parent == journal or file.path == archive:
-            blobs[name if parent == journal else None] = file.old
-    data = contents(filter(None, blobs.values()))
-    return {name: data[blob] if blob else b"" for name, blob in blobs.items()}

@@ -214,7 +214,7 @@ class PastFiles:
         extension = posixpath.splitext(path)[1][1:].lower()
         if extension not in self._by_extension:
             self._by_extension[extension] = file_dates(self._root, [extension]) if extension.isalnum() else {}
-        dates = self._by_extension[extension].get(self._root / path)
+        dates = self._by_extension[extension].get(Path(os.path.normpath(self._root / path)))
         return dates.versions if dates else ()
 
     @cached_property

@@ -2,19 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
-from arx_engine.areas import Follow, Move, Moves, stored_places
+from arx_engine.areas import Follow, Move, Moves, around, names_from_top, stored_places
 from arx_engine.cache import paths
 from arx_engine.cache.stamps import ABSENT, stamp_of
 from arx_engine.cache.tables import code_version
 from arx_engine.entry import Entry
 from arx_engine.errors import GitError, TooOldError
+from arx_engine.homes import Home
 from arx_engine.rules import Rule, rules
 from arx_engine.snapshot import Snapshot
-from arx_engine.storage.folder import in_git_folder
+from arx_engine.storage.folder import Folder, in_git_folder
 from arx_engine.workspace import Workspace
 
 
@@ -24,8 +27,8 @@ def follower(workspace: Workspace, state: str | None = None, *, afresh: bool = F
         return partial(find_moves, workspace, afresh=afresh)
     from arx_engine.git.renames import Tracer
 
-    tracer = Tracer(workspace.root, state)
-    return lambda entries: tracer.moves(_places(entries))
+    tracer = cache(lambda root: Tracer(root, state))
+    return partial(_in_each_journal, lambda root, places: tracer(root).moves(places))
 
 
 def followed_rules(workspace: Workspace, snapshot: Snapshot, *, afresh: bool = False) -> list[Rule]:
@@ -34,8 +37,9 @@ def followed_rules(workspace: Workspace, snapshot: Snapshot, *, afresh: bool = F
     return rules(snapshot, find_moves(workspace, ruling, afresh=afresh))
 
 
-def _places(entries: Iterable[Entry]) -> set[str]:
-    return {place for entry in entries for place in stored_places(entry)}
+def moves_around(workspace: Workspace, snapshot: Snapshot, paths: Iterable[str]) -> Moves:
+    """Find what became of the paths of the journals above some files, which go from the root."""
+    return find_moves(workspace, around(snapshot.placed, names_from_top(snapshot, paths)))
 
 
 def find_moves(workspace: Workspace, entries: Iterable[Entry], *, afresh: bool = False) -> Moves:
@@ -43,9 +47,22 @@ def find_moves(workspace: Workspace, entries: Iterable[Entry], *, afresh: bool =
 
     The cache does not see a deleted file come back untracked. With `afresh`, what it knows of moves is not used.
     """
-    root = f"{workspace.root}{os.sep}"
-    wanted = [place for place in _places(entries) if not os.path.isfile(root + place)]
-    index = in_git_folder(workspace.root, "index") if wanted else None
+    return _in_each_journal(partial(_moves_in, workspace, afresh=afresh), entries)
+
+
+def _in_each_journal(trace: Callable[[Path, set[str]], Mapping[str, Move]], entries: Iterable[Entry]) -> Moves:
+    places: defaultdict[Home, set[str]] = defaultdict(set)
+    # The paths of an included entry were not written for our files, and stay as they are.
+    for entry in (entry for entry in entries if not entry.home.is_included):
+        places[entry.home].update(stored_places(entry))
+    found = {home: trace(Path(home.root), places[home]) for home in places if os.path.isdir(home.root)}
+    return {(home, place): move for home, moves in found.items() for place, move in moves.items()}
+
+
+def _moves_in(workspace: Workspace, folder: Path, places: set[str], *, afresh: bool) -> dict[str, Move]:
+    root = f"{folder}{os.sep}"
+    wanted = [place for place in places if not os.path.isfile(root + place)]
+    index = in_git_folder(folder, "index") if wanted else None
     stamp = stamp_of(index) if index else ABSENT
     if stamp == ABSENT:
         return {}
@@ -55,15 +72,15 @@ def find_moves(workspace: Workspace, entries: Iterable[Entry], *, afresh: bool =
             return False
         return all(os.path.lexists(root + file) for file in path.witnesses)
 
-    cache = workspace.cache("paths", paths.SCHEMA, code_version())
-    known = cache.read(paths.known_paths)
+    database = workspace.cache("paths", paths.SCHEMA, code_version(), Folder(folder).cache)
+    known = database.read(paths.known_paths)
     if stale := [place for place in wanted if not is_true(known.get(place))]:
         from arx_engine.git.renames import Tracer  # Most runs need no git.
 
         with suppress(GitError, TooOldError):
-            for place, (witnesses, move) in Tracer(workspace.root).trace(stale).items():
+            for place, (witnesses, move) in Tracer(folder).trace(stale).items():
                 # A sparse checkout lacks some files.
                 present = [file for file in witnesses if os.path.lexists(root + file)]
                 known[place] = paths.KnownPath(present, None if present and not move else stamp, move)
-            cache.write(lambda db: paths.store(db, known))
+            database.write(lambda db: paths.store(db, known))
     return {place: Move(*facts) for place in wanted if place in known and (facts := known[place].move)}

@@ -4,6 +4,7 @@ An entry is known by its id and never by git's renames, which take a compacted f
 A source file is known by its path, through renames. Both are *keys*.
 """
 
+import posixpath
 import re
 import zlib
 from collections import defaultdict
@@ -95,7 +96,7 @@ def provenances_by_id(workspace: Workspace, id: str | None) -> dict[str, Provena
 def _clues(entries: Iterable[Entry]) -> tuple[dict[str, _SourceText | None], dict[str, str]]:
     """Return by id the text that each entry holds, and the commit that it has as evidence."""
     texts, evidence = {}, {}
-    for entry in entries:
+    for entry in (entry for entry in entries if not entry.home.is_included):
         texts[entry.id] = _source_text(entry)
         if entry.evidence and (commit := re.search(r"(?:^|@)([0-9a-f]{12,64})$", entry.evidence)):
             evidence[entry.id] = commit[1]
@@ -104,19 +105,19 @@ def _clues(entries: Iterable[Entry]) -> tuple[dict[str, _SourceText | None], dic
 
 def _source_text(entry: Entry) -> _SourceText | None:
     """Say which text of its source an entry holds. A revision that only repeats it is its own writer's."""
-    if not entry.source:
+    if not (source := entry.source_here):
         return None
     new, seen = entry, {entry}
     while olds := [old for old in new.before if old not in seen and _is_same_record(old, new)]:
         old = min(olds, key=lambda one: one.id)
         if old.body != new.body:
-            return _SourceText(entry.source, " ".join(new.body.split()))
+            return _SourceText(source, " ".join(new.body.split()))
         # An import repeats a record that has moved, which changes nothing in who wrote it.
         if new is entry and old.source == new.source:
             return None
         new = old
         seen.add(old)
-    return _SourceText(entry.source, None)
+    return _SourceText(source, None)
 
 
 def _is_same_record(old: Entry, new: Entry) -> bool:
@@ -130,7 +131,7 @@ def _provenances(
         return {}
     try:
         checkout = _checkout(workspace.root)
-        files = {id: _file_key(checkout.prefix + text.source) for id, text in texts.items() if text}
+        files = {id: _file_key(posixpath.normpath(checkout.prefix + text.source)) for id, text in texts.items() if text}
         origins = _origins(workspace, checkout, [*files.values(), *map(_id_key, texts)])
         cited = history.named_commits(workspace.root, set(evidence.values()), with_files=False)
     except GitError:

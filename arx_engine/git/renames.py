@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine import limits
-from arx_engine.areas import Move, Moves, patterns
+from arx_engine.areas import Move, patterns
 from arx_engine.git.commands import literal
 from arx_engine.git.diffs import STAGED, WORK_TREE, ChangedFile, changed_files, files_at
 from arx_engine.git.history import Commit, file_commits
@@ -68,7 +68,7 @@ class Tracer:
         self._hops: dict[str, Move | None] = {}
         """For each path that matches nothing, where its files went next."""
 
-    def moves(self, places: Iterable[str]) -> Moves:
+    def moves(self, places: Iterable[str]) -> dict[str, Move]:
         return {place: traced.move for place, traced in self.trace(list(places)).items() if traced.move}
 
     def trace(self, places: Sequence[str]) -> dict[str, Traced]:

@@ -1,6 +1,7 @@
 """What git knows of the files in a project. Paths go from `root`, and outside git nothing is an error."""
 
 import os
+import posixpath
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,7 +12,7 @@ from arx_engine.errors import GitError, TooOldError
 from arx_engine.fields import TYPES
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
-from arx_engine.storage.folder import FOLDER_NAME, Folder, work_trees
+from arx_engine.storage.folder import ANY_JOURNAL, FOLDER_NAME, Folder, place_in_work_tree
 from arx_engine.text.globs import comparable
 
 SUBMODULE_MODE = "160000"
@@ -138,12 +139,6 @@ def ignored(root: Path, paths: Iterable[str]) -> list[str]:
     return [path.removeprefix("./") for path in found]
 
 
-def is_sparse_without(root: Path, path: str) -> bool:
-    """Tell whether a sparse checkout leaves out a tracked file at or under `path`."""
-    rows = _index_rows(root, "-t", "--", literal(path))
-    return any(row.startswith("S ") and not os.path.lexists(root / row[2:]) for row in rows)
-
-
 def uncommitted(root: Path, folder: str) -> set[str]:
     """Return the files under `folder` that differ from HEAD. Raise GitError outside git."""
     prefix = lines(root, "rev-parse", "--show-prefix")[0]
@@ -160,7 +155,7 @@ def head_and_changes(root: Path) -> tuple[str | None, list[str]]:
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "-z")
     rows = fields(root, "status", *options, "--", ".")
     head = next((row.split()[-1] for row in rows if row.startswith("# branch.oid ") and "(" not in row), None)
-    prefix = "".join(f"{step}/" for step in root.resolve().relative_to(next(work_trees(root.resolve()))).parts)
+    prefix = place_in_work_tree(root)[1]
     facts_before_path = {"1": 8, "u": 10, "?": 1}
     paths = [row.split(" ", facts_before_path[row[0]])[-1].removeprefix(prefix) for row in rows if row[0] != "#"]
     submodules = [path for path in paths if not path.endswith("/") and os.path.lexists(root / path / ".git")]
@@ -182,17 +177,22 @@ def _index_rows(root: Path, *arguments: str) -> list[str]:
         return []
 
 
-def sharing_problems(folder: Folder) -> list[Problem]:
-    """Report the git settings under which a team would silently not share its journal."""
-    return [*left_out_of_checkout(folder), *ignored_by_git(folder)]
-
-
-def left_out_of_checkout(folder: Folder) -> list[Problem]:
-    """Report a sparse checkout that leaves out the journal."""
-    if not (folder.may_be_sparse() and is_sparse_without(folder.root, FOLDER_NAME)):
+def left_out_of_checkout(root: Path, files: Iterable[str] = ()) -> list[Problem]:
+    """Report each journal that a sparse checkout leaves out: at or above `root`, or above one of these files."""
+    top, place = place_in_work_tree(root)
+    if not (top and Folder(root).may_be_sparse()):
         return []
-    message = "a sparse checkout leaves the journal's entries out"
-    return [Problem("error", NOT_CHECKED_OUT, FOLDER_NAME, message, fix=f"git sparse-checkout add {FOLDER_NAME}")]
+    rows = _index_rows(top, "-t", "--", ANY_JOURNAL)
+    absent = (row[2:] for row in rows if row.startswith("S ") and not os.path.lexists(top / row[2:]))
+    folders = {f"/{path}".partition(f"/{FOLDER_NAME}/")[0][1:] for path in absent}
+    paths = [place, *(place + file for file in files)]
+    problems = []
+    for folder in sorted(f"{folder}/".lstrip("/") for folder in folders):
+        if any(path.startswith(folder) for path in paths):
+            path = posixpath.relpath(f"/{folder}{FOLDER_NAME}", f"/{place}")
+            message = "a sparse checkout leaves the journal's entries out"
+            problems.append(Problem("error", NOT_CHECKED_OUT, path, message, fix=f"git sparse-checkout add {path}"))
+    return problems
 
 
 def ignored_by_git(folder: Folder) -> list[Problem]:

@@ -52,6 +52,7 @@ class Filters(TypedDict, total=False):
     status: Words
     author: Words
     is_: Words
+    journal: Words
 
 
 def prepared(
@@ -82,10 +83,11 @@ def prepared(
 
 def _governing(workspace: Workspace, given: Sequence[str]) -> Filter:
     from arx_engine.areas import governing
-    from arx_engine.git.moves import find_moves  # Most queries name no path.
+    from arx_engine.git.moves import moves_around  # Most queries name no path.
 
     paths = tuple(project_path(workspace.root, path) for path in given)
-    entries = workspace.read(lambda snapshot: governing(snapshot, paths, find_moves(workspace, snapshot.placed)))
+    workspace.meet(f"{path}/" for path in paths)
+    entries = workspace.read(lambda snapshot: governing(snapshot, paths, moves_around(workspace, snapshot, paths)))
     return Filter("path", paths, governing=tuple(entry.id for entry in entries))
 
 
@@ -148,6 +150,9 @@ def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:
         case "scope":
             prefixes, key_of = tuple(map(scope_key, values)), cache(scope_key)
             return lambda entry: key_of(entry.record.scope).startswith(prefixes)
+        case "journal":
+            homes = {home for home in snapshot.journals if any(map(home.is_named, values))}
+            return lambda entry: entry.home in homes
         case "since":
             first = min(values)
             return lambda entry: entry.moment >= first
@@ -159,12 +164,16 @@ def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:
 
 
 def filter_notes(snapshot: Snapshot, filters: Sequence[Filter]) -> list[str]:
-    """Return a sentence for each scope, actor, status or author that no entry has."""
+    """Return a sentence for each scope, actor, status, journal or author that no entry has."""
     notes = []
     for name in ("scope", "actor", "status"):
         for value in values_of(filters, name):
             if not passing(snapshot, [Filter(name, (value,))]):
                 notes.append(f"no entry has the {name} '{clip(value, 60)}'{_hint(snapshot, name, value)}")
+    for value in values_of(filters, "journal"):
+        if not any(home.is_named(value) for home in (*snapshot.journals, *snapshot.homes.all)):
+            known = clip(", ".join(home.name for home in snapshot.journals), 200)
+            notes.append(f"there is no journal '{clip(value, 60)}' to read from here; there is: {known}")
     for name in (name for one in filters if not one.negated for name in one.unknown):
         notes.append(f"git names no such author as '{clip(name, 60)}'; an entry has an author once it is committed")
     return notes

@@ -7,7 +7,20 @@ from typing import NamedTuple, Self
 from arx_engine import limits
 from arx_engine.errors import InvalidInputError
 
-FILTER_NAMES = ("type", "state", "scope", "actor", "path", "since", "until", "as-of", "is", "status", "author")
+FILTER_NAMES = (
+    "type",
+    "state",
+    "scope",
+    "actor",
+    "path",
+    "since",
+    "until",
+    "as-of",
+    "is",
+    "status",
+    "author",
+    "journal",
+)
 DATE_FILTERS = ("since", "until", "as-of")
 
 # Each use of these narrows the list, where each use of another offers one more choice.
@@ -64,7 +77,7 @@ def gathered(uses: Iterable[tuple[str, str, bool]]) -> tuple[Filter, ...]:
 
 
 def choices_in(name: str, text: str) -> list[str]:
-    return text.split(",") if name in ("type", "state", "actor", "is") else [text]
+    return text.split(",") if name in ("type", "state", "actor", "is", "journal") else [text]
 
 
 def values_of(filters: Iterable[Filter], name: str) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from arx_engine.meaning.embedder import Embedder
 from arx_engine.search.listing import Listed
 from arx_engine.search.scoring import Scorer, Scores, summed
 from arx_engine.snapshot import Snapshot
-from arx_engine.text.globs import Patterns, tidy_path
+from arx_engine.text.globs import Patterns, tidy_path, within_folder
 from arx_engine.text.prose import passages
 from arx_engine.text.words import STOP_WORDS, sequence, stem
 from arx_engine.workspace import Workspace
@@ -95,14 +95,16 @@ def _by_meaning(embedder: Embedder, title: str, body: str, among: set[int]) -> I
 
 def _sharing_files(snapshot: Snapshot, paths: Iterable[str]) -> tuple[list[int], set[int]]:
     """Find the entries whose paths overlap with `paths`, newest first, and those that share a specific one."""
-    ours = {tidy_path(path).rstrip("/") for path in paths if not path.startswith("!")}
+    named = (tidy_path(path) for path in paths if not path.startswith("!"))
+    ours = {within_folder(snapshot.home.prefix, path).rstrip("/") for path in named}
     our_tree = Patterns(ours)
     overlapping, same = [], set()
     for entry in (entry for entry in reversed(snapshot.entries) if ours and entry.record.paths):
-        theirs = {path.rstrip("/") for path in entry.paths}
+        theirs = {within_folder(entry.home.prefix, path).rstrip("/") for path in entry.paths}
         if any(map(our_tree.govern, theirs)) or any(map(Patterns(theirs).govern, ours)):
             overlapping.append(entry.copy.number)
-        if any("/" in fixed.rstrip("/") or "." in fixed[1:] for fixed in (one.split("*")[0] for one in ours & theirs)):
+        common = (one.removeprefix(snapshot.home.prefix).split("*")[0] for one in ours & theirs)
+        if any("/" in fixed.rstrip("/") or "." in fixed[1:] for fixed in common):
             same.add(entry.copy.number)
     return overlapping, same
 

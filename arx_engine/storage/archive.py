@@ -4,14 +4,17 @@ import io
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from arx_engine import limits
 from arx_engine.errors import StorageError, UnreadableError
 from arx_engine.fields import FRONT_MATTER
+from arx_engine.homes import Home
 from arx_engine.problem import ARCHIVE_PATH, DAMAGE, Problem
 from arx_engine.record import Copy, Record, merged, prevailing
 from arx_engine.storage import disk, entry_file
@@ -173,21 +176,24 @@ def _too_deep(value: dict[str, Any]) -> bool:
     return True
 
 
-def file_texts(folder: Folder, entries: Iterable[Sequence[Copy]]) -> list[str]:
+def file_texts(entries: Iterable[Sequence[Copy]]) -> list[str]:
     """Return each entry's file, or its line's `raw`; where there is neither, the file that arx would write."""
     texts: list[str] = []
-    archived: dict[tuple[int, str], int] = {}
-    for copies in entries:
+    archived: defaultdict[Home, dict[tuple[int, str], int]] = defaultdict(dict)
+    folder_of = cache(lambda home: Folder(Path(home.root)))
+    for copies in ([copy.as_written for copy in copies] for copies in entries):
         copy = prevailing(copies)
-        reading = entry_file.read(folder.journal, copy.name) if copy.name else None
+        name = None if copy.home.is_included else copy.name
+        reading = entry_file.read(folder_of(copy.home).journal, name) if name else None
         if copy.line:
-            archived[copy.line, copy.id] = len(texts)
+            archived[copy.home][copy.line, copy.id] = len(texts)
         texts.append(decode(reading.data) if reading and reading.record else entry_file.render(merged(copies)))
-    with suppress(OSError):
-        for line in read(folder, only={number for number, _ in archived}) if archived else ():
-            for entry in line.entries:
-                if entry.raw and (line.number, entry.record.id) in archived:
-                    texts[archived[line.number, entry.record.id]] = entry.raw
+    for home, wanted in archived.items():
+        with suppress(OSError):
+            for line in read(folder_of(home), only={number for number, _ in wanted}):
+                for entry in line.entries:
+                    if entry.raw and (line.number, entry.record.id) in wanted:
+                        texts[wanted[line.number, entry.record.id]] = entry.raw
     return texts
 
 

@@ -185,9 +185,14 @@ def write_file(path: Path, data: bytes, scratch: Path | None = None) -> None:
         move_over(temporary, path)
 
 
-def drafts_folder() -> Path:
-    """Return a folder of the user's own, so that a draft is never committed."""
+def state_folder() -> Path:
+    """Return a folder of the user's own, outside any project."""
     from platformdirs import user_state_path
 
     chosen = os.environ.get("XDG_STATE_HOME")
-    return (Path(chosen) / "arx" if chosen else user_state_path("arx", appauthor=False)) / "drafts"
+    return Path(chosen) / "arx" if chosen else user_state_path("arx", appauthor=False)
+
+
+def drafts_folder() -> Path:
+    """Return where to keep a draft, so that it is never committed."""
+    return state_folder() / "drafts"

@@ -6,16 +6,22 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 
 from arx_engine.errors import InvalidInputError, StorageError
+from arx_engine.problem import ARCHIVE_PATH, INCLUDED_PATH, JOURNAL_PATH
 from arx_engine.storage import disk
 from arx_engine.storage.disk import small_file
 
 FOLDER_NAME = ".arx"
+ANY_JOURNAL = f":(glob)**/{FOLDER_NAME}/**"
+"""A pathspec for the files of all the journals below a folder."""
 SITE_MARK = ".arx-site"
 """The file by which a folder is known as a site that arx wrote."""
 LOCK_SECONDS = 20.0
+CREATED_JOURNALS = "arx/new-journals"
+"""In the git folder, the list by which a nested journal is found until git tracks it."""
 
 GIT_RULES = {
     ".gitattributes": ("archive.jsonl merge=union", "journal/*.md merge=binary"),
@@ -34,6 +40,19 @@ class Folder:
         self.cache = self.path / ".cache"
         self.damaged = self.path / "damaged"
         self.dismissed = self.path / "dismissed"
+        self.included = self.path / "included"
+
+    @staticmethod
+    def is_in(root: Path, folder: str) -> bool:
+        """Tell whether a folder below `root` has a journal that belongs to the same work tree, and is no link."""
+        path = f"{root}{os.sep}{folder}"
+        if not os.path.isdir(path + FOLDER_NAME) or os.path.islink(path + FOLDER_NAME):
+            return False
+        return not any(os.path.islink(step) or os.path.lexists(f"{step}/.git") for step in _steps(root, folder))
+
+    def refuse_link_out(self) -> None:
+        if self.path.is_symlink() and not Path(os.path.realpath(self.path)).is_relative_to(self.root.resolve()):
+            raise StorageError(f"{self.path} is a symbolic link out of the project, which arx never follows")
 
     def may_be_sparse(self) -> bool:
         """Tell whether the repository has had a sparse checkout. Every reader asks this, so it does not run git."""
@@ -53,6 +72,7 @@ class Folder:
                 wait_for_git(self.root)
                 disk.make_folder(self.path)
                 created.append(self.path)
+                self._note_creation()
         with disk.failing_as(f"lock {lock_path}"):
             disk.refuse_link(lock_path)
             try:
@@ -66,6 +86,14 @@ class Folder:
             yield created + self._complete()
         finally:
             lock.release()
+
+    def _note_creation(self) -> None:
+        top, place = place_in_work_tree(self.root)
+        if top and place and (own := git_folder(top)):
+            with suppress(OSError):
+                (own / CREATED_JOURNALS).parent.mkdir(exist_ok=True)
+                with (own / CREATED_JOURNALS).open("ab") as file:
+                    file.write(os.fsencode(f"{place}\0"))
 
     def _complete(self) -> list[Path]:
         created = []
@@ -115,6 +143,38 @@ def is_in_a_journal(path: str) -> bool:
     return f"/{FOLDER_NAME}/" in f"/{path}"
 
 
+def split_journal_file(path: str) -> tuple[str, str] | None:
+    """If a file holds entries, return the folder of its project, with a final `/`, and its path from there."""
+    folder, mark, inner = f"/{path}".partition(f"/{FOLDER_NAME}/")
+    inner = f"{FOLDER_NAME}/{inner}"
+    holds_entries = inner == ARCHIVE_PATH or inner.rpartition("/")[0] in (JOURNAL_PATH, INCLUDED_PATH)
+    return (f"{folder}/"[1:], inner) if mark and holds_entries else None
+
+
+def is_in_a_submodule(root: Path, folder: str) -> bool:
+    """Tell whether a folder below `root` belongs to another work tree."""
+    return any(os.path.lexists(f"{step}/.git") for step in _steps(root, folder))
+
+
+def _steps(root: Path, folder: str) -> list[str]:
+    """Return each folder on the way from `root` down to `folder`."""
+    return list(accumulate(filter(None, folder.split("/")), os.path.join, initial=str(root)))[1:]
+
+
+def place_in_work_tree(root: Path) -> tuple[Path | None, str]:
+    """Return the top of the work tree around `root`, and the folder from there, which is empty or ends in `/`."""
+    real = root.resolve()
+    top = next(work_trees(real), None)
+    return top, "".join(f"{step}/" for step in real.parts[len(top.parts) :]) if top else ""
+
+
+def git_folder(top: Path) -> Path | None:
+    """Return the git folder of the work tree at `top`. In a linked worktree, `.git` is a file that names it."""
+    pointer = os.fsdecode(small_file(top / ".git") or b".git")
+    path = top / pointer.removeprefix("gitdir:").strip()
+    return path if os.path.isfile(path / "HEAD") else None
+
+
 def work_trees(folder: Path) -> Iterator[Path]:
     """Yield the top of each git work tree that holds `folder`, the nearest first."""
     return (top for top in (folder, *folder.parents) if os.path.lexists(top / ".git"))
@@ -123,12 +183,8 @@ def work_trees(folder: Path) -> Iterator[Path]:
 def in_git_folder(root: Path, name: str) -> Path | None:
     """Return the file of this name in the git folder of the work tree around `root`, if there is one."""
     top = next(work_trees(root.resolve()), None)
-    if top is None:
-        return None
-    # In a linked worktree it is a file that names the folder.
-    pointer = os.fsdecode(small_file(top / ".git") or b".git")
-    path = top / pointer.removeprefix("gitdir:").strip() / name
-    return path if os.path.lexists(path) else None
+    own = git_folder(top) if top else None
+    return own / name if own and os.path.lexists(own / name) else None
 
 
 def wait_for_git(root: Path) -> None:

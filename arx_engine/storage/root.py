@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from arx_engine.errors import InvalidInputError
 from arx_engine.storage.disk import failing_as, small_file
-from arx_engine.storage.folder import FOLDER_NAME, work_trees
+from arx_engine.storage.folder import FOLDER_NAME, Folder, place_in_work_tree, work_trees
 
 if TYPE_CHECKING:
     from arx_engine.text.globs import Steps
@@ -46,6 +46,30 @@ def find_root(start: str | os.PathLike[str] | None = None) -> Path:
         if os.path.lexists(folder / ".git"):
             return next(superprojects(folder), folder)
     return here
+
+
+def journals_above(root: Path) -> tuple[str, list[str]]:
+    """Return `root` from the top of its work tree, and the folders with a journal that lie between the two."""
+    top, place = place_in_work_tree(root)
+    steps = place.split("/")[:-1]
+    above: list[str] = []
+    for length in reversed(range(len(steps))) if top else ():
+        folder = Path(top or "", *steps[:length])
+        if str(folder) == os.path.realpath(os.path.expanduser("~")):
+            break
+        if os.path.isdir(folder / FOLDER_NAME):
+            Folder(folder).refuse_link_out()
+            above.append("".join(f"{step}/" for step in steps[:length]))
+    return place, above
+
+
+def journals_holding(root: Path, paths: Iterable[str]) -> set[str]:
+    """Return the folders below `root` that have a journal and hold one of these paths, each with a final `/`."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and f"{path}/" not in folders:
+            folders.add(f"{path}/")
+    return {folder for folder in folders if Folder.is_in(root, folder)}
 
 
 def superprojects(folder: Path) -> Iterator[Path]:

@@ -29,12 +29,13 @@ def missing_paths(repository: Repository, snapshot: Snapshot) -> Iterator[Sugges
     entries = [
         entry
         for entry in snapshot.entries
-        if entry.in_force and not (entry.record.paths or entry.rule_texts or entry.evidence or entry.type == "override")
+        if entry.in_force and entry.home.is_own
+        if not (entry.record.paths or entry.rule_texts or entry.evidence or entry.type == "override")
     ]
     if not entries:
         return
     is_exempt = exemption_test(snapshot)
-    files = [path for path in repository.files if _is_code(path) and not is_exempt(path)]
+    files = [path for path in repository.files if _is_code(path) and not is_exempt(snapshot.homes.from_top(path))]
     places, citing = _Places(files), _citing_files(repository, snapshot, entries, files)
     for entry in entries:
         text = comparable(f"{entry.title}\n{without_data_uris(entry.body)}")

@@ -63,6 +63,11 @@ def branches(pattern: str) -> list[str]:
     return [place + pattern[start:] for place in alternatives(pattern[:start])]
 
 
+def within_folder(folder: str, pattern: str) -> str:
+    """Respell a pattern that goes from `folder`, which is empty or ends in `/`, to go from where that does."""
+    return folder + "/".join(_at_any_depth(_steps(pattern))) if folder else pattern
+
+
 def split_fixed(pattern: str) -> tuple[Steps, Steps]:
     """Return the steps of a pattern that name one place, and the rest."""
     steps = _steps(pattern)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine import limits
-from arx_engine.areas import Follow, followed_paths, moved_places
+from arx_engine.areas import EVERYWHERE, Follow, followed_paths, moved_places
 from arx_engine.arguments import Values, choice
 from arx_engine.describe import where_moved
 from arx_engine.entry import Entry
@@ -69,6 +70,8 @@ class Drafter:
     ) -> None:
         self.records: list[Record] = []
         self.notes: list[str] = []
+        self.home = snapshot.home
+        """The journal that they go to: a nested one, if they end its entries."""
         self._snapshot = snapshot
         self._actor = actor
         self._moment = moment
@@ -165,6 +168,7 @@ class Drafter:
     def accept(self, id: str, type: str | None, reason: str) -> None:
         """Make a proposal a decision, or an assistant's entry a person's."""
         old = self._snapshot.find(id)
+        old.require_writable()
         if old.dismissed:
             tombstone = old.current[0].id if old.current else "its tombstone"
             raise InvalidInputError(f"{old.id} was dismissed; to take that back, supersede {tombstone}")
@@ -185,6 +189,7 @@ class Drafter:
         """Clear away the versions of an entry that an assistant wrote last. What they ended then holds again."""
         old = self._snapshot.find(id)
         refuse_assistant(self._actor, "dismiss an entry")
+        self._write_beside([old])
         if old.record.actor == PERSON:
             way = "reject" if old.type == "proposal" else "supersede" if old.type == "tombstone" else "reverse"
             raise InvalidInputError(f"{old.id} is a person's, and only an assistant's entry is dismissed; {way} it")
@@ -266,6 +271,14 @@ class Drafter:
 
     # What it links to
 
+    def _write_beside(self, olds: Sequence[Entry]) -> None:
+        """Choose the journal of some entries that are to be ended, or challenged."""
+        for old in olds:
+            old.require_writable()
+            if old.home != olds[0].home or self.home not in (self._snapshot.home, old.home):
+                raise InvalidInputError("these entries are in different journals; end those of each by themselves")
+            self.home = old.home
+
     def _refuse_stale(self, olds: Iterable[Entry]) -> None:
         for old in olds:
             if not (old.active or self._allow_stale):
@@ -273,6 +286,7 @@ class Drafter:
 
     def _ids_to_end(self, olds: Sequence[Entry], even_stale: bool = False) -> list[str]:
         """Return the ids for a link that ends these entries, and so also their twins from other branches."""
+        self._write_beside(olds)
         if not even_stale:
             self._refuse_stale(olds)
         twins = (twin for old in olds for twin in old.with_twins())
@@ -287,6 +301,10 @@ class Drafter:
             raise InvalidInputError(f"{key}: {target.id} is this entry itself")
         if self._is_among(target, draft.supersedes + draft.reverses):
             raise InvalidInputError(f"{key}: {target.id} is the entry that this one ends; choose one of the two")
+        if not self.home.may_link_to(target.home):
+            raise InvalidInputError(
+                f"{key}: {target.id} is in {target.home.name}, which {self.home.name} does not read"
+            )
         if self._is_among(target, getattr(draft, key)):
             return draft
         if target.has_fallen and not self._allow_stale:
@@ -319,7 +337,7 @@ class Drafter:
     def _dropping(self, draft: Record, value: str) -> Record:
         spellings = {value, value.strip(), str(parse_rule(value))}
         with suppress(ArxError):
-            path = stored_path(self._snapshot.root, value).rstrip("/")
+            path = self._path_in_home(value).rstrip("/")
             spellings |= {path, f"{path}/"}
         with suppress(ArxError):
             spellings.update(version.id for version in self._snapshot.find(value).versions)
@@ -347,13 +365,16 @@ class Drafter:
             _refuse_change_of_kind(draft, values["type"])
         relations = {key: values.pop(key, ()) for key in RELATION_KEYS}
         lists = {key: values.pop(key, ()) for key in LIST_KEYS}
+        self._write_beside(self._snapshot.find_all(relations["challenges"]))
+        self._write_beside(self._snapshot.present(draft.supersedes + draft.reverses))
+        lists["paths"] = list(map(self._path_in_home, lists["paths"]))
         draft = self._without_own_ends(draft).having(**values).adding(**lists)
         if relations["challenges"] and draft.type != "proposal":
             raise InvalidInputError(f"only a proposal challenges an entry; a {draft.type} supersedes or amends it")
         for key, ids in relations.items():
             for target in self._snapshot.find_all(ids):
                 draft = self._with_relation(draft, key, target)
-        record = checked(self._snapshot.root, with_allowance(draft, allowed=self._allow_secret))
+        record = checked(Path(self.home.root), with_allowance(draft, allowed=self._allow_secret))
         olds = self._snapshot.present(record.supersedes)
         refuse_faults(record, known=[text for old in olds for text, _ in faults(old.record)])
         if not record.revises:
@@ -363,6 +384,15 @@ class Drafter:
         _refuse_unfit_ends(record, olds + self._snapshot.present(record.reverses))
         self.records.append(record)
         return record
+
+    def _path_in_home(self, path: str) -> str:
+        """Spell a path for a nested journal. It may be given from the root, or as that journal has it."""
+        path = stored_path(self._snapshot.root, path)
+        mark = "!" * path.startswith("!")
+        inner = path[len(mark) :]
+        if self.home.path and f"{inner}/".startswith(self.home.path):
+            return mark + (inner[len(self.home.path) :] or EVERYWHERE)
+        return path
 
     def _note_left_behind(self, record: Record) -> None:
         for superseded in self._snapshot.present(record.supersedes):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from arx_engine.areas import Follow
 from arx_engine.entry import Effects, Entry, oldest_first
 from arx_engine.errors import ProtectedError
 from arx_engine.fields import LINKS, PERSON
+from arx_engine.homes import Home
 from arx_engine.lineage import restorable
 from arx_engine.losses import ended_rules, losses
 from arx_engine.record import Record
@@ -32,9 +34,15 @@ def effects_of(before: Snapshot, after: Snapshot, records: Sequence[Record], fol
 
 def preview(snapshot: Snapshot, entries: Iterable[Entry], follow: Follow) -> Effects:
     """Work out what would follow from ending these entries, with nothing in their place."""
-    ids = [twin.id for entry in entries for twin in entry.with_twins()]
-    records = [Record(id=" ", type="tombstone", moment="~", reverses=ids)]
-    return effects_of(snapshot, snapshot.adding(records), records, follow)
+    ids: defaultdict[Home, list[str]] = defaultdict(list)
+    for entry in entries:
+        entry.require_writable()
+        ids[entry.home] += (twin.id for twin in entry.with_twins())
+    records = {home: Record(id=f" {home.name}", type="tombstone", moment="~", reverses=ids[home]) for home in ids}
+    after = snapshot
+    for home, record in records.items():
+        after = after.adding([record], home)
+    return effects_of(snapshot, after, list(records.values()), follow)
 
 
 def _with_twins(snapshot: Snapshot, ids: Iterable[str]) -> set[Entry]:

@@ -1,14 +1,18 @@
 """A write from end to end: draft its records, see what would follow, and store them under the writers' lock."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.areas import Follow, Moves
 from arx_engine.entry import Entry, FullEntry
 from arx_engine.errors import ArxError
+from arx_engine.fields import LINK_KEYS
+from arx_engine.homes import Home
 from arx_engine.record import Record
 from arx_engine.snapshot import Snapshot
+from arx_engine.storage.folder import Folder
 from arx_engine.text.dates import to_moment
 from arx_engine.workspace import Workspace
 from arx_engine.write.drafts import Drafter
@@ -36,10 +40,10 @@ class Writer(NamedTuple):
         workspace = self.workspace
         plan_against = cache(partial(self._plan, draft))
         # With no link there is nothing to look up, so the size of the journal does not matter.
-        nothing = Snapshot(workspace.root, [])
+        nothing = None if needs_journal else Snapshot(workspace.homes(), [])
 
         def planned() -> _Plan:
-            return workspace.index.read(plan_against) if needs_journal else plan_against(nothing)
+            return plan_against(nothing) if nothing else workspace.index.read(plan_against)
 
         # Once before the lock, so that a refusal creates nothing and others do not wait for the scan.
         if needs_journal:
@@ -47,14 +51,21 @@ class Writer(NamedTuple):
         plan = planned()
         if self.dry_run:
             return plan.entry
-        with workspace.writing(catch_up=needs_journal):
+        home = plan.drafter.home
+        folder = Folder(Path(home.root))
+        with workspace.writing(folder, catch_up=needs_journal):
             # And again if the journal has changed, so that two writers cannot both replace one entry unawares.
             before, drafter, entry = planned()
-            written = [create_with_free_id(workspace.folder, record) for record in drafter.records]
-        if written != drafter.records:
-            entry = self._outcome(before, written, drafter.notes)
-        notes = self._notes_on_project(before, entry)
-        return entry.having(effects=entry.effects._replace(notes=(*entry.effects.notes, *notes)))
+            stored = [_as_stored(record, before, home) for record in drafter.records]
+            ids = [create_with_free_id(folder, record).id for record in stored]
+        if ids != [record.id for record in stored]:
+            drafter.records = [record.having(id=id) for record, id in zip(drafter.records, ids, strict=True)]
+            entry = self._outcome(before, drafter)
+        effects = entry.effects._replace(notes=(*entry.effects.notes, *self._notes_on_project(before, entry)))
+        if before.homes.all[1:]:
+            where = f"recorded in the journal {home.name} ({folder.path})"
+            effects = effects._replace(notes=(where, *effects.notes), folder=folder.path)
+        return entry.having(effects=effects)
 
     def _notes_on_project(self, snapshot: Snapshot, entry: Entry) -> Iterator[str]:
         """Say which of an entry's paths match nothing, and how many places break its rules."""
@@ -62,7 +73,7 @@ class Writer(NamedTuple):
             if entry.paths:
                 from arx_engine.git.unmatched import notes_on_paths
 
-                yield from notes_on_paths(snapshot.root, entry, self._follow)
+                yield from notes_on_paths(Path(entry.home.root), entry, self._follow)
             if entry.rule_texts:
                 yield from self.try_rules(snapshot, entry, self._follow)
         except ArxError as error:
@@ -79,10 +90,11 @@ class Writer(NamedTuple):
             before, self.actor, now, self._follow, allow_stale=self.allow_stale, allow_secret=self.allow_secret
         )
         draft(drafter)
-        return _Plan(before, drafter, self._outcome(before, drafter.records, drafter.notes))
+        return _Plan(before, drafter, self._outcome(before, drafter))
 
-    def _outcome(self, before: Snapshot, records: Sequence[Record], notes: Sequence[str]) -> Entry:
-        after = before.adding(records)
+    def _outcome(self, before: Snapshot, drafter: Drafter) -> Entry:
+        records = drafter.records
+        after = before.adding(records, drafter.home)
         first, *others = after.present(record.id for record in records)
         effects = effects_of(before, after, records, self._follow)
         warnings = assistant_warnings(
@@ -95,6 +107,14 @@ class Writer(NamedTuple):
         effects = effects._replace(
             restorable=effects.restorable if first.record.reverses and not (others or first.dismissed) else (),
             restored=tuple(restored),
-            notes=(*effects.notes, *notes, *warnings),
+            notes=(*effects.notes, *drafter.notes, *warnings),
         )
         return FullEntry.of(first, effects=effects)
+
+
+def _as_stored(record: Record, snapshot: Snapshot, home: Home) -> Record:
+    """Link to the entries of the same journal by the ids in their files, which may differ from those that are shown."""
+    linked = snapshot.present(id for key in LINK_KEYS for id in getattr(record, key))
+    renamed = {entry.id: entry.written_id for entry in linked if entry.home == home and entry.id != entry.written_id}
+    links = {key: [renamed.get(id, id) for id in getattr(record, key)] for key in LINK_KEYS}
+    return record.having(**links) if renamed else record

@@ -99,7 +99,7 @@ def _refusal(opening: str, findings: "Iterable[Finding]") -> str:
 def _command_findings(event: Event) -> "Iterator[Finding]":
     command, folder = command_run(event)
     project = _project_around(folder)
-    for root in (project, *superprojects(project)) if project else ():
+    for root in _with_superprojects(project) if project else ():
         yield from open_indexed(root).check_command(command, os.path.realpath(folder))
 
 
@@ -140,11 +140,11 @@ def _reminder(uses: _UsesByJournal, conversation: Conversation) -> str:
             continue
         # If another hook claims one of the entries first, ask again without it.
         while True:
-            reminder = journal.reminder(paths, conversation.told(journal.root))
+            reminder = journal.reminder(paths, conversation.told(journal.top))
             if not reminder.text:
                 conversation.claim("all told", asked)
                 break
-            if conversation.claim(journal.root, reminder.ids):
+            if conversation.claim(journal.top, reminder.ids):
                 return reminder.text
     return ""
 
@@ -170,7 +170,7 @@ def _projects_holding(file: Path, start: Path) -> dict[Path, Path]:
     parents = {Path(os.path.realpath(folder)): folder for folder in file.parents}
     real = Path(os.path.realpath(file))
     found = {}
-    for root in (project, *superprojects(project)):
+    for root in _with_superprojects(project):
         if root in parents:
             found[root] = root / file.relative_to(parents[root])
         elif real.is_relative_to(root):
@@ -178,8 +178,17 @@ def _projects_holding(file: Path, start: Path) -> dict[Path, Path]:
     return found
 
 
+def _with_superprojects(project: Path) -> list[Path]:
+    """Return a project, and the nearest of each work tree of which it is a submodule. Each reads those above it."""
+    roots = [project]
+    while outer := next(superprojects(roots[-1]), None):
+        roots.append(outer)
+    return roots
+
+
 def _project_around(path: Path) -> Path | None:
-    """Return the project that holds the path, if it has a journal. The path need not exist yet."""
+    """Return the project that holds the path, if it has a journal or holds one. The path need not exist yet."""
     folder = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))
     project = find_root(folder).resolve()
-    return project if Journal.open(project).exists else None
+    journal = Journal.open(project, nested=False)
+    return project if journal.exists or journal.nested() else None

@@ -3,8 +3,10 @@
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from arx_engine import ArxError, Journal
 from arx_mcp.hooks.event import cache_file
@@ -31,18 +33,20 @@ def open_indexed(project: Path) -> Journal:
             failure = marker.read_text(encoding="utf-8")
             if not failure:
                 raise StillIndexingError
-    try:
-        return _open_quickly(project)
-    except StillIndexingError:
+
+    def give_up() -> NoReturn:
         if failure:
-            raise ArxError(failure) from None
+            raise ArxError(failure)
         _index_in_background(project)
-        raise
+        raise StillIndexingError
+
+    return _open_quickly(project, give_up)
 
 
-def _open_quickly(project: Path) -> Journal:
-    pace = _Pace()
-    journal = Journal.open(project, auto_refresh=False, progress=pace.check, meaning=False)
+def _open_quickly(project: Path, give_up: Callable[[], NoReturn]) -> Journal:
+    """A later question may bring in a nested journal, whose indexing is given up in the same way."""
+    pace = _Pace(give_up)
+    journal = Journal.open(project, auto_refresh=False, progress=pace.check, meaning=False, nested=False)
     errors: list[Exception] = []
 
     def refresh() -> None:
@@ -58,7 +62,7 @@ def _open_quickly(project: Path) -> Journal:
     if pace.began:
         thread.join(_WAIT_SECONDS)
     if thread.is_alive():
-        raise StillIndexingError
+        give_up()
     if errors:
         raise errors[0]
     return journal
@@ -67,12 +71,14 @@ def _open_quickly(project: Path) -> Journal:
 class _Pace:
     """Stops indexing as soon as it is clear that the rest would take too long."""
 
-    def __init__(self) -> None:
+    def __init__(self, give_up: Callable[[], NoReturn]) -> None:
+        self._give_up = give_up
         self.began = False
         self._first: tuple[float, int] | None = None
 
     def check(self, done: int, total: int) -> None:
         self.began = True
+        self._first = self._first if done else None
         if not done:
             return
         # The first files also pay for loading the decoder, and so say little of the pace.
@@ -83,7 +89,7 @@ class _Pace:
         if seconds <= _SAMPLE_SECONDS or files <= 0:
             return
         if seconds / files * (total - done) > _LONGEST_SECONDS:
-            raise StillIndexingError
+            self._give_up()
 
 
 def _marker(project: Path) -> Path:
@@ -103,11 +109,15 @@ def _index_in_background(project: Path) -> None:
 
 
 def _index(project: Path) -> None:
+    def give_up() -> NoReturn:
+        raise StillIndexingError
+
     try:
-        with Journal.open(project, meaning=False) as journal:
-            journal.refresh()
+        for nested in (False, True):
+            with Journal.open(project, meaning=False, nested=nested) as journal:
+                journal.refresh()
         # An index that could not be saved has to be built all over again.
-        with Journal.open(project, progress=_Pace().check, meaning=False) as journal:
+        with Journal.open(project, progress=_Pace(give_up).check, meaning=False, nested=False) as journal:
             journal.refresh()
     except StillIndexingError:
         failure = f"its index cannot be saved in {project / '.arx/.cache'}, and it is too large to read at every hook"

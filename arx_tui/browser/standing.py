@@ -22,6 +22,7 @@ SIGNS = {
     "!": "In doubt: one of its grounds no longer holds",
     "±": "Amended: another entry changes a part of it",
     "✦": "Recorded by an assistant",
+    "@": "From an inherited, nested or included journal",
     "↳": "Found through an entry that it replaced",
     "≈": "Found by meaning, not by its words",
 }
@@ -32,6 +33,7 @@ MAX_NAMED = 3
 _TYPES_ALWAYS_SHOWN = ("blocker", "risk", "defer", "override")
 # In a narrower row, even those give way to the title.
 _MIN_WIDTH_FOR_TYPE = 48
+_MAX_JOURNAL_CHARS = 16
 
 Bar = tuple[Style, Text]
 """A line above a page: the colour of the bar at its left, and its text."""
@@ -74,9 +76,14 @@ def warning_labels(entry: Entry, palette: Palette) -> list[Label]:
     return labels
 
 
+def journal_labels(entry: Entry, palette: Palette) -> list[Label]:
+    name = entry.journal
+    return [Label(f"@{name.rstrip('/.').rpartition('/')[2][:_MAX_JOURNAL_CHARS]}", palette.code, "@")] if name else []
+
+
 def list_labels(entry: Entry, width: int, palette: Palette) -> list[Label]:
     """Label an entry's warnings, status and type. A decision, the usual type, is not labelled as one."""
-    labels = warning_labels(entry, palette)
+    labels = [*journal_labels(entry, palette), *warning_labels(entry, palette)]
     if entry.active and entry.status not in USUAL_STATUSES:
         if entry.type == "proposal":
             # A status such as "draft" says more than the type would.

@@ -22,7 +22,7 @@ _SECTIONS = {
     "Guard": ["check", "why", "changes"],
     "Browse": ["browse", "demo"],
     "Pick up work": ["checkpoint", "resume"],
-    "Import and export": ["import", "export", "site"],
+    "Import and export": ["import", "include", "export", "site"],
     "Upkeep": ["meaning", "compact", "doctor", "redact", "completion"],
 }
 

@@ -118,16 +118,16 @@ def entry_line(entry: Entry) -> str:
     line = f"{state} {styled(name, dim=True)} {styled(title, bold=entry.active)}"
     if marks := [mark for mark in (standing_word(entry), *entry.marks) if mark]:
         line += styled(f" ({', '.join(marks)})", fg="magenta")
-    return line
+    return line + styled(f" (from {one_line(entry.journal)})", fg="cyan") if entry.journal else line
 
 
 def tell_marks(entries: Iterable[Entry]) -> None:
-    """Name forks, doubts and amendments on standard error, since piped lines have no room for them."""
+    """Name forks, doubts, amendments and other journals on standard error, since piped lines have no room for them."""
     if on_terminal() or _closed_pipes:
         return
     marked: dict[str, list[str]] = {}
     for entry in entries:
-        for mark in entry.marks:
+        for mark in (*entry.marks, *([f"from {entry.journal}"] if entry.journal else [])):
             marked.setdefault(mark, []).append(entry.id)
     for mark, ids in marked.items():
         more = f" and {len(ids) - _MOST_MARKED:,} more" if len(ids) > _MOST_MARKED else ""

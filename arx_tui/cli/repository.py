@@ -1,4 +1,4 @@
-"""The commands that relate the journal to the files around it: check, changes, import, export and site."""
+"""The commands that relate the journal to the files around it: check, changes, import, include, export and site."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from arx_tui.cli.command import Command, flag
 from arx_tui.cli.output import SEVERITY_COLOURS, say, say_exactly, say_styled, styled, tell, tell_notes
 
 if TYPE_CHECKING:
-    from arx_engine import Check, ImportReport, SiteReport
+    from arx_engine import Check, ImportReport, Inclusions, SiteReport
 
 _CHECK_FORMATS = click.Choice(["text", "markdown", "github"])
 _MOST_IMAGES_NAMED = 5
@@ -141,6 +141,17 @@ def _import_totals(report: ImportReport) -> str:
         "unresolved": len(report.unresolved),
     }
     return ", ".join(f"{count} {name}" for name, count in counts.items())
+
+
+class IncludeCommand(Command):
+    def print_text(self, inclusions: Inclusions) -> None:
+        say_styled(map(styled, inclusions.to_text().splitlines()))
+        tell_notes(inclusions.notes)
+
+    def finish(self, inclusions: Inclusions) -> int:
+        for error in inclusions.errors:
+            tell(f"error: {error}")
+        return int(inclusions.failed)
 
 
 class ExportCommand(Command):

@@ -8,7 +8,7 @@ from arx_tui.browser.app import Browser
 from arx_tui.browser.loader import Loader
 from arx_tui.demo import copy_sample
 from tests.browser.driving import User
-from tests.support import SAMPLE_NOW
+from tests.support import SAMPLE_NOW, write_entry
 
 
 class Scene(NamedTuple):
@@ -16,10 +16,13 @@ class Scene(NamedTuple):
     size: tuple = (140, 36)
     theme: str = "dark"
     sample: bool = True
+    inside: bool = False
+    """Whether to open a subproject of the sample, which has a journal of its own."""
 
     def app(self, folder):
         root = copy_sample(folder) if self.sample else folder / "new-project"
         root.mkdir(exist_ok=True)
+        root = subproject(root) if self.inside else root
         app = Browser(Loader(root, clock=lambda: SAMPLE_NOW))
         app.theme = self.theme
         return app
@@ -32,6 +35,13 @@ class Scene(NamedTuple):
         for field in (*pilot.app.screen.query(Input), *pilot.app.screen.query(TextArea)):
             field.cursor_blink = False
         await user.idle()
+
+
+def subproject(top):
+    (top / ".git").mkdir()
+    write_entry(top / "kiosk", "decision-2026-06-10-a1b2c3", title="The kiosk prints tickets offline", scope="kiosk")
+    write_entry(top / "kiosk", "risk-2026-06-11-d4e5f6", title="The printer jams in the rain", scope="kiosk")
+    return top / "kiosk"
 
 
 SCENES = {
@@ -61,5 +71,6 @@ SCENES = {
     "resume": Scene(("R",), size=(110, 34)),
     "help": Scene(("?",), size=(140, 52)),
     "commands": Scene((":", "=fork"), size=(80, 24)),
+    "inherited": Scene(("j", "j", "j"), size=(120, 24), inside=True),
     "welcome": Scene(size=(80, 24), sample=False),
 }

@@ -37,7 +37,7 @@ def test_without_git(tmp_path, monkeypatch):
     for path in (os.environ["PATH"], ""):
         monkeypatch.setenv("PATH", path)
         assert work_tree.project_files(tmp_path / "plain") == ["a", "src/b"]
-        for ask in (work_tree.is_tracked, work_tree.is_ignored, work_tree.is_sparse_without):
+        for ask in (work_tree.is_tracked, work_tree.is_ignored):
             assert not ask(tmp_path / "plain", "a")
         assert history.file_dates(tmp_path / "plain", ["md"]) == {}
 
@@ -61,7 +61,7 @@ def test_a_sparse_checkout(project):
     write(project, {".arx/journal/a.md": "", "src/a": ""})
     commit(project)
     git(project, "sparse-checkout", "set", "src")
-    assert [work_tree.is_sparse_without(project, path) for path in (".arx", "src")] == [True, False]
+    assert [problem.path for problem in work_tree.left_out_of_checkout(project)] == [".arx"]
 
 
 def test_the_variables_of_a_hook_in_another_repository(project, tmp_path, monkeypatch):

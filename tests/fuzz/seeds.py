@@ -49,6 +49,12 @@ SEEDS = {
         b'Revert "fix(a): Cache it (#1)"\n\nThis reverts commit abcdef12.\nIt broke logins, because a.\n',
         b"Replace old with new\n\nWe decided so.\n\nDecision: Use a | b\n  c\nRuled-out: d because e\n",
     ],
+    "included_copy": [
+        b"---\nsource: a\nchecksum: b\n---\n"
+        b"## a\n    ---\n    id: a\n    supersedes: decision-2026-01-01-aaaaaa\n    ---\n"
+        b"# b/c\n## a\n    ---\n    id: decision-2026-01-01-aaaaaa\n    reversed_by: a\n    ---\n    Text",
+        b"https://ann:p%40ss@host:80/a/@b.git?c#d",
+    ],
     "record_text": RECORDS,
     "records": RECORDS,
 }

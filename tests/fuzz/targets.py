@@ -24,8 +24,9 @@ from arx_engine.evidence.instructions import rulings_in
 from arx_engine.evidence.messages import Message
 from arx_engine.git.contents import source_of
 from arx_engine.git.history import Commit
+from arx_engine.include.sources import Source as IncludedSource
 from arx_engine.kinds import Edit, parse_rule
-from arx_engine.storage import archive, entry_file
+from arx_engine.storage import archive, entry_file, included
 from arx_engine.text.clean import folded, tidy_body
 from arx_engine.text.encoding import decode
 from arx_mcp.setup.files import UnsafeEditError
@@ -203,7 +204,19 @@ def evidence(data):
     ruling_in(text)
 
 
-_OF_JOURNALS = (front_matter, archive_lines, journal, query)
+def included_copy(data):
+    """Any copy reads, what was read is kept whole when it is written again, and a source is refused or has no login."""
+    pin, parts, _ = included.read_bytes(data, "org.md")
+    again = included.read_bytes(included.render(pin, parts), "org.md")
+    assert not again.problems and sum(map(len, again.parts.values())) == sum(map(len, parts.values()))
+    with suppress(InvalidInputError):
+        assert not re.match("https?://[^/]*@", IncludedSource.of(decode(data), Path()).stored)
+    with _project({".arx/included/org.md": data, f".arx/journal/{NAME}": b"---\nrests_on: a\n---\nOurs"}) as opened:
+        assert opened.get(NAME).active and not opened.get(NAME).journal
+        json_text(opened.search("ours").to_json()).encode()
+
+
+_OF_JOURNALS = (front_matter, archive_lines, journal, query, included_copy)
 TARGETS = {
     target.__name__: target for target in (*_OF_JOURNALS, jsonc, record_text, records, code, shell, pattern, evidence)
 }

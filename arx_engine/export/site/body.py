@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from markdown_it.token import Token
 from markdown_it.utils import OptionsDict
 from markupsafe import Markup, escape
 
-from arx_engine.export.bodies import published_body
+from arx_engine.export.bodies import folder_of_links, published_body
 from arx_engine.export.site.images import Images
 from arx_engine.export.site.items import Contents, Item
 from arx_engine.text import ids
@@ -22,7 +21,7 @@ from arx_engine.text.clean import clip, printable, without_data_uris
 from arx_engine.text.gist import gist
 from arx_engine.text.markdown import escaped_inline, escaped_start
 from arx_engine.text.markdown_parser import is_relative, parse_markdown, plain_text
-from arx_engine.text.sources import heading_anchor, linked_source, source_file
+from arx_engine.text.sources import heading_anchor, linked_source
 
 _GIST_CHARS = 220
 _MOST_HTML_BYTES = 500_000
@@ -133,7 +132,7 @@ class Bodies:
         shown = [_text(f"[Image: {token.content}]" if token.content else "[Image]")]
         # An image on the web is not loaded: that would tell its host who reads the journal.
         if is_relative(address):
-            path = self._images.copy(address, posixpath.dirname(source_file(item.entry.source or "")))
+            path = self._images.copy(address, folder_of_links(item.entry))
             if not path:
                 return shown
             address = token.attrs["src"] = f"../{path}"

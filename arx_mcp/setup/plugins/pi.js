@@ -58,7 +58,7 @@ const PARAMETERS = {
   kind: {"type": "string", "description": "records, instruction, dependency, revert, commit, path"},
   limit: {"type": "integer", "description": "By default 20"},
   state: {"type": "string", "description": "active, superseded, reversed"},
-  query: {"type": "string", "description": "Words or a question, \"a phrase\", -word, and actor: author: path: since: until: is:doubt"},
+  query: {"type": "string", "description": "Words or a question, \"a phrase\", -word, actor: author: path: since: until: journal: is:doubt"},
   task_id: {"type": "string"},
   status: {"type": "string", "description": "in_progress, paused, completed, failed"},
   note: {"type": "string", "description": "What is done, and what comes next"},

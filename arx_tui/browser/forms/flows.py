@@ -59,7 +59,7 @@ class Flows:
         return await self._show_form(Prefill("add", "Add an entry", scope=scope))
 
     async def propose(self, *ids: str) -> Sequence[Entry]:
-        challenged = [entry for entry in await self._get_all(ids) if entry.in_force]
+        challenged = [entry for entry in await self._get_all(ids) if entry.in_force and entry.home.is_writable]
         return await self._open_form("propose", "Propose", challenged)
 
     async def revise(self, id: str) -> Sequence[Entry]:
@@ -162,6 +162,8 @@ class Flows:
 
     async def edit_source(self, id: str) -> Sequence[Entry]:
         entry, root = await self._get(id), self._journal.root
+        if entry.journal:
+            raise ArxError(f"This entry is from {one_line(entry.journal)}, where its source is edited and imported.")
         if not entry.source:
             raise ArxError(f"This entry was not imported, so it has no source; {keys.shown('revise')} revises it.")
         path = entry.source if (root / entry.source).is_file() else entry.source.partition("#")[0]
@@ -276,6 +278,7 @@ class Flows:
             except UnknownEntryError:
                 advice = f"{keys.shown('back_out')} clears the marks"
                 raise ArxError(f"{id} is no longer in the journal; {advice}.") from None
+            entry.require_writable()
             if not entry.active:
                 chosen = await self._ask_for_current(entry, verb, or_split)
                 if not chosen:

@@ -180,7 +180,7 @@ class EntryScreen(ScrollActions, Screen[None]):
     def keys_for_writing(self) -> list[Key]:
         """Return the writes that suit the entry on the page, the most useful first."""
         details = self.detail.shown
-        if not details:
+        if not (details and details.entry.home.is_writable):
             return []
         entry = details.entry
         offered = [key("close_fork")] if details.graph.fork_around(entry) else []
@@ -188,7 +188,7 @@ class EntryScreen(ScrollActions, Screen[None]):
             return [*offered, key("reinstate")]
         if not entry.active:
             return offered
-        revising = [key("edit_source"), key("revise")] if entry.source else [key("revise")]
+        revising = [key("edit_source"), key("revise")] if entry.source and not entry.journal else [key("revise")]
         dismissing = [key("dismiss")] if entry.unanswered else []
         if entry.type == "proposal":
             return [*offered, key("accept"), key("reverse", "reject"), *dismissing, *revising]

@@ -66,6 +66,9 @@ class EntryPage(NamedTuple):
 
     def _other_fields(self, palette: Palette) -> Iterator[tuple[str, Text]]:
         entry = self.details.entry
+        if entry.journal:
+            how = "included" if entry.home.is_included else "inherited" if entry.home.is_above else "nested"
+            yield "journal", styled(entry.journal, palette.code) + styled(f" · {how}", palette.muted)
         if origin := self.provenance:
             request = f" · pull request #{origin.pull_request}" if origin.pull_request else ""
             yield "by", styled(origin.author) + styled(f" · commit {origin.commit[:7]}{request}", palette.muted)
@@ -90,6 +93,7 @@ class EntryPage(NamedTuple):
             yield "waived", styled(f"in {counted(len(more), 'more place')}, which `arx show` lists", palette.muted)
         for override in entry.follow("lifted_by"):
             where = f"in {', '.join(override.paths)}" if override.paths else "everywhere"
+            where += f" in {override.home.name}" if override.home.prefix != entry.home.prefix else ""
             yield "except", Text.assemble(styled(where, palette.code), ": ", link_to(override, palette))
         for name, value in entry.extra.items():
             if name != "status":

@@ -139,8 +139,8 @@ class SearchBox(Input):
         values: tuple[str, ...] = {"type": TYPES, "state": STATES, "is": CONDITIONS}.get(name, ())
         if self.overview and name in ("since", "until", "as-of"):
             values = tuple(str(day) for day in reversed(self.overview.days))
-        elif self.overview and name in ("scope", "actor"):
-            values = tuple(self.overview.scopes) if name == "scope" else self.overview.actors
+        elif self.overview and name in ("scope", "actor", "journal"):
+            values = tuple(getattr(self.overview, f"{name}s"))
         return [with_filter("", name, value) for value in values if value.isprintable()]
 
 

@@ -1,0 +1,94 @@
+"""The journals' files as they are at a commit, or as they are staged. All paths go from the top."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from arx_engine.git.diffs import WORK_TREE, ChangedFile, changed_files, files_at
+from arx_engine.git.objects import contents
+from arx_engine.git.work_tree import is_tracked
+from arx_engine.homes import Homes
+from arx_engine.storage.folder import ANY_JOURNAL, FOLDER_NAME, Folder, is_in_a_submodule, split_journal_file
+
+JournalFiles = dict[str, bytes]
+"""The content of the files that hold entries. An absent file has no bytes."""
+
+_PARTS = ("journal", "archive.jsonl", "included")
+
+
+def journal_at(homes: Homes, state: str, other: str = WORK_TREE) -> JournalFiles:
+    """Read the files as they are in `state`, where they differ from `other`."""
+    if state == other:
+        return {}
+    places = [f"{folder}/{name}" for folder in _real_folders(homes) for name in _PARTS]
+    return journal_before(homes, changed_files(homes.top, state, other, places, ignored=True, tracked_glob=ANY_JOURNAL))
+
+
+def journal_before(homes: Homes, change: Iterable[ChangedFile]) -> JournalFiles:
+    """Read those among `change` as they were before it, of the journals that are above or below the root."""
+    links = {f"{real}/": f"{folder}/" for real, folder in _real_folders(homes).items() if real != folder}
+    is_read = cache(lambda prefix: homes.own.may_link_to(homes.at(prefix)) and not is_in_a_submodule(homes.top, prefix))
+    blobs = {}
+    for file in change:
+        path = next((links[real] + file.path[len(real) :] for real in links if file.path.startswith(real)), file.path)
+        if (split := split_journal_file(path)) and is_read(split[0]):
+            blobs[path] = file.old
+    data = contents(filter(None, blobs.values()))
+    return {path: data[blob] if blob else b"" for path, blob in blobs.items()}
+
+
+def _real_folders(homes: Homes) -> dict[str, str]:
+    """Return each `.arx` by git's path for it, since it may link to another folder of its project."""
+    found = {}
+    for home in homes.all:
+        path = Folder(Path(home.root)).path
+        folder = home.prefix + FOLDER_NAME
+        real = (
+            os.path.relpath(path.resolve(), homes.top.resolve()).replace(os.sep, "/") if path.is_symlink() else folder
+        )
+        found[real] = folder
+    return found
+
+
+def without_untracked(homes: Homes, new: JournalFiles, old: JournalFiles) -> JournalFiles:
+    """A journal that git knows nothing of is not being committed, but its rules still hold."""
+    real = {folder: path for path, folder in _real_folders(homes).items()}
+    untracked = set()
+    absent = {prefix for prefix, files in _by_journal(new).items() if not any(files.values())}
+    for prefix in absent - _by_journal(old).keys():
+        folder = real.get(prefix + FOLDER_NAME, prefix + FOLDER_NAME)
+        if not any(is_tracked(homes.top, f"{folder}/{name}") for name in _PARTS):
+            untracked.add(prefix)
+    return _without(new, untracked)
+
+
+def following_projects(homes: Homes, old: JournalFiles, new_state: str) -> JournalFiles:
+    """Let the old journal of a subproject move or vanish with its folder, which is no edit of its history."""
+    journals = _by_journal(old)
+    emptied = {prefix for prefix in journals if homes.at(prefix).depth > 0 and any(journals[prefix].values())}
+    if not emptied:
+        return old
+    remaining = files_at(homes.top, new_state)
+    gone = {prefix for prefix in emptied if not any(path.startswith(prefix) for path in remaining)}
+    moved: JournalFiles = {}
+    for files in (journals[prefix] for prefix in gone):
+        arrivals = (one for one, added in journals.items() if not any(added.values()) and added.keys() & files.keys())
+        if (new_prefix := next(arrivals, None)) is not None:
+            moved |= {new_prefix + inner: data for inner, data in files.items()}
+    return _without(old, gone) | moved
+
+
+def _by_journal(files: JournalFiles) -> dict[str, dict[str, bytes]]:
+    """Sort files by the folder of their project, with their paths from there."""
+    found: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
+    for path, data in files.items():
+        if split := split_journal_file(path):
+            found[split[0]][split[1]] = data
+    return found
+
+
+def _without(files: JournalFiles, prefixes: Iterable[str]) -> JournalFiles:
+    folders = tuple(f"{prefix}{FOLDER_NAME}/" for prefix in prefixes)
+    return {path: data for path, data in files.items() if not path.startswith(folders)}

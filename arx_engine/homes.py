@@ -1,0 +1,120 @@
+"""The journals that are read together, and how a path from one's folder reads from another's.
+
+A path *from the root* goes from the folder of the journal that was opened, and is what callers give and get. A path
+*from the top* goes from the folder of the outermost journal, and is what rules are matched against, so that they find
+the same wherever arx is run.
+"""
+
+import posixpath
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+TOP, OWN, ALL = "top", ".", "all"
+"""What people call the journal at the top of a work tree, the one that was opened, and all of them."""
+
+
+class Home(NamedTuple):
+    """The journal that an entry is in. Each of its folders is empty or ends in `/`."""
+
+    name: str = TOP
+    prefix: str = ""
+    """The folder from which its entries' paths go, from the top."""
+    path: str = ""
+    """The same folder, from the root."""
+    is_included: bool = False
+    """Whether it is a copy that the journal in that folder keeps."""
+    root: str = ""
+    """The same folder again, whole."""
+
+    @property
+    def is_own(self) -> bool:
+        return not (self.path or self.is_included)
+
+    @property
+    def is_above(self) -> bool:
+        return self.path.startswith("../")
+
+    @property
+    def is_writable(self) -> bool:
+        """Whether it is the journal that was opened, or one that is nested in it."""
+        return not (self.is_included or self.is_above)
+
+    @property
+    def depth(self) -> int:
+        """How many folders below the root it lies."""
+        return -self.path.count("/") if self.is_above else self.path.count("/")
+
+    def holds(self, file: str) -> bool:
+        """Tell whether a path from the top lies in its folder."""
+        return f"{file}/".startswith(self.prefix)
+
+    def may_link_to(self, other: "Home") -> bool:
+        """Tell whether its entries may rest on, or amend, those of another journal."""
+        if self.is_included:
+            return other.is_included and (self.prefix, self.include) == (other.prefix, other.include)
+        return self.prefix.startswith(other.prefix) or other.prefix.startswith(self.prefix)
+
+    @property
+    def include(self) -> str:
+        """The name under which it is included. The journal "org/base" came with "org"."""
+        return self.name.partition("/")[0] if self.is_included else ""
+
+    def is_named(self, name: str) -> bool:
+        """Tell whether a person means it by a name, by a folder above it, or by its folder from the root."""
+        name = posixpath.normpath(name.strip().replace("\\", "/"))
+        is_its_folder = not self.is_included and name == posixpath.normpath(self.path)
+        return name.lower() == ALL or is_its_folder or f"{self.name}/".casefold().startswith(f"{name}/".casefold())
+
+    @property
+    def way_to_change(self) -> str:
+        """Where to go to change its entries, as the end of a sentence."""
+        arx = f"arx --root {self.root}" if self.path else "arx"
+        return f"at its source, and then run `{arx} include --update`" if self.is_included else f"there, with `{arx}`"
+
+
+class Homes:
+    """The journal that was opened, and those of its work tree that are read with it."""
+
+    def __init__(self, root: Path, place: str = "", others: Iterable[str] = ()) -> None:
+        """`place` is the root, and `others` are the other journals' folders, from the top of the work tree."""
+        self.root = root
+        self.place = place
+        self.places = tuple(sorted({place, *others}))
+        """Those of them all. The first is the top."""
+        self._base = self.places[0]
+        self._prefix = place.removeprefix(self._base)
+        self.top = root.resolve().parents[self._prefix.count("/") - 1] if self._prefix else root
+        self.all = [self.at_place(one) for one in self.places]
+        self.own = self.at_place(place)
+
+    def at(self, prefix: str, included: str = "") -> Home:
+        """Return the journal in a folder from the top, or one that it includes."""
+        path = "" if prefix == self._prefix else f"{self.from_root(prefix.rstrip('/'))}/"
+        folder = (self._base + prefix).rstrip("/")
+        name = included or (f"{folder}/." if folder in (TOP, ALL) else folder or TOP)
+        return Home(name, prefix, path, bool(included), str(self.top / prefix if path else self.root))
+
+    def at_place(self, place: str, included: str = "") -> Home:
+        return self.at(place.removeprefix(self._base), included)
+
+    def from_top(self, path: str) -> str:
+        """Respell a path that goes from the root, and stays inside it."""
+        return self._prefix + path if path != "." or not self._prefix else self._prefix[:-1]
+
+    def from_root(self, path: str) -> str:
+        """Respell a path that goes from the top."""
+        if path.startswith(self._prefix) and path != self._prefix:
+            return path[len(self._prefix) :]
+        return posixpath.relpath(f"/{path}", f"/{self._prefix}")
+
+
+def nearest_first(homes: Iterable[Home], start: Home) -> list[Home]:
+    """Sort journals as one of them looks for an id: itself, those above it, what they include, and then the rest."""
+
+    def distance(home: Home) -> tuple[bool, bool, bool, int, int, str]:
+        steps = abs(home.prefix.count("/") - start.prefix.count("/"))
+        is_below = not start.prefix.startswith(home.prefix)
+        return home != start, is_below, home.is_included, steps, home.name.count("/"), home.name
+
+    return sorted(homes, key=distance)
