@@ -1,5 +1,7 @@
 from .adr.importer import ImportReport as ImportReport
+from .background import in_background as in_background
 from .check.baseline import Baseline as Baseline
+from .check.baseline import Status as Status
 from .check.changes import Changes as Changes
 from .check.findings import Finding as Finding
 from .check.report import Check as Check

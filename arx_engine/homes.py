@@ -76,12 +76,14 @@ class Home(NamedTuple):
 class Homes:
     """The journal that was opened, and those of its work tree that are read with it."""
 
-    def __init__(self, root: Path, place: str = "", others: Iterable[str] = ()) -> None:
+    def __init__(self, root: Path, place: str = "", others: Iterable[str] = (), unread: Iterable[str] = ()) -> None:
         """`place` is the root, and `others` are the other journals' folders, from the top of the work tree."""
         self.root = root
         self.place = place
         self.places = tuple(sorted({place, *others}))
         """Those of them all. The first is the top."""
+        self.indexed = tuple(sorted({*self.places, *unread}))
+        """The same, and those that share their index but are not read."""
         self._base = self.places[0]
         self._prefix = place.removeprefix(self._base)
         self.top = root.resolve().parents[self._prefix.count("/") - 1] if self._prefix else root

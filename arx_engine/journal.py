@@ -25,7 +25,7 @@ from arx_engine.workspace import Progress, Workspace
 if TYPE_CHECKING:
     from arx_engine.adr.importer import ImportReport
     from arx_engine.areas import Follow
-    from arx_engine.check.baseline import Baseline
+    from arx_engine.check.baseline import Baseline, Status
     from arx_engine.check.changes import Changes
     from arx_engine.check.findings import Finding
     from arx_engine.check.reminder import Reminder
@@ -613,13 +613,14 @@ class Journal:
 
         return dismiss(self._writer(actor), as_list(ids), progress)
 
-    def suggest_since(self, baseline: Baseline) -> Sequence[Suggestion]:
+    def suggest_since(self, baseline: Baseline, now: Status | None = None) -> Sequence[Suggestion]:
         """Find the open suggestions that were written in this work tree since then, and not pulled."""
-        if not baseline.may_have_decided(self.root):
+        now = now or self.status()
+        if not baseline.may_have_decided(now):
             return []
         from arx_engine.suggest.since import suggest_since
 
-        return suggest_since(self._workspace, baseline)
+        return suggest_since(self._workspace, baseline, now)
 
     def has_written(self, since: datetime) -> bool:
         """Tell whether any entry is dated between a moment and now."""
@@ -715,11 +716,17 @@ class Journal:
 
         return take_baseline(self.root)
 
-    def check_since(self, baseline: Baseline) -> Sequence[NewFinding]:
+    def status(self) -> Status:
+        """Ask git how the work tree stands. Give it to `check_since` and `suggest_since`, and neither asks again."""
+        from arx_engine.check.baseline import take_status
+
+        return take_status(self.root)
+
+    def check_since(self, baseline: Baseline, now: Status | None = None) -> Sequence[NewFinding]:
         """Find the broken rules and the waivers that were written in this work tree since then, and not pulled."""
         from arx_engine.check.since import check_since
 
-        return check_since(self._workspace, baseline)
+        return check_since(self._workspace, baseline, now or self.status())
 
     def waivers(self, id: str) -> Sequence[Waiver]:
         """Find the comments in the project that waive an entry's rules."""

@@ -68,10 +68,11 @@ class Workspace:
     def homes(self) -> Homes:
         """Look for the journals to read: those above, and those below that are wanted."""
         place, above = journals_above(self.root)
-        # A line of journals shares the index of its innermost. Any other choice would need an index of its own.
-        is_a_line = all(max(self._met).startswith(folder) for folder in self._met)
-        below = self.nested() if self._nested or not is_a_line else self._met
-        return Homes(self.root, place, [*above, *(place + folder for folder in below)])
+        # A line of journals shares the index of its innermost, and any other choice the index of all.
+        is_a_line = all(map(max(self._met, default="").startswith, self._met))
+        indexed = [place + folder for folder in (self.nested() if self._nested or not is_a_line else self._met)]
+        below = indexed if self._nested else [place + folder for folder in self._met]
+        return Homes(self.root, place, [*above, *below], indexed)
 
     def meet(self, paths: Iterable[str]) -> bool:
         """Read, from now on, the nested journals that hold these paths, whether or not git knows of them.

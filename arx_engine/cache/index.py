@@ -57,12 +57,14 @@ class Index:
     def _use(self, homes: Homes) -> None:
         """Take the index of these journals. Those of a line have the one that the innermost has when it is opened."""
         self.homes = homes
-        self._folders = _folders_of(homes)
-        places = list(self._folders)
+        self._has_own = Folder(homes.root).path.is_dir()
+        # The root may have no journal, and is then left out if others have.
+        places = [place for place in homes.indexed if self._has_own or place != homes.place] or [homes.place]
+        self._folders = {place: Folder(Path(homes.at_place(place).root)) for place in places if place in homes.places}
         is_a_line = all(map(places[-1].startswith, places))
-        keeper = self._folders[places[-1] if is_a_line else homes.place if homes.place in places else places[0]]
+        keeper = homes.at_place(places[-1] if is_a_line else homes.place if self._has_own else places[0])
         name = "index" if is_a_line else f"nested-{homes.place.count('/')}"
-        self._database = Database(keeper.cache, name, SCHEMA, (code_version(), places))
+        self._database = Database(Folder(Path(keeper.root)).cache, name, SCHEMA, (code_version(), places))
         self._expected_folder_stamps: dict[str, int] = {}
         """Each folder's stamp at the last look, moved on by our own writes."""
 
@@ -104,8 +106,10 @@ class Index:
             problems = [
                 Problem(*json.loads(text)).within(self.homes.at_place(os.fsdecode(place)).path)
                 for place, text in db.execute("SELECT place, problem FROM problems")
+                if os.fsdecode(place) in self._folders
             ]
-            copies = [copy for journal in stored_journals(db) for copy in self._load_copies(db, *journal)]
+            journals = ((place, name) for place in self._folders for name in stored_journals(db, place))
+            copies = [copy for journal in journals for copy in self._load_copies(db, *journal)]
             self._snapshot = Snapshot(self.homes, copies, problems)
             self.token = token
         return self._snapshot
@@ -166,9 +170,8 @@ class Index:
             self._expected_folder_stamps = folder_stamps
 
     def _follow(self, homes: Homes) -> None:
-        if homes.places != self.homes.places or (
-            homes.places[1:] and _folders_of(homes).keys() != self._folders.keys()
-        ):
+        is_same = (homes.places, homes.indexed) == (self.homes.places, self.homes.indexed)
+        if not is_same or (homes.places[1:] and Folder(homes.root).path.is_dir() != self._has_own):
             with self._reading:
                 self._database.close()
                 self._use(homes)
@@ -236,14 +239,6 @@ class Index:
             from arx_engine.cache.sync import Sync  # It brings all the readers, which most runs do not need.
 
             self._database.write(lambda db: Sync(db, self._progress).run(self._folders, listings))
-
-
-def _folders_of(homes: Homes) -> dict[str, Folder]:
-    """Return the journals' folders by their places. The root may have none, and is then left out if others have."""
-    folders = {place: Folder(Path(home.root)) for place, home in zip(homes.places, homes.all, strict=True)}
-    if len(folders) > 1 and not folders[homes.place].path.is_dir():
-        del folders[homes.place]
-    return folders
 
 
 def _has_the_same_rest(marks: Marks, folder: Folder) -> bool:

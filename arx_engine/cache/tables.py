@@ -50,10 +50,10 @@ def pack_head(record: Record, number: int, name: str | None, line: int | None) -
     return json.dumps([number, record.text_key, *common, rest or None], separators=(",", ":"))
 
 
-def stored_journals(db: Connection) -> list[tuple[str, str]]:
-    """Return the place of each journal that has entries, and its name if it is an included one."""
-    rows = db.execute("SELECT DISTINCT place, included FROM copies")
-    return [(os.fsdecode(place), included) for place, included in rows]
+def stored_journals(db: Connection, place: str) -> list[str]:
+    """Return "" for the journal at a place, and the name of each that it includes."""
+    rows = db.execute("SELECT DISTINCT included FROM copies WHERE place = ? AND included > ''", (os.fsencode(place),))
+    return ["", *(name for (name,) in rows)]
 
 
 def load_copies(db: Connection, place: str, included: str, kind: type[Copy]) -> Iterator[Copy]:

@@ -19,6 +19,17 @@ _LARGEST_FILE_BYTES = 1 << 20
 _MOST_BYTES = 8 << 20
 
 
+class Status(NamedTuple):
+    """The commit at HEAD, and the files that differ from it."""
+
+    head: str | None
+    changed: Sequence[str]
+
+
+def take_status(root: Path) -> Status:
+    return Status(*head_and_changes(root))
+
+
 class Baseline(NamedTuple):
     """All plain values, so that it can be kept as JSON."""
 
@@ -32,10 +43,9 @@ class Baseline(NamedTuple):
     """The commits of the newest stash."""
     reflog_bytes: int = 0
 
-    def may_have_decided(self, root: Path) -> bool:
+    def may_have_decided(self, now: Status) -> bool:
         """Tell whether the work since could hold a suggestion. Most is spared loading the code that finds them."""
-        head, changed = head_and_changes(root)
-        return head != self.head or any(is_manifest(path) or is_instruction_file(path) for path in changed)
+        return now.head != self.head or any(is_manifest(path) or is_instruction_file(path) for path in now.changed)
 
 
 def checksums(lines: Iterable[str]) -> list[int]:

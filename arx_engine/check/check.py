@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arx_engine.background import in_background
 from arx_engine.check.diff import Diff, change_in, submodule_around, whole_project
 from arx_engine.errors import GitError, InvalidInputError
 from arx_engine.git.diffs import (
@@ -43,7 +43,7 @@ def check(
     within = [] if tried is not None else [project_path(folder.root, path) for path in paths]
     whole = whole or (tried is not None and not staged and base is None)
     # Git takes about as long as loading the checks and the journal, so the two go on side by side.
-    wait_for_diff = _in_background(
+    wait_for_diff = in_background(
         lambda: whole_project(homes) if whole else change_in(homes, repository, staged=staged, base=base)
     )
     from arx_engine.check.findings import HISTORY_EDITED
@@ -105,24 +105,3 @@ def _as_checked_out(top: Path, commits: str) -> str:
         if range_ends(top, commits) == range_ends(top, "HEAD^1...HEAD^2"):
             return "HEAD^1...HEAD"
     return commits
-
-
-def _in_background(work: Callable[[], Diff]) -> Callable[[], Diff]:
-    """Start `work`, and return a function that waits for it. `concurrent.futures` loads too slowly for this."""
-    outcome: list[Diff | Exception] = []
-
-    def run() -> None:
-        try:
-            outcome.append(work())
-        except Exception as error:
-            outcome.append(error)
-
-    def result() -> Diff:
-        thread.join()
-        if isinstance(outcome[0], Exception):
-            raise outcome[0]
-        return outcome[0]
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    return result

@@ -5,10 +5,10 @@ what came by a pull or a checkout. The second leaves out what was there before, 
 """
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
-from arx_engine.check.baseline import Baseline, checksums
+from arx_engine.check.baseline import Baseline, Status, checksums
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.files import FileChecker
 from arx_engine.check.findings import FORBIDDEN, WAIVER, Finding, from_root
@@ -21,6 +21,8 @@ from arx_engine.rules import Rule
 from arx_engine.snapshot import Snapshot
 from arx_engine.workspace import Workspace
 
+_MOST_PATHSPECS = 100
+
 Findings = dict[str, Finding]
 """By their keys."""
 
@@ -31,16 +33,24 @@ class NewFinding(NamedTuple):
     finding: Finding
 
 
-def check_since(workspace: Workspace, baseline: Baseline) -> list[NewFinding]:
-    homes = workspace.index.homes
-    changes = cache(partial(own_changes, homes.top, baseline.seconds, baseline.reflog_bytes))
-    changed = cache(lambda old, new: below(changed_files(workspace.root, old, new), homes.own.prefix))
-    if workspace.nested():
-        workspace.meet(homes.from_root(file.path) for one in changes() for file in changed(one.old, one.new))
+def check_since(workspace: Workspace, baseline: Baseline, now: Status) -> list[NewFinding]:
+    root, homes = workspace.root, workspace.index.homes
+    changes = own_changes(root, now.head, baseline.seconds, baseline.reflog_bytes)
+    if not (now.changed or changes[1:]):
+        return []
+
+    @cache
+    def changed(old: str, new: str) -> list[ChangedFile]:
+        # Git has just looked at every file, and need not do so again.
+        is_known = (old, new) == (now.head, WORK_TREE) and 0 < len(now.changed) <= _MOST_PATHSPECS
+        return below(changed_files(root, old, new, now.changed if is_known else ()), homes.own.prefix)
+
+    committed = (file.path for one in changes[:-1] if workspace.nested() for file in changed(one.old, one.new))
+    workspace.meet([*now.changed, *map(homes.from_root, committed)])
 
     def answer(snapshot: Snapshot) -> list[NewFinding]:
         rules = followed_rules(workspace, snapshot, afresh=True)
-        found = _Since(snapshot, rules, baseline, changed).findings(changes()) if rules else {}
+        found = _Since(snapshot, rules, baseline, changed).findings(changes) if rules else {}
         return list(map(NewFinding, found, from_root(snapshot, found.values())))
 
     return workspace.read(answer)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from arx_engine.errors import GitError
 from arx_engine.git.commands import lines
 from arx_engine.git.diffs import NOTHING, WORK_TREE
-from arx_engine.git.objects import prefix_and_head
 from arx_engine.storage.disk import open_file, small_file
 from arx_engine.storage.folder import in_git_folder
 
@@ -29,9 +28,8 @@ class OwnChange(NamedTuple):
     """The commits from which it may have taken lines: those that it merges, and those checked out before it."""
 
 
-def own_changes(root: Path, seconds: int, reflog_bytes: int) -> list[OwnChange]:
+def own_changes(root: Path, head: str | None, seconds: int, reflog_bytes: int) -> list[OwnChange]:
     """List them since a moment, at which the reflog had that size. The oldest come first."""
-    head = prefix_and_head(root)[1]
     most = min(_MOST_ENTRIES, _entries_after(root, reflog_bytes))
     reflog = ("log", "--walk-reflogs", f"-n{most}", "--date=unix", "--format=%gd %H %P%x01%gs", "HEAD", "--")
     found = []

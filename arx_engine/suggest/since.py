@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from arx_engine.check.baseline import Baseline, checksums
+from arx_engine.check.baseline import Baseline, Status, checksums
 from arx_engine.code.packages import Package
 from arx_engine.code.roles import is_foreign, is_instruction_file
 from arx_engine.evidence.change import in_uncommitted, read_edits
@@ -18,10 +18,10 @@ from arx_engine.suggest.repository import Repository
 from arx_engine.workspace import Workspace
 
 
-def suggest_since(workspace: Workspace, baseline: Baseline) -> list[Suggestion]:
+def suggest_since(workspace: Workspace, baseline: Baseline, now: Status) -> list[Suggestion]:
     """Find those that were written in this work tree since a baseline, and not pulled. The best come first."""
     root = workspace.root
-    changes = own_changes(root, baseline.seconds, baseline.reflog_bytes)
+    changes = own_changes(root, now.head, baseline.seconds, baseline.reflog_bytes)
     files = [changed_files(root, change.old, change.new) for change in changes]
     found = [
         one if one.packages else one._replace(source=commit)

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import arx_engine
-from arx_engine import GitError, Journal, TooOldError, counted, one_line
+from arx_engine import GitError, Journal, TooOldError, counted, in_background, one_line
 from arx_mcp.hooks import memory
 from arx_mcp.hooks.event import Event, cache_file
 from arx_mcp.hooks.indexer import open_indexed
 
 if TYPE_CHECKING:
-    from arx_engine import Baseline
+    from arx_engine import Baseline, Status
+
+_Work = tuple["Baseline", "Status"]
+"""The work tree when the conversation began, and now."""
 
 _FINDINGS_NAMED = 8
 _SUGGESTIONS_NAMED = 3
@@ -58,15 +61,18 @@ def reason_to_go_on(event: Event, project: Path) -> str:
     except (OSError, ValueError, TypeError):
         keep_baseline(event, project)
         baseline = None
+    # Git looks at the work tree while the journal opens.
+    status = in_background(Journal.open(project).status) if baseline else None
     journal = open_indexed(project)
-    parts = (baseline and _broken_rules(event, journal, baseline), _request_to_record(event, journal, baseline))
+    work = (baseline, status()) if baseline and status else None
+    parts = (work and _broken_rules(event, journal, work), _request_to_record(event, journal, work))
     return "\n\n".join(filter(None, parts))
 
 
-def _broken_rules(event: Event, journal: Journal, baseline: "Baseline") -> str:
+def _broken_rules(event: Event, journal: Journal, work: _Work) -> str:
     # Unlike reminders, these are not told again after compaction.
     told = event.lasting_memory.told(journal.root)
-    new = [one for one in journal.check_since(baseline) if one.key not in told]
+    new = [one for one in journal.check_since(*work) if one.key not in told]
     if not new or not event.lasting_memory.claim(journal.root, (one.key for one in new)):
         return ""
     # Name only the first line of a file that breaks each rule.
@@ -76,7 +82,7 @@ def _broken_rules(event: Event, journal: Journal, baseline: "Baseline") -> str:
     return "\n".join([_BROKEN, *shown, *(rest if len(new) > len(shown) else ())])
 
 
-def _request_to_record(event: Event, journal: Journal, baseline: "Baseline | None") -> str:
+def _request_to_record(event: Event, journal: Journal, work: _Work | None) -> str:
     began = memory.began(event)
     if (
         began is None
@@ -84,7 +90,7 @@ def _request_to_record(event: Event, journal: Journal, baseline: "Baseline | Non
         or journal.has_written(datetime.fromtimestamp(began, UTC))
     ):
         return ""
-    suggestions = journal.suggest_since(baseline)[:_SUGGESTIONS_NAMED] if baseline else []
+    suggestions = journal.suggest_since(*work)[:_SUGGESTIONS_NAMED] if work else []
     signs = [
         f"- The change holds “{one_line(one.title)}” ({one.short_place}; evidence: {one.key})." for one in suggestions
     ]

@@ -83,7 +83,7 @@ def journal_labels(entry: Entry, palette: Palette) -> list[Label]:
 
 def list_labels(entry: Entry, width: int, palette: Palette) -> list[Label]:
     """Label an entry's warnings, status and type. A decision, the usual type, is not labelled as one."""
-    labels = [*journal_labels(entry, palette), *warning_labels(entry, palette)]
+    labels = warning_labels(entry, palette)
     if entry.active and entry.status not in USUAL_STATUSES:
         if entry.type == "proposal":
             # A status such as "draft" says more than the type would.

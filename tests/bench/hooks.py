@@ -60,24 +60,33 @@ def hook(root, name, expected, tool=None, **arguments):
     )
 
 
-def main():
+def hooks(root, folder=""):
+    """Each kind of hook, in a conversation at `root` about the files of one of its folders."""
+    edit = {"file_path": f"{folder}src/part0/main.py", "old_string": "line7 = 7"}
+    other = f"{folder}other/{journals.WORDS[500]}.py"
+    return {
+        "a conversation starts": hook(root, "SessionStart", "# Resume Context"),
+        "a governed file is read": hook(root, "PreToolUse", "decision-", "Read", file_path=edit["file_path"]),
+        "another file is read": hook(root, "PreToolUse", "", "Read", file_path=other),
+        "an edit passes": hook(root, "PreToolUse", "additionalContext", "Edit", **edit, new_string="allowed"),
+        "an edit is refused": hook(root, "PreToolUse", '"deny"', "Edit", **edit, new_string="banned0"),
+        "a command passes": hook(root, "PreToolUse", "", "Bash", command=f"cd {folder}src && pytest -q | tail"),
+        "a prompt is sent": hook(root, "UserPromptSubmit", ""),
+        "a stop passes": hook(root, "Stop", ""),
+    }
+
+
+def compile_arx():
     for package in ("arx_engine", "arx_mcp"):
         compileall.compile_dir(REPOSITORY / package, quiet=1)  # As an installer does.
+
+
+def main():
+    compile_arx()
     with TemporaryDirectory(prefix="arx-bench-") as folder:
         root = Path(folder)
         prepare(root)
-        edit = {"file_path": "src/part0/main.py", "old_string": "line7 = 7"}
-        measures = {
-            "python": lambda _: run([sys.executable, "-c", "pass"], root, {}, ""),
-            "a conversation starts": hook(root, "SessionStart", "# Resume Context"),
-            "a governed file is read": hook(root, "PreToolUse", "decision-", "Read", file_path=edit["file_path"]),
-            "another file is read": hook(root, "PreToolUse", "", "Read", file_path=f"other/{journals.WORDS[500]}.py"),
-            "an edit passes": hook(root, "PreToolUse", "additionalContext", "Edit", **edit, new_string="allowed"),
-            "an edit is refused": hook(root, "PreToolUse", '"deny"', "Edit", **edit, new_string="banned0"),
-            "a command passes": hook(root, "PreToolUse", "", "Bash", command="cd src && pytest -q | tail"),
-            "a prompt is sent": hook(root, "UserPromptSubmit", ""),
-            "a stop passes": hook(root, "Stop", ""),
-        }
+        measures = {"python": lambda _: run([sys.executable, "-c", "pass"], root, {}, ""), **hooks(root)}
         medians = in_turn(measures, ROUNDS)
     python = medians.pop("python")
     for work, median in medians.items():

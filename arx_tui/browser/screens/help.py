@@ -21,7 +21,7 @@ from arx_tui.browser.widgets.dialogs import Reader
 _QUERY = {
     "words": "Any may match; more rank higher",
     '"a b"  -word': "A phrase; without this word",
-    "type:  state:": "Also scope: path: actor: author: status:",
+    "type:  state:": "Also scope: path: actor: author: status: journal:",
     "is:": "holding, doubt, fork or amended",
     "since:  until:": "And as-of:, each with a date such as 2026-03 or 2w",
 }

@@ -304,7 +304,7 @@ class EntryList(EntryRows):
         right = styled(f" {day}", palette.muted)
         if width >= _MIN_WIDTH_FOR_SCOPE:
             right = fitted(styled(f" {_short_scope(hit.scope or '')}", palette.muted), _SCOPE_WIDTH + 2) + right
-        labels = standing.list_labels(hit, width, palette)
+        labels = standing.list_labels(hit, width, palette) + standing.journal_labels(hit, palette)
         if hit.id in self._watched.unseen:
             labels.insert(0, Label("new", palette.key, "new"))
         labels = standing.with_assistant_label(labels, hit, palette)
