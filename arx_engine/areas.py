@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from arx_engine.entry import Entry
+from arx_engine.entry import Entry, once
 from arx_engine.homes import Home
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import places, spellings
@@ -43,10 +43,6 @@ def stored_places(entry: Entry) -> list[str]:
     return [place.removeprefix("!") for path in entry.record.paths for place in branches(path)]
 
 
-def move_of(entry: Entry, place: str, moves: Moves) -> Move | None:
-    return moves.get((entry.home, place))
-
-
 def moved_places(entry: Entry, moves: Moves) -> dict[str, list[str]]:
     """Return each part of an entry's paths whose files have moved, with where the entry follows them."""
     found = {}
@@ -55,7 +51,7 @@ def moved_places(entry: Entry, moves: Moves) -> dict[str, list[str]]:
         # What lifts a rule must not come to cover more than it did.
         lifts = bool(mark) != (entry.type == "override")
         for place in branches(path):
-            if (move := move_of(entry, place.removeprefix("!"), moves)) and move.paths:
+            if (move := moves.get((entry.home, place.removeprefix("!")))) and move.paths:
                 found[place] = [mark + new for new in (move.exact if lifts else move.paths)]
     return found
 
@@ -73,7 +69,7 @@ def followed_paths(entry: Entry, moves: Moves) -> tuple[str, ...]:
 def last_move(entry: Entry, moves: Moves) -> Move | None:
     """If the files of all an entry's paths were deleted, return what took the last of them."""
     paths = (path for path in entry.record.paths if not path.startswith("!"))
-    named = [move_of(entry, place, moves) for path in paths for place in branches(path)]
+    named = [moves.get((entry.home, place)) for path in paths for place in branches(path)]
     deleted = [move for move in named if move and not move.paths]
     return max(deleted, key=lambda move: move.seconds or math.inf) if named and deleted == named else None
 
@@ -171,7 +167,7 @@ def around(entries: Iterable[Entry], files: Collection[str]) -> list[Entry]:
 
 def governing(snapshot: Snapshot, paths: Iterable[str], moves: Moves = NO_MOVES) -> list[Entry]:
     """Return the entries of any state that govern one of these paths: the most specific first, then the newest."""
-    return list(by_closeness(governed(snapshot.top, snapshot.listed, names_from_top(snapshot, paths), moves)))
+    return once(by_closeness(governed(snapshot.top, snapshot.listed, names_from_top(snapshot, paths), moves)))
 
 
 def by_closeness(matches: Iterable[tuple[Entry, str, str]]) -> dict[Entry, Specificity]:

@@ -72,6 +72,8 @@ class Entry(Fields):
     """Whether it is an assistant's junk that a person has cleared away, or the tombstone that did so."""
     twin_of: "Entry | None" = None
     """Where two branches wrote the same latest revision, the one that is shown instead of this."""
+    repeats: "Entry | None" = None
+    """If it is included and a nearer journal has the same entry, that one. Each still governs its own folder."""
     twins: "Sequence[Entry]" = ()
     """Those that it is shown instead of."""
     related: "dict[str, list[Entry]]" = {}
@@ -153,6 +155,10 @@ class Entry(Fields):
     def journal(self) -> str | None:
         """The name of the journal that it is from, unless that is the one that was opened."""
         return None if self.copy.home.is_own else self.copy.home.name
+
+    @property
+    def as_shown(self) -> "Entry":
+        return self.repeats or self
 
     def require_writable(self) -> None:
         """Raise if it is inherited or included, and so cannot be revised or ended from here."""
@@ -485,6 +491,13 @@ Summary = Entry
 
 def briefs(entries: Iterable[Entry]) -> list[dict[str, Any]]:
     return [entry.brief() for entry in entries]
+
+
+def once(entries: Iterable[Entry]) -> list[Entry]:
+    """Keep one of the entries that repeat each other: the one that they repeat, or else the first."""
+    listed = list(entries)
+    kept = {entry.id: entry for entry in listed if not entry.repeats}
+    return [entry for entry in listed if kept.setdefault(entry.as_shown.id, entry) is entry]
 
 
 def oldest_first(entries: Iterable[Entry]) -> list[Entry]:

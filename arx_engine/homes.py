@@ -17,19 +17,40 @@ TOP, OWN, ALL = "top", ".", "all"
 class Home(NamedTuple):
     """The journal that an entry is in. Each of its folders is empty or ends in `/`."""
 
-    name: str = TOP
+    holder: str = TOP
+    """The folder of its `.arx`, from the top of the work tree, as a name."""
+    included: str = ""
+    """If it is a copy that the journal there keeps, its name. The journal "org/base" came with "org"."""
     prefix: str = ""
-    """The folder from which its entries' paths go, from the top."""
+    """That folder from the top. Its entries' paths go from there."""
     path: str = ""
     """The same folder, from the root."""
-    is_included: bool = False
-    """Whether it is a copy that the journal in that folder keeps."""
     root: str = ""
-    """The same folder again, whole."""
+    """The same again, whole."""
+
+    @property
+    def name(self) -> str:
+        """What it is called from the root."""
+        is_plain = self.included and (not self.path or self.holder == TOP)
+        return self.included if is_plain else self.full_name
+
+    @property
+    def full_name(self) -> str:
+        """What it is called from anywhere in the work tree."""
+        return f"{self.holder}@{self.included}" if self.included else self.holder
+
+    @property
+    def is_included(self) -> bool:
+        return bool(self.included)
+
+    @property
+    def is_second_hand(self) -> bool:
+        """Whether it came with another journal that includes it."""
+        return "/" in self.included
 
     @property
     def is_own(self) -> bool:
-        return not (self.path or self.is_included)
+        return not (self.path or self.included)
 
     @property
     def is_above(self) -> bool:
@@ -38,7 +59,7 @@ class Home(NamedTuple):
     @property
     def is_writable(self) -> bool:
         """Whether it is the journal that was opened, or one that is nested in it."""
-        return not (self.is_included or self.is_above)
+        return not (self.included or self.is_above)
 
     @property
     def depth(self) -> int:
@@ -51,20 +72,16 @@ class Home(NamedTuple):
 
     def may_link_to(self, other: "Home") -> bool:
         """Tell whether its entries may rest on, or amend, those of another journal."""
-        if self.is_included:
-            return other.is_included and (self.prefix, self.include) == (other.prefix, other.include)
+        if self.included:
+            return self.prefix == other.prefix and self.included.split("/")[0] == other.included.split("/")[0]
         return self.prefix.startswith(other.prefix) or other.prefix.startswith(self.prefix)
-
-    @property
-    def include(self) -> str:
-        """The name under which it is included. The journal "org/base" came with "org"."""
-        return self.name.partition("/")[0] if self.is_included else ""
 
     def is_named(self, name: str) -> bool:
         """Tell whether a person means it by a name, by a folder above it, or by its folder from the root."""
-        name = posixpath.normpath(name.strip().replace("\\", "/"))
-        is_its_folder = not self.is_included and name == posixpath.normpath(self.path)
-        return name.lower() == ALL or is_its_folder or f"{self.name}/".casefold().startswith(f"{name}/".casefold())
+        name = posixpath.normpath(name.strip().replace("\\", "/")).casefold()
+        own = self.full_name if "@" in name else self.included or self.holder
+        is_its_folder = not self.included and name == posixpath.normpath(self.path).casefold()
+        return name == ALL or is_its_folder or f"{own}/".casefold().startswith(f"{name}/")
 
     @property
     def way_to_change(self) -> str:
@@ -76,7 +93,15 @@ class Home(NamedTuple):
 class Homes:
     """The journal that was opened, and those of its work tree that are read with it."""
 
-    def __init__(self, root: Path, place: str = "", others: Iterable[str] = (), unread: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        root: Path,
+        place: str = "",
+        others: Iterable[str] = (),
+        unread: Iterable[str] = (),
+        *,
+        lacks_some: bool = False,
+    ) -> None:
         """`place` is the root, and `others` are the other journals' folders, from the top of the work tree."""
         self.root = root
         self.place = place
@@ -84,6 +109,8 @@ class Homes:
         """Those of them all. The first is the top."""
         self.indexed = tuple(sorted({*self.places, *unread}))
         """The same, and those that share their index but are not read."""
+        self.lacks_some = lacks_some
+        """Whether git tracks a nested journal that is not there, as in a sparse checkout."""
         self._base = self.places[0]
         self._prefix = place.removeprefix(self._base)
         self.top = root.resolve().parents[self._prefix.count("/") - 1] if self._prefix else root
@@ -94,8 +121,8 @@ class Homes:
         """Return the journal in a folder from the top, or one that it includes."""
         path = "" if prefix == self._prefix else f"{self.from_root(prefix.rstrip('/'))}/"
         folder = (self._base + prefix).rstrip("/")
-        name = included or (f"{folder}/." if folder in (TOP, ALL) else folder or TOP)
-        return Home(name, prefix, path, bool(included), str(self.top / prefix if path else self.root))
+        holder = f"{folder}/." if folder in (TOP, ALL) else folder or TOP
+        return Home(holder, included, prefix, path, str(self.top / prefix if path else self.root))
 
     def at_place(self, place: str, included: str = "") -> Home:
         return self.at(place.removeprefix(self._base), included)
@@ -117,6 +144,6 @@ def nearest_first(homes: Iterable[Home], start: Home) -> list[Home]:
     def distance(home: Home) -> tuple[bool, bool, bool, int, int, str]:
         steps = abs(home.prefix.count("/") - start.prefix.count("/"))
         is_below = not start.prefix.startswith(home.prefix)
-        return home != start, is_below, home.is_included, steps, home.name.count("/"), home.name
+        return home != start, is_below, home.is_included, steps, home.included.count("/"), home.full_name
 
     return sorted(homes, key=distance)

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 from arx_engine.arguments import OneOrMany, as_list, given_values
 from arx_engine.entry import Effects, Entry, FullEntry
 from arx_engine.fields import LINK_KEYS
+from arx_engine.homes import Homes
 from arx_engine.limits import COMPACT_DAYS, RESUME_BUDGET, SUGGESTIONS
 from arx_engine.problem import Problem
 from arx_engine.record import lazy
 from arx_engine.snapshot import Fork, Snapshot
-from arx_engine.storage.root import find_root, named_root
+from arx_engine.storage.root import find_root, journals_above, named_root
 from arx_engine.text.dates import to_moment, utc_now
 from arx_engine.workspace import Progress, Workspace
 
@@ -137,7 +138,7 @@ class Journal:
     @property
     def top(self) -> Path:
         """The folder of the outermost journal that this one inherits from, or else `root`."""
-        return self._workspace.index.homes.top
+        return Homes(self.root, *journals_above(self.root)).top
 
     @property
     def exists(self) -> bool:

@@ -96,7 +96,9 @@ def _sections(snapshot: Snapshot, relevant: Sequence[Entry]) -> list[Section]:
     """Fill every section with its entries, best first."""
     by_type = {type: section for section in (_BLOCKERS, *_ACTIVE, _PROPOSALS) for type in section.types}
     members: dict[Section, list[Entry]] = {section: [] for section in by_type.values()}
-    for entry in last_decided_first(entry for entry in reversed(snapshot.entries) if entry.is_open):
+    for entry in last_decided_first(
+        entry for entry in reversed(snapshot.entries) if entry.is_open and not entry.repeats
+    ):
         if entry.type != "tombstone":
             members[by_type.get(entry.type, _ACTIVE[-1])].append(entry)
     ranked = {section: _spread(entries) for section, entries in members.items()}
@@ -130,7 +132,7 @@ def _spread(newest: list[Entry]) -> list[Entry]:
 def _undone(snapshot: Snapshot) -> list[Entry]:
     """Return what was tried and undone, the most recently undone first."""
     undone = newest_first(
-        one for one in snapshot.inactive if one.undone and one.type in _UNDONE_TYPES and not one.hidden
+        one for one in snapshot.inactive if one.undone and one.type in _UNDONE_TYPES and not (one.hidden or one.repeats)
     )
     return sorted(undone, key=lambda entry: (entry.follow("reversed_by") or [entry])[-1].place, reverse=True)
 

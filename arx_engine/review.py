@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from arx_engine.areas import NO_MOVES, Moves, followed_paths, last_move, moved_places
 from arx_engine.describe import AGEING_DAYS, REVIEW_SECTIONS, ReviewSection, tally, where_moved
-from arx_engine.entry import Entry, FullEntry, briefs, newest_first
+from arx_engine.entry import Entry, FullEntry, briefs, newest_first, once
 from arx_engine.problem import Problem
 from arx_engine.rules import fault_problems
 from arx_engine.snapshot import Fork, Snapshot
@@ -55,7 +55,7 @@ class Overview(NamedTuple):
 
 
 def overview(snapshot: Snapshot) -> Overview:
-    entries = snapshot.listed
+    entries = once(snapshot.listed) if snapshot.has_repeats else snapshot.listed
     ours, forks = _ours_to_settle(snapshot)
     states = Counter(entry.state for entry in entries)
     shown = [entry for entry in entries if not entry.hidden]

@@ -9,9 +9,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from arx_engine.entry import Entry, briefs, by_age, newest_first, oldest_first
+from arx_engine.entry import Entry, briefs, by_age, newest_first, oldest_first, once
 from arx_engine.errors import UnknownEntryError
 from arx_engine.fields import DISMISSED, PERSON, RELATIONS
 from arx_engine.graph import LineEnds, circles, predecessors_first
@@ -21,6 +21,9 @@ from arx_engine.record import Copy, Record, as_revision, lazy, merged, prevailin
 from arx_engine.text import ids, sources
 from arx_engine.text.clean import clip
 from arx_engine.versions import join_acceptances, link_versions
+
+if TYPE_CHECKING:
+    from arx_engine.joining import Joined
 
 T = TypeVar("T")
 
@@ -42,9 +45,17 @@ class Fork(NamedTuple):
 
 class Snapshot:
     def __init__(
-        self, homes: Homes, copies: Sequence[Copy], unread: Sequence[Problem] = (), until: str | None = None
+        self,
+        homes: Homes,
+        copies: Sequence[Copy],
+        unread: Sequence[Problem] = (),
+        until: str | None = None,
+        like: "Snapshot | None" = None,
     ) -> None:
-        """Link these copies. `unread` are the problems met in reading them; entries after `until` are left out."""
+        """Link these copies. `unread` are the problems met in reading them; entries after `until` are left out.
+
+        An entry that is also in the snapshot `like` has the same id here, whatever journals have come or gone.
+        """
         self.homes = homes
         self.home = homes.own
         self.root = homes.root
@@ -54,12 +65,8 @@ class Snapshot:
         self.until = until
         self.journals = nearest_first({homes.own, *map(_home_of, copies)}, homes.own)
         """Its own, and each other that has entries."""
-        self._foreign_links: Sequence[Problem] = ()
-        if self.journals[1:]:
-            from arx_engine.joining import Joined  # Most projects have one journal.
-
-            joined = Joined(copies, homes.own)
-            copies, self._foreign_links = joined.copies, joined.problems
+        self._joined = self._join(like) if self.journals[1:] or (like and like.journals[1:]) else None
+        copies = self._joined.copies if self._joined else copies
         self.by_id = {copy.id: Entry(copy) for copy in copies}
         self._duplicated = self._merge_copies(copies)
         self._later = {id for id, entry in self.by_id.items() if entry.moment > until} if until else set()
@@ -84,6 +91,7 @@ class Snapshot:
         self._link_relations()
         self.forks = _find_forks(branch_points)
         """The open forks, newest first."""
+        self.has_repeats = self._mark_repeats() if any(home.is_included for home in self.journals) else False
 
     def as_of(self, moment: str | None) -> "Snapshot":
         if moment is None:
@@ -94,8 +102,13 @@ class Snapshot:
 
     def adding(self, records: Iterable[Record], home: Home | None = None) -> "Snapshot":
         """Return the journal as it would be with a file for each of these, by default in its own folder."""
-        added = [Copy.of(record, home or self.home, f"{record.id}.md") for record in records]
+        home = home or self.home
+        added = [Copy.of(self.as_stored(record, home), home, f"{record.id}.md") for record in records]
         return Snapshot(self.homes, [*self.copies, *added], self.unread)
+
+    def as_stored(self, record: Record, home: Home) -> Record:
+        """Return a new record with its links as a file in that journal must have them."""
+        return self._joined.as_stored(record, home) if self._joined else record
 
     def seen_from(self, home: Home) -> "Snapshot":
         """Return the same entries, with the `root` and the `imported` records of another journal."""
@@ -125,7 +138,7 @@ class Snapshot:
         if not found and ids.is_short_id(id):
             found = self.with_digits(id, at_start=True) or self.with_digits(id, at_start=False)
         found = found or self.with_adr_number(reference)
-        if len(found) == 1:
+        if len(found := once(found)) == 1:
             return found[0]
         if not found:
             raise UnknownEntryError(f"no entry has the id '{clip(reference, 80)}'")
@@ -135,7 +148,11 @@ class Snapshot:
     def _with_full_name(self, reference: str) -> list[Entry]:
         """Find an entry as `NAME:ID`, whether or not another journal has that id too."""
         name, _, id = reference.partition(":")
-        return [entry for entry in self._by_written_id.get(id, ()) if entry.home.name == name][:1] if id else []
+        return (
+            [entry for entry in self._by_written_id.get(id, ()) if name in (entry.home.name, entry.home.full_name)][:1]
+            if id
+            else []
+        )
 
     def find_all(self, references: Iterable[str]) -> list[Entry]:
         return list(dict.fromkeys(map(self.find, references)))
@@ -226,7 +243,7 @@ class Snapshot:
         found = (*self._differing_copies(), *self._broken_links(), *self._circles())
         # Only the source of an included journal can fix its links.
         ours = (problem for problem in found if INCLUDED_PATH not in problem.path)
-        return sorted({*self.unread, *self._foreign_links, *ours}, key=by_place)
+        return sorted({*self.unread, *(self._joined.problems if self._joined else ()), *ours}, key=by_place)
 
     @property
     def problems(self) -> list[Problem]:
@@ -236,12 +253,13 @@ class Snapshot:
     @property
     def missing_links(self) -> list[tuple[Entry, str]]:
         """Each entry that links to an id that is not in the journal, with that id."""
-        # An entry above may depend on one in a journal beside ours, which is not read.
+        # An entry may depend on one in a journal that is not read: beside ours, or not checked out.
         return [
             (entry, id)
             for entry, id in self._broken
             if id != entry.id and not entry.home.is_included
-            if entry.home.is_writable or id not in entry.record.rests_on + entry.record.amends
+            if (entry.home.is_writable and not self.homes.lacks_some)
+            or id not in entry.record.rests_on + entry.record.amends
         ]
 
     def _differing_copies(self) -> Iterator[Problem]:
@@ -268,6 +286,12 @@ class Snapshot:
             yield group[0].copy.problem("error", CYCLE, f"the links of {named} form a cycle", fix)
 
     # Linking, in the order in which it is done
+
+    def _join(self, like: "Snapshot | None") -> "Joined":
+        from arx_engine.joining import Joined  # Most projects have one journal.
+
+        reserved = {(entry.home, entry.written_id): entry.id for entry in like.entries} if like else {}
+        return Joined(self.copies, self.home, reserved)
 
     def _merge_copies(self, every_copy: Sequence[Copy]) -> list[Entry]:
         """Make one entry of each id that has several copies, and return those entries."""
@@ -388,6 +412,19 @@ class Snapshot:
             named = [other for other in self.present(references) if entry.home.may_link_to(other.home)]
             named += (found for source in references for found in by_source.get((entry.home, source), ()))
             _relate(entry, oldest_first(named), "mentions", "mentioned_by")
+
+    def _mark_repeats(self) -> bool:
+        """Find the included entries that a nearer journal has too, in the same state. Tell whether there are any."""
+        distance = {home: at for at, home in enumerate(self.journals)}
+        firsts: dict[Hashable, Entry] = {}
+        found = False
+        for same in (same for same in self._by_written_id.values() if same[1:]):
+            for entry in sorted(same, key=lambda entry: distance[entry.home]):
+                record = entry.record
+                key = entry.written_id, entry.state, entry.moment, entry.copy.text_key, record.paths, record.rule_texts
+                if (first := firsts.setdefault(key, entry)) is not entry and entry.home.is_included:
+                    entry.repeats, found = first, True
+        return found
 
 
 def _relate(entry: Entry, targets: Iterable[Entry], name: str, inverse: str | None = None) -> None:

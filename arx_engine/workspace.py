@@ -63,16 +63,19 @@ class Workspace:
 
     def nested(self) -> list[str]:
         """List the folders below the root that have a journal, whether or not they are read."""
-        return sorted({*self._find_nested(self.root), *self._met})
+        return self._present(self._find_nested(self.root))
+
+    def _present(self, listed: Iterable[str]) -> list[str]:
+        return sorted(self._met.union(folder for folder in listed if Folder.is_in(self.root, folder)))
 
     def homes(self) -> Homes:
         """Look for the journals to read: those above, and those below that are wanted."""
         place, above = journals_above(self.root)
-        # A line of journals shares the index of its innermost, and any other choice the index of all.
-        is_a_line = all(map(max(self._met, default="").startswith, self._met))
-        indexed = [place + folder for folder in (self.nested() if self._nested or not is_a_line else self._met)]
-        below = indexed if self._nested else [place + folder for folder in self._met]
-        return Homes(self.root, place, [*above, *below], indexed)
+        listed = self._find_nested(self.root) if self._nested or self._met else []
+        present = self._present(listed)
+        below = [place + folder for folder in (present if self._nested else self._met)]
+        indexed = [place + folder for folder in present]
+        return Homes(self.root, place, [*above, *below], indexed, lacks_some=not set(present).issuperset(listed))
 
     def meet(self, paths: Iterable[str]) -> bool:
         """Read, from now on, the nested journals that hold these paths, whether or not git knows of them.

@@ -25,6 +25,14 @@ class Status(NamedTuple):
     head: str | None
     changed: Sequence[str]
 
+    def inside(self, folder: str) -> "Status":
+        """Return the same for a folder of the project, which is empty or ends in `/`."""
+        return self._replace(changed=_inside(self.changed, folder))
+
+
+def _inside(paths: Iterable[str], folder: str) -> list[str]:
+    return [path[len(folder) :] for path in paths if path.startswith(folder)]
+
 
 def take_status(root: Path) -> Status:
     return Status(*head_and_changes(root))
@@ -42,6 +50,10 @@ class Baseline(NamedTuple):
     stashed: list[str]
     """The commits of the newest stash."""
     reflog_bytes: int = 0
+
+    def inside(self, folder: str) -> "Baseline":
+        lines = {path: self.lines[folder + path] for path in _inside(self.lines, folder)}
+        return self._replace(lines=lines, unread=_inside(self.unread, folder))
 
     def may_have_decided(self, now: Status) -> bool:
         """Tell whether the work since could hold a suggestion. Most is spared loading the code that finds them."""

@@ -173,7 +173,7 @@ class RuleChecker:
 
         waivers = waivers_in(edit.new) if breaches else []
         for (rule, kind), places in sorted(breaches.items(), key=lambda item: item[0][1].key):
-            entry = rule.entry
+            entry = rule.entry.as_shown
             file = edit.old if kind.guards and edit.old else edit.file
             if kind.reads_only_code and not self.project.reads_as_code(rule, file):
                 continue
@@ -199,7 +199,7 @@ class RuleChecker:
             had[waiver.name, waiver.reason] -= 1
             is_new = had[waiver.name, waiver.reason] < 0
             waived = [entry for entry in self._by_name.get(waiver.name, ()) if entry.home.holds(waiver.path)]
-            for entry in waived[-1:] if is_new else ():
+            for entry in [one.as_shown for one in waived[-1:]] if is_new else ():
                 message = f"this waives the rules of {named(entry)}, because {quoted(waiver.reason, 200)}"
                 yield Finding("note", WAIVER, entry.id, message, waiver.path, waiver.line)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from arx_engine.areas import Follow
-from arx_engine.entry import EndedRule, Entry, briefs, oldest_first
+from arx_engine.entry import EndedRule, Entry, briefs, oldest_first, once
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LINK_KEYS
 from arx_engine.git.diffs import WORK_TREE
-from arx_engine.git.journal_states import JournalFiles, following_projects, journal_at
+from arx_engine.git.journal_states import JournalFiles, following_projects, journal_at, related
 from arx_engine.git.moves import follower
 from arx_engine.git.objects import commit_id, merge_base, range_ends
 from arx_engine.losses import ended_rules
@@ -127,7 +127,8 @@ def changes(workspace: Workspace, ref: str | None, base: str | None) -> Changes:
     else:
         raise InvalidInputError("name either a ref or a base")
     homes = workspace.homes()
-    old_files, new_files = following_projects(homes, journal_at(homes, old, new), new), journal_at(homes, new)
+    old_files = following_projects(homes, journal_at(homes, old, new), old, new).files
+    new_files = related(homes, journal_at(homes, new))
     follow = follower(workspace, new)
     return workspace.read(
         lambda snapshot: Comparison(snapshot, old_files, new_files, follow).changes(ref or base or "")
@@ -141,7 +142,7 @@ class Comparison:
         """`new_files` are where the new state differs from `snapshot`, and `old_files` where the old differs again."""
         self.follow = follow
         self.after = after = with_files(snapshot, new_files)
-        self.before = before = with_files(after, old_files)
+        self.before = before = with_files(after, old_files, same_ids=True)
         ids = {id for id, _, _ in _copies_in(before, old_files) ^ _copies_in(after, old_files)}
         gone = (entry for entry in before.present(ids) if entry.id not in after.by_id)
         # To update or remove an included journal edits no history of ours.
@@ -174,7 +175,7 @@ class Comparison:
         edits = (_edit(after.by_id[id], was, now, old_links, links) for id, (was, now) in self.edited.items())
         return Changes(
             ref,
-            added=tuple(entry for entry in self.added if not entry.dismissed),
+            added=tuple(once(entry for entry in self.added if not entry.dismissed)),
             superseded=_replaced(after, "supersedes", gained),
             reversed=_replaced(after, "reverses", gained),
             edited=tuple(edit for edit in edits if edit.fields),
@@ -185,8 +186,8 @@ class Comparison:
         )
 
 
-def with_files(snapshot: Snapshot, files: JournalFiles) -> Snapshot:
-    """Return the journal as it would read with these files in place of its own."""
+def with_files(snapshot: Snapshot, files: JournalFiles, *, same_ids: bool = False) -> Snapshot:
+    """Return the journal as it would read with these files in place of its own. With `same_ids`, the two compare."""
     if not files:
         return snapshot
     from arx_engine.storage.journal_files import read_files  # Most changes touch no entry.
@@ -195,7 +196,7 @@ def with_files(snapshot: Snapshot, files: JournalFiles) -> Snapshot:
     paths = {snapshot.homes.from_root(readable_name(file)) for file in files}
     copies += (copy for copy in snapshot.copies if copy.file not in files)
     problems += (problem for problem in snapshot.unread if problem.path not in paths)
-    return Snapshot(snapshot.homes, copies, problems)
+    return Snapshot(snapshot.homes, copies, problems, like=snapshot if same_ids else None)
 
 
 def _copies_in(snapshot: Snapshot, files: JournalFiles) -> set[tuple[str, str, str]]:

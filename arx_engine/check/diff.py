@@ -41,6 +41,8 @@ class Diff(NamedTuple):
     """The states of the project that are compared. The first is HEAD unless it is given."""
     commits: Sequence[Headline] = ()
     """The newest of those that it is made of."""
+    removed: Sequence[str] = ()
+    """The subprojects that it removes, with their journals."""
 
     @property
     def may_decide(self) -> bool:
@@ -81,8 +83,8 @@ def change_in(homes: Homes, root: Path, *, staged: bool, base: str | None = None
     new_journal = without_untracked(homes, journal_at(homes, new), old_journal)
     tip = head if new == WORK_TREE else new
     commits = headlines(root, f"{old}..{tip}", _MOST_COMMITS) if base is not None and tip != old else []
-    old_journal = following_projects(homes, old_journal, new)
-    return Diff(files, old_journal, new_journal, base or "HEAD", prefix, old, new, commits)
+    old_journal, removed = following_projects(homes, old_journal, old, new)
+    return Diff(files, old_journal, new_journal, base or "HEAD", prefix, old, new, commits, removed)
 
 
 def whole_project(homes: Homes) -> Diff:
@@ -91,5 +93,7 @@ def whole_project(homes: Homes) -> Diff:
         prefix, head = prefix_and_head(homes.root)
     except GitError:
         prefix, head = "", None
-    old_journal = following_projects(homes, journal_at(homes, head), WORK_TREE) if head else {}
-    return Diff(below(all_as_new(homes.root), homes.own.prefix), old_journal, {}, None, prefix)
+    old_journal, removed = following_projects(
+        homes, journal_at(homes, head) if head else {}, head or NOTHING, WORK_TREE
+    )
+    return Diff(below(all_as_new(homes.root), homes.own.prefix), old_journal, {}, None, prefix, removed=removed)

@@ -14,7 +14,7 @@ from arx_engine.check.findings import HISTORY_EDITED, Finding, all_named, named,
 from arx_engine.check.texts import source_files
 from arx_engine.code.source import lines_of
 from arx_engine.describe import where_moved
-from arx_engine.entry import EndedRule, Entry, oldest_first
+from arx_engine.entry import EndedRule, Entry, oldest_first, once
 from arx_engine.fields import PERSON
 from arx_engine.git.diffs import ChangedFile, inside
 from arx_engine.git.objects import Blob, contents
@@ -179,16 +179,19 @@ def _granted(override: Entry, target: Entry) -> list[Entry]:
 def _new_overrides(comparison: Comparison) -> Iterator[Finding]:
     """Note each exception that the change makes, or widens, to a rule of another journal."""
     before, after = comparison.before, comparison.after
+
+    def lifts_more(override: Entry, target: Entry) -> bool:
+        had = [one for old in before.present(one.id for one in target.versions) for one in old.follow("lifted_by")]
+        return any(losses([Rule(target, had)], [Rule(target, [*had, override])], comparison.follow))
+
     for override in oldest_first(filter(_is_override, after.present(comparison.ids))):
-        for target in override.follow("amends") if not override.home.is_included else ():
-            if target.home == override.home or not (target.rule_texts and target.in_force):
-                continue
-            had = [one for old in before.present(one.id for one in target.versions) for one in old.follow("lifted_by")]
-            if any(losses([Rule(target, had)], [Rule(target, [*had, override])], comparison.follow)):
-                paths = (within_folder(override.home.prefix, path) for path in override.paths if path[:1] != "!")
-                where = clip(", ".join(paths) or override.home.prefix, 200) or "the whole project"
-                message = f"{named(override)} lifts the rules of {named(target)}, from {target.home.name}, in {where}"
-                yield _at(override, Finding("note", "override", override.id, message))
+        foreign = (one for one in override.follow("amends") if one.home != override.home and one.in_force)
+        for target in once(one for one in foreign if not override.home.is_included and lifts_more(override, one)):
+            paths = (within_folder(override.home.prefix, path) for path in override.paths if path[:1] != "!")
+            where = clip(", ".join(paths) or override.home.prefix, 200) or "the whole project"
+            origin = target.home.included or target.home.name
+            message = f"{named(override)} lifts the rules of {named(target.as_shown)}, from {origin}, in {where}"
+            yield _at(override, Finding("note", "override", override.id, message))
 
 
 # Entries that were edited or deleted, where a new entry should have been written
@@ -255,7 +258,7 @@ def _without_edits(comparison: Comparison) -> Snapshot:
         record = merged([copy.as_written for copy in entry.copies])
         record = record.adding(reverses=[undoes[entry.id]]) if entry.id in undoes else record
         copies.append(Copy.of(record, entry.home, f"{record.id}.md"))
-    return Snapshot(before.homes, copies)
+    return Snapshot(before.homes, copies, like=after)
 
 
 def _bearing_on(snapshot: Snapshot, id: str) -> set[str]:
@@ -276,7 +279,8 @@ def drift_findings(comparison: Comparison, files: Sequence[ChangedFile], *, whol
     for home in (home for home in comparison.after.records if home.is_writable):
         before, after = comparison.before.seen_from(home), comparison.after.seen_from(home)
         found = _drift(before, after, inside(files, home.prefix), has_changed=bool(comparison.ids), whole=whole)
-        yield from (one._replace(path=home.path + (one.path or "")) for one in found)
+        where = f" (in {home.name})" if home.prefix else ""
+        yield from (one._replace(path=home.path + (one.path or ""), message=one.message + where) for one in found)
 
 
 def _drift(

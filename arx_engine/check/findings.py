@@ -58,7 +58,7 @@ def once_a_line(findings: Iterable[Finding]) -> list[Finding]:
 
 def breach(rule: Rule, kind: Kind) -> Finding:
     """Make the finding for a broken rule, without its place."""
-    entry, deed = rule.entry, kind.deed.format(quoted(kind.value, 80))
+    entry, deed = rule.entry.as_shown, kind.deed.format(quoted(kind.value, 80))
     if not entry.id:
         return Finding(rule.severity, FORBIDDEN, None, f"{deed} would be forbidden")
     reasons = gist(without_secrets(entry.body), 240)
@@ -71,7 +71,7 @@ def breach(rule: Rule, kind: Kind) -> Finding:
         stop += f" That is an assumption, on which these rest: {', '.join(resting)}." if resting else ""
         change = f"say that it no longer holds (arx reverse {id} --reason TEXT)"
     if entry.home.is_included:
-        change = f"take it up in the included journal {entry.home.name}"
+        change = f"take it up in the included journal {entry.home.included}"
     waiver = f"a comment “{WAIVER_MARK} {hex_part(entry.written_id) or id}: REASON”, or " if kind.can_be_waived else ""
     message = (
         f"{deed} is forbidden by {named(entry)}{because}{stop} {kind.remedy}; or {change};"

@@ -15,7 +15,7 @@ from arx_engine.check.entries import drift_findings, entry_findings, moved_paths
 from arx_engine.check.files import FileChecker, unchecked_submodules
 from arx_engine.check.findings import Finding, from_root
 from arx_engine.check.report import Check, Governing
-from arx_engine.entry import Entry
+from arx_engine.entry import Entry, once
 from arx_engine.errors import GitError, InvalidInputError
 from arx_engine.fields import SEVERITIES
 from arx_engine.git.diffs import ChangedFile, below, inside
@@ -23,7 +23,7 @@ from arx_engine.git.moves import follower
 from arx_engine.rules import rules
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
-from arx_engine.storage.folder import Folder, in_git_folder, is_in_a_journal, is_in_a_submodule
+from arx_engine.storage.folder import FOLDER_NAME, Folder, in_git_folder, is_in_a_journal, is_in_a_submodule
 from arx_engine.text.clean import clip, one_line
 from arx_engine.text.globs import Patterns, is_broad, within_folder
 from arx_engine.workspace import Workspace
@@ -52,6 +52,9 @@ def judge(workspace: Workspace, snapshot: Snapshot, diff: Diff, within: Sequence
     in_journal += () if changes.added else _unrecorded(workspace, snapshot, diff)
     # Of what is wrong in a journal above, only an error can have taken a rule away from these files.
     in_journal = [one for one in in_journal if _is_inside(one) or one.severity == "error"]
+    # To remove a subproject is no edit of its history.
+    removed = tuple(f"{after.homes.at(prefix).path}{FOLDER_NAME}/" for prefix in diff.removed)
+    in_journal = [one for one in in_journal if not (one.path or "").startswith(removed)]
     asked = Patterns(within)
     findings += (one for one in in_journal if not within or asked.govern(one.path or ""))
 
@@ -159,10 +162,10 @@ def _governing(snapshot: Snapshot, files: Iterable[str], moves: Moves) -> tuple[
     examples: dict[tuple[Entry, str], str] = {}
     in_force = (entry for entry in snapshot.placed if entry.in_force)
     for entry, pattern, file in governed(snapshot.top, in_force, files, moves):
-        found[entry].add(snapshot.homes.from_root(file))
+        found[entry.as_shown].add(snapshot.homes.from_root(file))
         examples[entry, pattern] = file
     ranked = by_closeness((entry, pattern, file) for (entry, pattern), file in examples.items())
     return tuple(
-        Governing(_without_secrets(entry), tuple(sorted(found[entry])), is_broad(closeness))
-        for entry, closeness in ranked.items()
+        Governing(_without_secrets(entry), tuple(sorted(found[entry.as_shown])), is_broad(ranked[entry]))
+        for entry in once(ranked)
     )

@@ -36,7 +36,7 @@ def related(snapshot: Snapshot, postings: Postings, paths: Sequence[str], known:
     """Find a few that are not `known`, the surest first."""
     found: dict[Entry, None] = {}
     for entry in _candidates(snapshot, postings, [comparable(path) for path in paths]):
-        if entry not in known and any(_is_above(snapshot, entry, path) for path in paths):
+        if entry not in known and not entry.repeats and any(_is_above(snapshot, entry, path) for path in paths):
             found[entry] = None
         if len(found) == MOST_RELATED:
             break

@@ -46,10 +46,12 @@ def _reminder(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str], se
     entries = governing(snapshot, paths, moves)
     others = related(snapshot, workspace.index.query(Postings), paths, set(entries))
     rules = RulesByFile(snapshot.top, rules_of(entries + others, moves))
-    forbidden = {rule.entry for path in paths for rule in rules.applying(*names_from_top(snapshot, [path]))}
+    forbidden = {rule.entry.as_shown for path in paths for rule in rules.applying(*names_from_top(snapshot, [path]))}
     sections = {
         # To break a rule is refused, so those come first.
-        _GOVERNING: sorted((entry for entry in entries if entry.in_force), key=lambda entry: entry not in forbidden),
+        _GOVERNING: sorted(
+            (entry for entry in entries if entry.in_force), key=lambda entry: entry.as_shown not in forbidden
+        ),
         _UNDONE: [entry for entry in entries if entry.undone],
         _RELATED: others,
     }
@@ -67,7 +69,7 @@ def _reminder(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str], se
     width = 300 if len(untold) <= 3 else 160
     shown: dict[str, dict[str, str]] = {}
     for heading, entry in untold[:_MOST_SHOWN]:
-        item = _item(heading, entry, width, has_rules=entry in forbidden)
+        item = _item(heading, entry, width, has_rules=entry.as_shown in forbidden)
         cost = len(item) + 1 + (0 if heading in shown else len(heading) + 1)
         if cost <= room:
             shown.setdefault(heading, {})[entry.id] = item

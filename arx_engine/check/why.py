@@ -10,7 +10,7 @@ from arx_engine.arguments import choice
 from arx_engine.cache.postings import Postings
 from arx_engine.check.findings import all_named, named, quoted
 from arx_engine.check.related import related
-from arx_engine.entry import Entry, briefs, newest_first
+from arx_engine.entry import Entry, briefs, newest_first, once
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES
 from arx_engine.git.moves import moves_around
@@ -49,6 +49,7 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
         by_file = RulesByFile(snapshot.top, everywhere)
         files = list(map(snapshot.homes.from_top, paths))
         entries += (rule.entry for rule in everywhere if any(by_file.applies(rule, file) for file in files))
+        entries = once(entries)
         notes = list(_rolled_back(entries))
         if state == "active":
             shown = [entry for entry in entries if entry.in_force]

@@ -38,7 +38,7 @@ def published_body(entry: Entry) -> str:
 def folder_of_links(entry: Entry) -> str:
     """Return the folder from which a body's relative links go. Those of an included entry lead out of the project."""
     if entry.home.is_included:
-        return f"../{entry.home.name}"
+        return f"../{entry.home.included}"
     return posixpath.dirname(entry.home.path + source_file(entry.source or ""))
 
 

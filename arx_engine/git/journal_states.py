@@ -1,16 +1,24 @@
 """The journals' files as they are at a commit, or as they are staged. All paths go from the top."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence, Set
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from arx_engine.git.diffs import WORK_TREE, ChangedFile, changed_files, files_at
 from arx_engine.git.objects import contents
 from arx_engine.git.work_tree import is_tracked
 from arx_engine.homes import Homes
-from arx_engine.storage.folder import ANY_JOURNAL, FOLDER_NAME, Folder, is_in_a_submodule, split_journal_file
+from arx_engine.storage.folder import (
+    ANY_JOURNAL,
+    FOLDER_NAME,
+    Folder,
+    is_in_a_journal,
+    is_in_a_submodule,
+    split_journal_file,
+)
 
 JournalFiles = dict[str, bytes]
 """The content of the files that hold entries. An absent file has no bytes."""
@@ -27,16 +35,21 @@ def journal_at(homes: Homes, state: str, other: str = WORK_TREE) -> JournalFiles
 
 
 def journal_before(homes: Homes, change: Iterable[ChangedFile]) -> JournalFiles:
-    """Read those among `change` as they were before it, of the journals that are above or below the root."""
+    """Read those among `change` as they were before it."""
     links = {f"{real}/": f"{folder}/" for real, folder in _real_folders(homes).items() if real != folder}
-    is_read = cache(lambda prefix: homes.own.may_link_to(homes.at(prefix)) and not is_in_a_submodule(homes.top, prefix))
+    is_ours = cache(lambda prefix: not is_in_a_submodule(homes.top, prefix))
     blobs = {}
     for file in change:
         path = next((links[real] + file.path[len(real) :] for real in links if file.path.startswith(real)), file.path)
-        if (split := split_journal_file(path)) and is_read(split[0]):
+        if (split := split_journal_file(path)) and is_ours(split[0]):
             blobs[path] = file.old
     data = contents(filter(None, blobs.values()))
     return {path: data[blob] if blob else b"" for path, blob in blobs.items()}
+
+
+def related(homes: Homes, files: JournalFiles) -> JournalFiles:
+    """Keep those of the journals that are above or below the root."""
+    return _without(files, (prefix for prefix in _by_journal(files) if not homes.own.may_link_to(homes.at(prefix))))
 
 
 def _real_folders(homes: Homes) -> dict[str, str]:
@@ -61,23 +74,42 @@ def without_untracked(homes: Homes, new: JournalFiles, old: JournalFiles) -> Jou
         folder = real.get(prefix + FOLDER_NAME, prefix + FOLDER_NAME)
         if not any(is_tracked(homes.top, f"{folder}/{name}") for name in _PARTS):
             untracked.add(prefix)
-    return _without(new, untracked)
+    return related(homes, _without(new, untracked))
 
 
-def following_projects(homes: Homes, old: JournalFiles, new_state: str) -> JournalFiles:
-    """Let the old journal of a subproject move or vanish with its folder, which is no edit of its history."""
-    journals = _by_journal(old)
-    emptied = {prefix for prefix in journals if homes.at(prefix).depth > 0 and any(journals[prefix].values())}
-    if not emptied:
-        return old
-    remaining = files_at(homes.top, new_state)
-    gone = {prefix for prefix in emptied if not any(path.startswith(prefix) for path in remaining)}
-    moved: JournalFiles = {}
-    for files in (journals[prefix] for prefix in gone):
-        arrivals = (one for one, added in journals.items() if not any(added.values()) and added.keys() & files.keys())
-        if (new_prefix := next(arrivals, None)) is not None:
-            moved |= {new_prefix + inner: data for inner, data in files.items()}
-    return _without(old, gone) | moved
+class Followed(NamedTuple):
+    files: JournalFiles
+    removed: Sequence[str]
+    """The folders of the subprojects that have gone altogether."""
+
+
+def following_projects(homes: Homes, files: JournalFiles, old: str, new: str) -> Followed:
+    """Put the `old` journal of a subproject whose folder was renamed in its new place, and keep the `related` ones."""
+    journals = _by_journal(files)
+    touched = [prefix for prefix in journals if prefix and any(journals[prefix].values())]
+    now = files_at(homes.top, new).keys() if touched else set()
+    gone = [prefix for prefix in touched if not any(path.startswith(prefix) for path in now)]
+    was = files_at(homes.top, old).keys() if gone else set()
+    removed = []
+    for prefix in gone:
+        new_prefix = _where_moved({path[len(prefix) :] for path in was if path.startswith(prefix)}, now - was)
+        if new_prefix is None:
+            removed.append(prefix)
+        # In a folder that was there before, the journal would come to govern, and to exempt, other files.
+        elif not any(path.startswith(new_prefix) for path in was):
+            files = _without(files, [prefix]) | {new_prefix + inner: data for inner, data in journals[prefix].items()}
+    return Followed(related(homes, files), removed)
+
+
+def _where_moved(inner_paths: Set[str], added: Iterable[str]) -> str | None:
+    """Find the folder in which most of a project's own files, or else most of its journal's, have appeared."""
+    starts = [(path, at) for path in added for at, letter in enumerate(f"/{path}") if letter == "/"]
+    for wanted in ({path for path in inner_paths if not is_in_a_journal(path)}, inner_paths):
+        counts = Counter(path[:at] for path, at in starts if path[at:] in wanted)
+        for folder, count in counts.most_common(1):
+            if count * 2 > len(wanted):
+                return folder
+    return None
 
 
 def _by_journal(files: JournalFiles) -> dict[str, dict[str, bytes]]:

@@ -18,14 +18,13 @@ _MARK = f"/{FOLDER_NAME}/"
 
 
 def nested_journals(root: Path) -> list[str]:
-    """Return the folders below `root` that have a journal, from the root, each with a final `/`."""
+    """Return the folders below `root` that have a journal, or had, from the root, each with a final `/`."""
     top, place = place_in_work_tree(root)
     own = git_folder(top) if top else None
     if not (top and own):
         return []
     stamps = stamp_of(own / "index"), stamp_of(own / CREATED_JOURNALS)
-    below = (one[len(place) :] for one in _places(top, own, place, stamps) if one.startswith(place) and one != place)
-    return [folder for folder in below if Folder.is_in(root, folder)]
+    return [one[len(place) :] for one in _places(top, own, place, stamps) if one.startswith(place) and one != place]
 
 
 @lru_cache(maxsize=8)
@@ -44,7 +43,8 @@ def _places(top: Path, own: Path, place: str, stamps: tuple[int, int]) -> Sequen
     try:
         tracked = {f"/{path}".partition(_MARK)[0][1:] + "/" for path in fields(top, "ls-files", "-z", ANY_JOURNAL)}
         # A journal that git ignores is private, or a part of some dependency.
-        untracked = [f"{one}{FOLDER_NAME}/" for one in created - tracked if Folder.is_in(top, one)]
+        created = {one for one in created - tracked if Folder.is_in(top, one)}
+        untracked = [f"{one}{FOLDER_NAME}/" for one in created]
         hidden = {path.removesuffix(f"{FOLDER_NAME}/") for path in ignored(top, untracked)} if untracked else set()
     except (GitError, TooOldError):
         return sorted(created)

@@ -164,7 +164,8 @@ def _provenance(origin: Origin) -> Provenance:
 
 
 def _id_key(id: str) -> str:
-    return f"id:{ids.canonical_id(id)}"
+    """An entry whose id another journal has too is shown as NAME:ID."""
+    return f"id:{ids.canonical_id(id.rpartition(':')[2])}"
 
 
 def _file_key(path: str) -> str:

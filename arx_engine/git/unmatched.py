@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from arx_engine.areas import Follow, move_of, patterns, stored_places
+from arx_engine.areas import Follow, patterns, stored_places
 from arx_engine.entry import Entry
 from arx_engine.git import work_tree
 from arx_engine.text.clean import clip
@@ -28,6 +28,6 @@ def notes_on_paths(root: Path, entry: Entry, follow: Follow) -> Iterator[str]:
         advice = ""
         if "," in path and "{" not in path:
             advice = "; give each path by itself, or use braces, as in {src,lib}/"
-        elif (move := move_of(entry, path, follow([entry]))) and move.paths:
+        elif (move := follow([entry]).get((entry.home, path))) and move.paths:
             advice = f"; its files were moved to {clip(', '.join(move.paths), 200)}, and the entry follows them"
         yield f"the path {clip(path, 200)} matches nothing{advice}"

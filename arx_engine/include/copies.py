@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from arx_engine import limits
 from arx_engine.check.changes import with_files
 from arx_engine.errors import ArxError, InvalidInputError
-from arx_engine.homes import ALL, TOP, Homes
+from arx_engine.homes import ALL, TOP, Home, Homes
 from arx_engine.include import sources
 from arx_engine.include.report import Inclusion, Inclusions, compared
 from arx_engine.include.sources import Source
@@ -18,6 +19,7 @@ from arx_engine.record import Copy, Record, merged
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk, included
+from arx_engine.storage.folder import Folder
 from arx_engine.storage.included import Included, Parts, Pin
 from arx_engine.storage.journal_files import read_files
 from arx_engine.text.clean import clip
@@ -37,7 +39,9 @@ def include(
     check: bool,
     remove: str | None,
 ) -> Inclusions:
-    copies = _Copies(workspace)
+    workspace.refresh()
+    homes = workspace.homes()
+    copies = _Copies(workspace, homes.own)
     if remove is not None:
         if source or name or ref or update or check:
             raise InvalidInputError("remove takes only the name of the copy")
@@ -47,18 +51,28 @@ def include(
     if not (update or check):
         if source is not None or name is not None or ref is not None:
             raise InvalidInputError("give a source and a name for it, as in `arx include URL --as org`")
-        return Inclusions([copies.describe(one) for one in copies.kept])
+        return Inclusions([each.describe(one) for each in _all(workspace, homes) for one in each.kept])
     if chosen := source or name:
         return Inclusions([copies.update(copies.named(chosen), ref, dry_run=check)])
     if ref is not None:
         raise InvalidInputError("name the copy that is to follow this ref")
-    return Inclusions([copies.update_or_report(one, dry_run=check) for one in copies.kept])
+    return Inclusions(
+        [each.update_or_report(one, dry_run=check) for each in _all(workspace, homes) for one in each.kept]
+    )
+
+
+def _all(workspace: Workspace, homes: Homes) -> list["_Copies"]:
+    """Return the copies that its own journal keeps, and those of each nested one."""
+    return [_Copies(workspace, home) for home in homes.all if home.is_writable]
 
 
 class _Copies:
-    def __init__(self, workspace: Workspace) -> None:
+    """The copies that one journal keeps."""
+
+    def __init__(self, workspace: Workspace, home: Home) -> None:
         self._workspace = workspace
-        self._folder = workspace.folder
+        self._home = home
+        self._folder = Folder(Path(home.root))
         files = included.read_all(self._folder)
         self.kept = {name: copy for file, copy in files.items() if (name := included.name_of(file))}
 
@@ -72,7 +86,7 @@ class _Copies:
 
     def describe(self, name: str) -> Inclusion:
         copy = self.kept[name]
-        return Inclusion(name, "kept", copy.pin, _count(copy.parts), notes=tuple(map(str, copy.problems)))
+        return Inclusion(self._shown(name), "kept", copy.pin, _count(copy.parts), notes=tuple(map(str, copy.problems)))
 
     def add(self, typed: str, name: str, ref: str | None, *, replace: bool, dry_run: bool) -> Inclusion:
         name = name.strip().lower()
@@ -80,12 +94,10 @@ class _Copies:
             raise InvalidInputError(
                 f"'{clip(name, 60)}' cannot be the name; use up to 40 letters, digits, - and _, and not {TOP} or {ALL}"
             )
-        source, root = Source.typed(typed, self._workspace.root), self._workspace.root
+        source, root = Source.typed(typed, self._folder.root), self._folder.root
         old = self.kept.get(name)
-        if old and old.pin.source != source.stored:
-            if not replace:
-                raise InvalidInputError(f"{name} is included from another source; to change that, add --update")
-            refuse_assistant(self._workspace.actor, "change the source of an included journal")
+        if old and old.pin.source != source.stored and not replace:
+            raise InvalidInputError(f"{name} is included from another source; to change that, add --update")
         homes = self._workspace.homes()
         if any(Path(home.root).resolve() == Path(source.address) for home in homes.all):
             raise InvalidInputError(f"the journal in {source.address} is read here already")
@@ -97,7 +109,7 @@ class _Copies:
         return result
 
     def update(self, name: str, ref: str | None, *, dry_run: bool) -> Inclusion:
-        copy, root = self.kept[name], self._workspace.root
+        copy, root = self.kept[name], self._folder.root
         if not copy.pin.source:
             raise InvalidInputError(
                 f"{copy.problems[0] if copy.problems else name + ' names no source'}; include it anew"
@@ -107,7 +119,7 @@ class _Copies:
         if source.is_local and not is_named:
             raise InvalidInputError(
                 f"its source is on this machine, at {clip(source.address, 200)}, and you have not named it. If it is"
-                f" the journal that is meant, run `arx include FOLDER --as {name} --update` once"
+                f" the journal that is meant, run `arx include FOLDER --as {name} --update` once, in {root}"
             )
         return self._refresh(name, source, copy.pin.ref if ref is None else ref, is_named=is_named, dry_run=dry_run)
 
@@ -121,46 +133,50 @@ class _Copies:
     def remove(self, name: str) -> Inclusion:
         name = self.named(name)
         refuse_assistant(self._workspace.actor, "remove an included journal")
-        result = self._compared(self.describe(name)._replace(outcome="removed", notes=()), b"")
-        with self._workspace.writing(catch_up=False), disk.failing_as(f"remove {self._path(name)}"):
+        result = self._compared(name, self.describe(name)._replace(outcome="removed", notes=()), b"")
+        with self._workspace.writing(self._folder, catch_up=False), disk.failing_as(f"remove {self._path(name)}"):
             self._path(name).unlink(missing_ok=True)
             with suppress(OSError):
                 self._folder.included.rmdir()
         return result
 
     def _refresh(self, name: str, source: Source, ref: str, *, is_named: bool, dry_run: bool) -> Inclusion:
+        old = self.kept.get(name)
+        if old and old.pin[:2] != (source.stored, ref) and not dry_run:
+            refuse_assistant(self._workspace.actor, "change the source or the ref of an included journal")
         commit, files = sources.fetch(source, ref, is_named=is_named)
         copies, problems = read_files(Homes(Path()), files)
-        self._workspace.refresh()
         parts = self._workspace.read(lambda snapshot: _parts(copies, snapshot))
         unread = [problem for problem in problems if problem.may_hide_a_rule]
-        pin, old = Pin(source.stored, ref, commit), self.kept.get(name)
+        pin = Pin(source.stored, ref, commit)
         if old and unread and not _ids(parts) >= _ids(old.parts):
             raise InvalidInputError(f"the copy would lose entries, since the source cannot be read whole: {unread[0]}")
         data = included.render(pin, parts)
         if len(data) > limits.INCLUDED_BYTES:
             raise InvalidInputError(limits.INCLUDED_TOO_LARGE)
-        result = Inclusion(name, "included", pin, _count(parts), notes=_notes(unread))
+        result = Inclusion(self._shown(name), "included", pin, _count(parts), notes=_notes(unread))
         if old and _is_current(old, included.read_bytes(data, self._path(name).name)):
             return result._replace(outcome="current", pin=old.pin)
         result = self._compared(
-            result._replace(outcome="behind" if dry_run else "updated" if old else "included"), data
+            name, result._replace(outcome="behind" if dry_run else "updated" if old else "included"), data
         )
         if not dry_run:
-            with self._workspace.writing(catch_up=False), disk.failing_as(f"write {self._path(name)}"):
+            with self._workspace.writing(self._folder, catch_up=False), disk.failing_as(f"write {self._path(name)}"):
                 disk.make_folder(self._folder.included)
                 disk.write_file(self._path(name), data, self._folder.path)
         return result
 
-    def _compared(self, inclusion: Inclusion, data: bytes) -> Inclusion:
+    def _compared(self, name: str, inclusion: Inclusion, data: bytes) -> Inclusion:
         """Add what it changes to give a copy these bytes, or with none to remove it."""
 
         def compare(before: Snapshot) -> Inclusion:
-            after = with_files(before, {f"{before.home.prefix}{INCLUDED_PATH}/{inclusion.name}.md": data})
+            after = with_files(before, {f"{self._home.prefix}{INCLUDED_PATH}/{name}.md": data}, same_ids=True)
             return compared(inclusion, before, after)
 
-        self._workspace.refresh()
         return self._workspace.read(compare)
+
+    def _shown(self, name: str) -> str:
+        return self._home._replace(included=name).name
 
     def _path(self, name: str) -> Path:
         return self._folder.included / f"{name}.md"
@@ -173,25 +189,34 @@ def _is_current(old: Included, new: Included) -> bool:
 
 def _parts(copies: Iterable[Copy], snapshot: Snapshot) -> Parts:
     """Sort the source's entries by journal. Of those that it includes, leave out ours, and any that came twice."""
+    ours = {(copy.id, copy.moment) for copy in snapshot.copies if not copy.home.is_included}
     by_journal: defaultdict[str, defaultdict[str, list[Copy]]] = defaultdict(lambda: defaultdict(list))
     for copy in copies:
-        by_journal[copy.home.name if copy.home.is_included else ""][copy.id].append(copy)
-    ours = {(copy.id, copy.moment) for copy in snapshot.copies if not copy.home.is_included}
+        # A circle brings back an older copy of ours, in which what we have ended since would hold again.
+        if not (copy.home.is_included and (copy.id, copy.moment) in ours):
+            by_journal[copy.home.included][copy.id].append(copy)
     parts: dict[str, list[Record]] = {}
     taken: list[set[str]] = []
     for name in sorted(by_journal, key=lambda name: (len(name.split("/")), name)):
         records = [_without_secrets(merged(same)) for same in by_journal[name].values()]
         contents = {record.content() for record in records}
-        # A circle brings back an older copy of ours, in which what we have ended since would hold again.
-        is_ours = sum((record.id, record.moment) in ours for record in records) * 2 > len(records)
-        if not name or not (is_ours or any(contents <= earlier for earlier in taken)):
+        # Without this, a circle of three would make the copy longer at each update.
+        if not any(contents <= earlier for earlier in taken):
             parts[name] = records
             taken.append(contents)
     return parts
 
 
 def _without_secrets(record: Record) -> Record:
-    return record.having(title=without_secrets(record.title), body=without_secrets(record.body))
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: cleaned(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(cleaned, value))
+        return without_secrets(value) if isinstance(value, str) else value
+
+    values = record.head() | {"body": record.body, "extra": dict(record.extra)}
+    return Record(**cleaned(values))
 
 
 def _ids(parts: Parts) -> set[str]:

@@ -97,7 +97,7 @@ class Inclusions(NamedTuple):
 
     def to_text(self) -> str:
         lines = [line for copy in self.copies if not copy.error for line in copy.lines()]
-        return "\n".join(lines if self.copies else ["No journal is included."])
+        return "\n".join(lines if self.copies else ["This journal includes no other."])
 
 
 def compared(inclusion: Inclusion, before: Snapshot, after: Snapshot) -> Inclusion:

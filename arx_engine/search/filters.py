@@ -9,7 +9,7 @@ from functools import cache
 from typing import TypedDict
 
 from arx_engine.arguments import choice
-from arx_engine.entry import Entry
+from arx_engine.entry import Entry, once
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES, TYPES
 from arx_engine.record import scope_key
@@ -119,7 +119,7 @@ def passing(snapshot: Snapshot, filters: Sequence[Filter]) -> Sequence[Entry]:
         for one in filters:
             holds = _test(snapshot, one.name, one.governing if one.name == "path" else one.values)
             entries = [entry for entry in entries if holds(entry) != one.negated]
-        return entries
+        return once(entries) if snapshot.has_repeats else entries
 
     return snapshot.remembered(("passing", *filters), select)
 
@@ -172,7 +172,7 @@ def filter_notes(snapshot: Snapshot, filters: Sequence[Filter]) -> list[str]:
                 notes.append(f"no entry has the {name} '{clip(value, 60)}'{_hint(snapshot, name, value)}")
     for value in values_of(filters, "journal"):
         if not any(home.is_named(value) for home in (*snapshot.journals, *snapshot.homes.all)):
-            known = clip(", ".join(home.name for home in snapshot.journals), 200)
+            known = clip(", ".join(dict.fromkeys(home.included or home.name for home in snapshot.journals)), 200)
             notes.append(f"there is no journal '{clip(value, 60)}' to read from here; there is: {known}")
     for name in (name for one in filters if not one.negated for name in one.unknown):
         notes.append(f"git names no such author as '{clip(name, 60)}'; an entry has an author once it is committed")

@@ -138,7 +138,7 @@ class Search:
             self._follow_lineage()
         if closeness is not None:
             self._keep_the_best_by_meaning(own.keys() - keywords.keys(), keywords)
-        if self._filters:
+        if self._filters or self._snapshot.has_repeats:
             self._scores = {number: self._scores[number] for number in self._scores.keys() & self._passing()}
 
     def _passing(self) -> Collection[int]:

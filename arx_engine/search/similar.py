@@ -54,7 +54,9 @@ def most_alike(
 
     def answer(snapshot: Snapshot) -> list[Listed]:
         by_number = snapshot.by_number
-        eligible = {number for number, entry in by_number.items() if is_wanted(entry) and not entry.hidden}
+        eligible = {
+            number for number, entry in by_number.items() if is_wanted(entry) and not (entry.hidden or entry.repeats)
+        }
         eligible.difference_update(entry.copy.number for entry in snapshot.present(excluding))
         if not eligible:
             return []

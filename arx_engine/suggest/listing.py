@@ -103,7 +103,8 @@ class Finder:
         repository, read = self.repository, self._workspace.read
         if "records" in kinds:
             with repository.noting("the decision records"):
-                yield from from_records(repository, read(lambda now: [entry.source or "" for entry in now.imported]))
+                sources = read(lambda now: [one.source_here or "" for each in now.records.values() for one in each])
+                yield from from_records(repository, sources)
         if "instruction" in kinds:
             yield from from_instructions(repository)
         if not {"dependency", "revert", "commit"}.isdisjoint(kinds):

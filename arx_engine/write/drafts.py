@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from os.path import lexists
 from pathlib import Path
 from typing import NamedTuple
 
@@ -365,7 +366,7 @@ class Drafter:
             _refuse_change_of_kind(draft, values["type"])
         relations = {key: values.pop(key, ()) for key in RELATION_KEYS}
         lists = {key: values.pop(key, ()) for key in LIST_KEYS}
-        self._write_beside(self._snapshot.find_all(relations["challenges"]))
+        self._write_beside(_to_challenge(self._snapshot.find_all(relations["challenges"])))
         self._write_beside(self._snapshot.present(draft.supersedes + draft.reverses))
         lists["paths"] = list(map(self._path_in_home, lists["paths"]))
         draft = self._without_own_ends(draft).having(**values).adding(**lists)
@@ -392,6 +393,9 @@ class Drafter:
         inner = path[len(mark) :]
         if self.home.path and f"{inner}/".startswith(self.home.path):
             return mark + (inner[len(self.home.path) :] or EVERYWHERE)
+        first = inner.partition("/")[0]
+        if lexists(self._snapshot.root / first) and not lexists(Path(self.home.root, first)):
+            raise InvalidInputError(f"the path {clip(inner, 200)} is outside {self.home.path}, whose entry this is")
         return path
 
     def _note_left_behind(self, record: Record) -> None:
@@ -418,6 +422,15 @@ def with_reason(body: str, reason: str) -> str:
 def refuse_assistant(actor: str, deed: str) -> None:
     if not is_person(actor):
         raise ProtectedError(f"only a person can {deed}; tell the user")
+
+
+def _to_challenge(entries: list[Entry]) -> list[Entry]:
+    for entry in (entry for entry in entries if not entry.home.is_writable):
+        raise InvalidInputError(
+            f"{clip(entry.id, 80)} belongs to the journal {entry.home.name}; propose to replace it"
+            f" {entry.home.way_to_change}. To propose an exception here, let the proposal amend it instead"
+        )
+    return entries
 
 
 def _restored_with(tombstone: Entry) -> list[Entry]:

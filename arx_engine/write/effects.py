@@ -86,7 +86,8 @@ def assistant_warnings(
     if protected:
         id, title = protected[0].id, clip(protected[0].title, 80)
         if refuse:
-            link = "that names it" if protected[0].type == "tombstone" else f"with `challenges: {id}`"
+            key = "challenges" if protected[0].home.is_writable else "amends"
+            link = "that names it" if protected[0].type == "tombstone" else f"with `{key}: {id}`"
             raise ProtectedError(
                 f'{id} ("{title}") is a person\'s, and may not be ended, revised or overridden here; '
                 f"record a proposal {link} instead, and tell the user, who can accept it"

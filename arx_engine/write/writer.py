@@ -8,9 +8,6 @@ from typing import NamedTuple
 from arx_engine.areas import Follow, Moves
 from arx_engine.entry import Entry, FullEntry
 from arx_engine.errors import ArxError
-from arx_engine.fields import LINK_KEYS
-from arx_engine.homes import Home
-from arx_engine.record import Record
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.folder import Folder
 from arx_engine.text.dates import to_moment
@@ -56,7 +53,7 @@ class Writer(NamedTuple):
         with workspace.writing(folder, catch_up=needs_journal):
             # And again if the journal has changed, so that two writers cannot both replace one entry unawares.
             before, drafter, entry = planned()
-            stored = [_as_stored(record, before, home) for record in drafter.records]
+            stored = [before.as_stored(record, home) for record in drafter.records]
             ids = [create_with_free_id(folder, record).id for record in stored]
         if ids != [record.id for record in stored]:
             drafter.records = [record.having(id=id) for record, id in zip(drafter.records, ids, strict=True)]
@@ -110,11 +107,3 @@ class Writer(NamedTuple):
             notes=(*effects.notes, *drafter.notes, *warnings),
         )
         return FullEntry.of(first, effects=effects)
-
-
-def _as_stored(record: Record, snapshot: Snapshot, home: Home) -> Record:
-    """Link to the entries of the same journal by the ids in their files, which may differ from those that are shown."""
-    linked = snapshot.present(id for key in LINK_KEYS for id in getattr(record, key))
-    renamed = {entry.id: entry.written_id for entry in linked if entry.home == home and entry.id != entry.written_id}
-    links = {key: [renamed.get(id, id) for id in getattr(record, key)] for key in LINK_KEYS}
-    return record.having(**links) if renamed else record

@@ -35,7 +35,7 @@ def answer(event: Event) -> Json | None:
         from arx_mcp.hooks.stop import reason_to_go_on
 
         project = _project_around(event.folder)
-        return event.go_on(reason_to_go_on(event, project)) if project else None
+        return event.go_on(reason_to_go_on(event, project, Journal.open(project).top)) if project else None
     if event.runs_a_command:
         reason = _refusal(_COMMAND_REFUSED, _command_findings(event))
         return event.refusal(reason) if reason else None
@@ -68,7 +68,7 @@ def _resume_text(event: Event) -> str:
     from arx_mcp.hooks.stop import keep_baseline
 
     # Git looks at the work tree while the text is written.
-    baseline = Thread(target=keep_baseline, args=(event, project))
+    baseline = Thread(target=keep_baseline, args=(event, Journal.open(project).top))
     baseline.start()
     try:
         text = resume_within(event.hooks.context_bytes, open_indexed(project), timestamp=False)
@@ -100,7 +100,8 @@ def _command_findings(event: Event) -> "Iterator[Finding]":
     command, folder = command_run(event)
     project = _project_around(folder)
     for root in _with_superprojects(project) if project else ():
-        yield from open_indexed(root).check_command(command, os.path.realpath(folder))
+        # From the top, since the line may go to any folder.
+        yield from open_indexed(Journal.open(root).top).check_command(command, os.path.realpath(folder))
 
 
 def _edit_findings(uses: _UsesByJournal) -> "Iterator[Finding]":

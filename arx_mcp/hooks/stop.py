@@ -5,6 +5,7 @@ It tells of rules that were broken since the conversation began, and asks once f
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,7 +18,7 @@ from arx_mcp.hooks.event import Event, cache_file
 from arx_mcp.hooks.indexer import open_indexed
 
 if TYPE_CHECKING:
-    from arx_engine import Baseline, Status
+    from arx_engine import Baseline, Status, Suggestion
 
 _Work = tuple["Baseline", "Status"]
 """The work tree when the conversation began, and now."""
@@ -50,23 +51,33 @@ def keep_baseline(event: Event, project: Path) -> None:
             draft.replace(file)
 
 
-def reason_to_go_on(event: Event, project: Path) -> str:
-    """Return what the assistant should deal with before it stops, if it has not been told of it."""
-    file = _baseline_file(event, project)
-    if file is None or event.follows_a_stop:
+def reason_to_go_on(event: Event, project: Path, top: Path) -> str:
+    """Return what the assistant should deal with before it stops, if it has not been told of it.
+
+    Rules are checked from the `top`, since an assistant moves between the subprojects.
+    """
+    if not event.session or event.follows_a_stop:
         return ""
     memory.note_prompt(event)  # Some clients send it only now.
-    try:
-        baseline = arx_engine.Baseline(*json.loads(file.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        keep_baseline(event, project)
-        baseline = None
+    top, baseline = _kept_baseline(event, top)
     # Git looks at the work tree while the journal opens.
-    status = in_background(Journal.open(project).status) if baseline else None
-    journal = open_indexed(project)
+    status = in_background(Journal.open(top).status) if baseline else None
+    journal = open_indexed(top)
     work = (baseline, status()) if baseline and status else None
-    parts = (work and _broken_rules(event, journal, work), _request_to_record(event, journal, work))
+    parts = (work and _broken_rules(event, journal, work), _request_to_record(event, journal, project, work))
     return "\n\n".join(filter(None, parts))
+
+
+def _kept_baseline(event: Event, top: Path) -> tuple[Path, "Baseline | None"]:
+    """Find the folder and the baseline of the conversation, which may have begun above the outermost journal."""
+    for folder in (top, *top.parents):
+        if file := _baseline_file(event, folder):
+            with suppress(OSError, ValueError, TypeError):
+                return folder, arx_engine.Baseline(*json.loads(file.read_bytes()))
+        if os.path.lexists(folder / ".git"):
+            break
+    keep_baseline(event, top)
+    return top, None
 
 
 def _broken_rules(event: Event, journal: Journal, work: _Work) -> str:
@@ -82,7 +93,7 @@ def _broken_rules(event: Event, journal: Journal, work: _Work) -> str:
     return "\n".join([_BROKEN, *shown, *(rest if len(new) > len(shown) else ())])
 
 
-def _request_to_record(event: Event, journal: Journal, work: _Work | None) -> str:
+def _request_to_record(event: Event, journal: Journal, project: Path, work: _Work | None) -> str:
     began = memory.began(event)
     if (
         began is None
@@ -90,20 +101,31 @@ def _request_to_record(event: Event, journal: Journal, work: _Work | None) -> st
         or journal.has_written(datetime.fromtimestamp(began, UTC))
     ):
         return ""
-    suggestions = journal.suggest_since(*work)[:_SUGGESTIONS_NAMED] if work else []
+    suggestions = _suggestions(journal, project, work)[:_SUGGESTIONS_NAMED] if work else []
     signs = [
         f"- The change holds “{one_line(one.title)}” ({one.short_place}; evidence: {one.key})." for one in suggestions
     ]
     signs += (f"- The user stated a ruling, in words like “{phrase}”." for phrase in memory.rulings(event)[:1])
-    if not signs or not event.lasting_memory.claim("asked", ["to record"]) or _is_read_only(event, journal.root):
+    if (
+        not signs
+        or not event.lasting_memory.claim("asked", ["to record"])
+        or _is_read_only(event, {project, journal.root})
+    ):
         return ""
     return "\n".join([_UNRECORDED, *signs, _HOW_TO_RECORD])
 
 
-def _is_read_only(event: Event, project: Path) -> bool:
+def _suggestions(top: Journal, project: Path, work: _Work) -> "Sequence[Suggestion]":
+    """Ask the journal that the assistant would write to, since a suggestion's key is that journal's."""
+    folder = "".join(f"{step}/" for step in project.relative_to(top.root).parts)
+    baseline, status = work
+    return (open_indexed(project) if folder else top).suggest_since(baseline.inside(folder), status.inside(folder))
+
+
+def _is_read_only(event: Event, projects: set[Path]) -> bool:
     from arx_mcp.setup.edits import is_read_only  # Slow to load, and needed once in a conversation at most.
 
-    return event.is_read_only or any(is_read_only(project, client) for client in event.clients)
+    return event.is_read_only or any(is_read_only(project, client) for project in projects for client in event.clients)
 
 
 def _baseline_file(event: Event, project: Path) -> Path | None:

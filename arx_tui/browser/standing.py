@@ -77,8 +77,8 @@ def warning_labels(entry: Entry, palette: Palette) -> list[Label]:
 
 
 def journal_labels(entry: Entry, palette: Palette) -> list[Label]:
-    name = entry.journal
-    return [Label(f"@{name.rstrip('/.').rpartition('/')[2][:_MAX_JOURNAL_CHARS]}", palette.code, "@")] if name else []
+    name = (entry.home.included or entry.home.name).removesuffix("/.").rpartition("/")[2]
+    return [Label(f"@{name[:_MAX_JOURNAL_CHARS]}", palette.code, "@")] if entry.journal else []
 
 
 def list_labels(entry: Entry, width: int, palette: Palette) -> list[Label]:

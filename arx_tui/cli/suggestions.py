@@ -38,6 +38,8 @@ class InitCommand(Command):
             say(f"Created {path}")
         if not created:
             say(f"{self.journal.root / '.arx'} is already set up.")
+            if not (self.session.root or Path.cwd().samefile(self.journal.root)):
+                tell_notes(["to give this folder a journal of its own, run `arx --root . init`"])
         if found.total:
             say(f"Found {found.found}.\nNext: arx suggest")
         elif not self.journal.list(limit=1):

@@ -88,7 +88,8 @@ class DoctorCommand(Command):
             errors = sum(problem.severity == "error" for problem in problems)
             say(f"Errors: {errors}. Warnings: {len(problems) - errors}.")
         else:
-            say("No problems found." if self.journal.exists else f"There is no journal in {self.journal.root}.")
+            has_any = self.journal.exists or self.journal.nested()
+            say("No problems found." if has_any else f"There is no journal in {self.journal.root}.")
 
     def finish(self, diagnosis: Diagnosis) -> int:
         return int(diagnosis.failed(self.given["strict"]))

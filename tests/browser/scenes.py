@@ -71,6 +71,6 @@ SCENES = {
     "resume": Scene(("R",), size=(110, 34)),
     "help": Scene(("?",), size=(140, 52)),
     "commands": Scene((":", "=fork"), size=(80, 24)),
-    "inherited": Scene(("j", "j", "j"), size=(120, 24), inside=True),
+    "inherited": Scene(("j", "j", "j", "j"), size=(120, 24), inside=True),
     "welcome": Scene(size=(80, 24), sample=False),
 }

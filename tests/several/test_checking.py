@@ -65,19 +65,28 @@ def test_a_command_is_held_to_the_journals_of_its_folder(monorepo, shop):
     write_entry(shop, RULE, rules="no-import lodash")
     assert refused(monorepo, "Bash", command="cd apps/shop && npm install lodash") == {RULE}
     assert refused(shop, "Bash", command="npm install lodash") == {RULE}
+    assert refused(monorepo / "apps/api", "Bash", command="cd ../shop && npm install lodash") == {RULE}
     for command in ("npm install lodash", "cd apps/api && npm install lodash && ls ../shop"):
         assert refused(monorepo, "Bash", command=command) == set()
 
 
-@pytest.mark.parametrize("folder", [".", "apps/shop"])
-def test_a_stop_tells_of_the_rules_of_each(monorepo, folder):
-    where = monorepo / folder
+@pytest.mark.parametrize("first", [".", "apps/shop"])
+@pytest.mark.parametrize("last", [".", "apps/shop", "apps/api"])
+def test_a_stop_tells_of_the_rules_of_each_wherever_the_assistant_is(monorepo, first, last):
     write(monorepo, {"apps/shop/old.js": BOTH})
-    hook(where, "claude-code", start(where))
+    hook(monorepo, "claude-code", start(monorepo / first))
+    where = monorepo / last
     write(monorepo, {FILE: BOTH, "apps/api/b.js": BOTH})
     reason = hook(where, "claude-code", {"hook_event_name": "Stop", "session_id": "one", "cwd": str(where)})["reason"]
     places = [line.partition(": ")[0] for line in reason.splitlines()[1:]]
-    assert places == (["apps/api/b.js:1", f"{FILE}:1", f"{FILE}:2"] if folder == "." else ["src/a.js:1", "src/a.js:2"])
+    assert places == ["apps/api/b.js:1", f"{FILE}:1", f"{FILE}:2"]
+
+
+def test_a_stop_in_a_subproject_asks_with_a_key_that_its_journal_knows(shop):
+    hook(shop, "claude-code", start(shop))
+    write(shop, {"AGENTS.md": "- Never run `yarn add` in this project.\n"})
+    (suggestion,) = as_json(shop, "suggest")["suggestions"]
+    assert suggestion["key"] in hook(shop, "claude-code", start(shop) | {"hook_event_name": "Stop"})["reason"]
 
 
 def test_a_conversation_at_the_top_is_told_of_the_nested_journals(monorepo):
@@ -91,7 +100,9 @@ def test_with_no_journal_at_the_top(monorepo):
     hook(monorepo, "claude-code", start(monorepo))
     write(monorepo, {FILE: BOTH})
     assert agreed(monorepo) == [("forbidden", FETCH, FILE)]
-    assert FETCH in json.dumps(hook(monorepo, "claude-code", start(monorepo) | {"hook_event_name": "Stop"}))
+    assert FETCH in json.dumps(
+        hook(monorepo, "claude-code", start(monorepo / "apps/shop") | {"hook_event_name": "Stop"})
+    )
     assert not (monorepo / ".arx").exists()
 
 
@@ -186,6 +197,7 @@ def test_a_subproject_s_records_are_exempt_and_watched_from_the_top(monorepo, sh
     write_entry(monorepo, RULE, rules="no-pattern moment")
     write(shop, {"docs/adr/0001-one.md": record})
     arx(shop, "import", "docs/adr")
+    assert as_json(monorepo, "suggest", "--kind", "records")["total"] == 0
     assert agreed(monorepo) == []
     commit(monorepo)
     write(shop, {"docs/adr/0001-one.md": record + "\nAnd more moment.\n"})
@@ -211,7 +223,36 @@ def test_to_move_or_remove_a_subproject_is_not(monorepo, shop, command):
     arx(shop, "list")
     git(monorepo, *command)
     assert findings(monorepo) == findings(monorepo, "--staged") == findings(monorepo, "--all") == []
-    assert "No changes." in arx(monorepo, "changes", "HEAD").stdout
+    assert ("No changes." if "mv" in command else "### Deleted") in arx(monorepo, "changes", "HEAD").stdout
+
+
+def test_a_renamed_subproject_has_the_same_history_from_inside(monorepo, shop):
+    arx(shop, "add", "override", "Keep it", "--amends", MOMENT, "--actor", "system")
+    commit(monorepo)
+    git(monorepo, "mv", "apps/shop", "apps/store")
+    store = monorepo / "apps/store"
+    assert findings(store) == findings(monorepo) == []
+    git(store, "rm", "-qrf", ".arx")
+    assert ("history-edited", FETCH, f"apps/store/.arx/journal/{FETCH}.md") in findings(monorepo)
+
+
+def test_a_journal_that_moves_over_other_files_is_checked_as_new_there(monorepo, shop):
+    write_entry(shop, "override-2026-02-01-222222", amends=MOMENT)
+    commit(monorepo)
+    git(monorepo, "mv", "apps/shop/.arx", "apps/.arx")
+    git(monorepo, "mv", "apps/shop/src", "apps/src")
+    assert {"override", "history-edited"} <= {kind for kind, _, _ in findings(monorepo)}
+
+
+def test_a_copied_subproject_neither_takes_an_override_nor_hides_an_edit(monorepo, shop):
+    arx(monorepo, "add", "override", "For now", "--amends", FETCH, "--path", "apps/shop/src/")
+    write(monorepo, {FILE: "axios\n"})
+    commit(monorepo)
+    shutil.copytree(shop, monorepo / "apps/admin")
+    git(monorepo, "add", "-A")
+    assert agreed(monorepo, "--all") == [("forbidden", FETCH, "apps/admin/src/a.js")]
+    write_entry(shop, FETCH, title="Requests use fetch")
+    assert ("history-edited", f"apps/shop:{FETCH}", f"apps/shop/.arx/journal/{FETCH}.md") in findings(monorepo)
 
 
 def test_a_range_is_checked_with_the_journals_that_it_has(monorepo):
@@ -247,6 +288,14 @@ def test_a_sparse_checkout_that_leaves_out_the_top_journal_fails_until_it_is_add
     (fix,) = {one["fix"] for one in as_json(shop, "doctor", status=1)["problems"] if one["kind"] == "not-checked-out"}
     git(shop, *fix.split()[1:])
     assert agreed(sparse) == [("forbidden", MOMENT, FILE), ("forbidden", FETCH, FILE)]
+
+
+def test_a_link_into_a_journal_that_is_not_checked_out_is_not_broken(monorepo):
+    arx(monorepo, "add", "decision", "One client", "--rests-on", FETCH)
+    commit(monorepo)
+    sparse = clone(monorepo, "sparse")
+    git(sparse, "sparse-checkout", "set", "apps/api", ".arx")
+    arx(sparse, "doctor")
 
 
 def test_a_submodule_has_the_rules_above_it_and_keeps_its_journal_to_itself(monorepo, shop):

@@ -124,9 +124,10 @@ def test_a_removal_or_an_entry_that_vanished_is_no_edited_history(ours, org):
     assert "includes none" in arx(ours, "include", "--remove", "org", status=1).stderr
 
 
-def test_an_assistant_does_not_remove_one(ours):
+@pytest.mark.parametrize("asked", [{"remove": "org"}, {"name": "org", "ref": "v0", "update": True}])
+def test_an_assistant_does_not_remove_one_or_take_it_back_in_time(ours, asked):
     with Journal.open(ours, actor="system") as journal, pytest.raises(ProtectedError):
-        journal.include(remove="org")
+        journal.include(**asked)
 
 
 def test_a_copy_that_was_edited_fails_the_check_and_is_restored_by_an_update(ours):
@@ -283,8 +284,64 @@ def test_a_subproject_inherits_an_include_and_may_have_its_own(ours, org, served
     arx(ours, "--root", "shop", "init")
     assert (listed(shop)["One region"], findings(shop)) == ("org", [])
     arx(shop, "include", served(org), "--as", "org")
-    assert as_json(shop, "search", "region")["total"] == 1
-    assert [path for _, _, path in findings(ours)] == ["shop/src/a.js"]
+    assert (
+        as_json(shop, "search", "region temporal")["total"] == as_json(ours, "list", "--journal", "org")["total"] == 2
+    )
+    assert findings(ours) == [("forbidden", RULE, "shop/src/a.js")]
+    id = as_json(shop, "add", "decision", "One queue", "--rests-on", REGION)["id"]
+    change(org, "reverse", REGION, "--reason", "Two")
+    assert [one["id"] for one in as_json(shop, "include", "--update")["included"][0]["in_doubt"]] == [id]
+    outcomes = {one["name"]: one["outcome"] for one in as_json(ours, "include", "--check", status=1)["included"]}
+    assert outcomes == {"org": "behind", "shop@org": "current"}
+
+
+def test_subprojects_that_include_the_same_journal_agree_with_the_top(project, org, served):
+    repository(project)
+    for name in "abc":
+        write(project, {f"{name}/src/a.js": "moment\n"})
+        arx(project, "--root", name, "include", served(org), "--as", "org")
+    id = as_json(project / "c", "add", "decision", "One queue", "--rests-on", REGION)["id"]
+    assert [len(as_json(project, *asked)["entries"]) for asked in (["list"], ["why", "c/src/a.js"])] == [3, 1]
+    arx(project, "add", "override", "For now", "--amends", "bbbbbb", "--path", "b/")
+    revised = as_json(project, "revise", id, "--scope", "queues")["id"]
+    assert f"rests_on: {REGION}\n" in (project / f"c/.arx/journal/{revised}.md").read_text()
+    commit(project)
+    assert findings(project, "--all") == [("forbidden", RULE, f"{name}/src/a.js") for name in "ac"]
+    assert [findings(project / name, "--all") for name in "bc"] == [[], [("forbidden", RULE, "src/a.js")]]
+
+
+def test_a_later_include_with_the_same_id_does_not_take_a_link_away(ours, org, served, tmp_path):
+    arx(ours, "include", served(repository(tmp_path / "acme", **{REGION: {"title": "Other"}})), "--as", "acme")
+    change(org, "reverse", REGION, "--reason", "Two")
+    arx(ours, "include", "--update")
+    assert as_json(ours, "show", OURS)["in_doubt"]
+
+
+def test_a_journal_with_a_copied_file_does_not_end_the_original(ours, org, served, tmp_path):
+    team = repository(tmp_path / "team")
+    shutil.copytree(org / ".arx", team / ".arx")
+    change(team, "reverse", RULE, "--reason", "Not for us")
+    arx(ours, "include", served(team), "--as", "a-team")
+    write(ours, {"src/a.js": "moment\n"})
+    assert findings(ours) == [("forbidden", f"org:{RULE}", "src/a.js")]
+
+
+def test_files_that_we_once_copied_do_not_keep_out_the_rest_of_their_journal(project, org, served, tmp_path):
+    middle = repository(tmp_path / "middle")
+    write_entry(org, OURS)
+    arx(middle, "include", org, "--as", "org")
+    shutil.copytree(org / ".arx", project / ".arx", ignore=shutil.ignore_patterns(f"{RULE}.md"))
+    arx(project, "include", middle, "--as", "middle")
+    assert listed(project) == {"One region": None, OURS: None, "Dates use Temporal": "middle/org"}
+
+
+def test_a_circle_of_three_comes_to_rest(tmp_path):
+    places = [repository(tmp_path / name, **{f"decision-2026-01-01-{name * 6}": {}}) for name in "abc"]
+    pairs = list(zip(places, [*places[1:], places[0]], strict=True))
+    for ours, theirs in pairs * 3:
+        with Journal.open(ours) as journal:
+            outcome = journal.include(str(theirs), name=theirs.name).copies[0].outcome
+    assert [outcome, *(len(listed(place)) for place in places)] == ["current", 3, 3, 3]
 
 
 # Trust
@@ -377,9 +434,10 @@ def test_no_link_at_the_source_is_followed(project, org, served, tmp_path, throu
 
 def test_a_credential_at_the_source_is_not_copied(project, org):
     key = "AKIA" + "QWERTYUIOPASDF23"
-    write_entry(org, "decision-2026-02-01-111111", f"The key is {key}.")
+    write_entry(org, "decision-2026-02-01-111111", f"The key is {key}.", forbids=key, owner=f"[{key}]")
     arx(project, "include", org, "--as", "org")
     assert "The key is [redacted]." in (project / COPY).read_text()
+    assert key not in (project / COPY).read_text()
 
 
 @pytest.mark.parametrize("name", ["../x", "a/b", "top", "all", "", ".hidden", "x" * 41])

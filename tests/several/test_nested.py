@@ -79,7 +79,17 @@ def test_from_the_top_a_nested_entry_is_changed_in_its_own_journal(monorepo, sho
             top.supersede([revised.id, TOP], "Both")
         with pytest.raises(InvalidInputError, match="apps/shop does not read"):
             top.revise(revised.id, rests_on="eeeeee")
+        with pytest.raises(InvalidInputError, match="apps/api/ is outside apps/shop/"):
+            top.revise(revised.id, paths="apps/api/")
     assert stored_bytes(monorepo) == before
+
+
+def test_a_revision_from_the_top_keeps_what_its_links_mean(monorepo, shop):
+    write_entry(shop, TOP, title="The shop's own")
+    write_entry(shop, SHOP, rests_on=f"[top:{TOP}, decision-2026-01-05-eeeeee]")
+    with Journal.open(monorepo) as top:
+        text = top.markdown(top.revise(SHOP, scope="baskets").id)
+    assert f"  - top:{TOP}\n  - decision-2026-01-05-eeeeee\n" in text
 
 
 @pytest.mark.parametrize(
@@ -100,7 +110,7 @@ def test_from_the_top_a_nested_entry_is_changed_in_its_own_journal(monorepo, sho
 )
 def test_an_inherited_entry_is_not_changed_from_below(monorepo, shop, command):
     before = stored_bytes(monorepo), stored_bytes(shop)
-    assert f"do that there, with `arx --root {monorepo}`" in arx(shop, *command, status=1).stderr
+    assert f" there, with `arx --root {monorepo}`" in arx(shop, *command, status=1).stderr
     assert (stored_bytes(monorepo), stored_bytes(shop)) == before
 
 
