@@ -191,7 +191,10 @@ def left_out_of_checkout(root: Path, files: Iterable[str] = ()) -> list[Problem]
         if any(path.startswith(folder) for path in paths):
             path = posixpath.relpath(f"/{folder}{FOLDER_NAME}", f"/{place}")
             message = "a sparse checkout leaves the journal's entries out"
-            problems.append(Problem("error", NOT_CHECKED_OUT, path, message, fix=f"git sparse-checkout add {path}"))
+            # Older versions of git take the folder from the top, and newer ones from where they run.
+            at_top = f" -C {posixpath.relpath('/', f'/{place}')}" if place else ""
+            fix = f"git{at_top} sparse-checkout add {folder}{FOLDER_NAME}"
+            problems.append(Problem("error", NOT_CHECKED_OUT, path, message, fix=fix))
     return problems
 
 
