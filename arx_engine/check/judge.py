@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from arx_engine.areas import Moves, around, by_closeness, governed, patterns
+from arx_engine.areas import Follow, Moves, around, by_closeness, governed, patterns
 from arx_engine.cache.postings import Postings
 from arx_engine.check.breaches import RuleChecker
 from arx_engine.check.changes import Comparison
@@ -62,7 +62,7 @@ def judge(workspace: Workspace, snapshot: Snapshot, diff: Diff, within: Sequence
         findings=_in_order(findings),
         governing=_governing(after, (file.path for file in files), moves),
         file_count=len(files),
-        notes=(*checker.notes, *_limits(after, diff, files, moves)),
+        notes=(*checker.notes, *_limits(after, diff, files, follow)),
         changes=None if whole else changes,
         prefix=diff.prefix,
         related=() if whole else _related(workspace, snapshot, [after.homes.from_root(file.path) for file in files]),
@@ -116,7 +116,7 @@ def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda one: (SEVERITIES.index(one.severity), one.path or "", one.line or 0)))
 
 
-def _limits(snapshot: Snapshot, diff: Diff, files: Sequence[ChangedFile], moves: Moves) -> Iterator[str]:
+def _limits(snapshot: Snapshot, diff: Diff, files: Sequence[ChangedFile], follow: Follow) -> Iterator[str]:
     """Say what the check could not take into account."""
     root = snapshot.root
     if not (Folder(root).path.is_dir() or snapshot.entries):
@@ -134,7 +134,8 @@ def _limits(snapshot: Snapshot, diff: Diff, files: Sequence[ChangedFile], moves:
     if in_git_folder(root, "shallow"):
         from arx_engine.git.unmatched import unmatched
 
-        followed = (rule for rule in rules(snapshot) if rule.entry.home.is_writable)
+        followed = [rule for rule in rules(snapshot) if rule.entry.home.is_writable]
+        moves = follow(rule.entry for rule in followed)
         paths = {(rule.entry.home, path) for rule in followed for path in rule.area.paths} - moves.keys()
         if lost := unmatched(root, {within_folder(home.path, path) for home, path in paths}):
             yield (

@@ -160,6 +160,7 @@ def test_a_shallow_clone_says_that_it_cannot_follow(journal, project):
     git(project, "mv", "web", "frontend")
     commit(project)
     assert "a shallow clone cannot tell" in arx(clone(project, "shallow", "--depth=1"), "check").stderr
+    assert "a shallow clone cannot tell" not in arx(clone(project, "deeper", "--depth=2"), "check").stderr
     assert "frontend/" in arx(clone(project, "partial", "--filter=blob:none"), "review").stdout
 
 
