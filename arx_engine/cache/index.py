@@ -170,7 +170,8 @@ class Index:
             self._expected_folder_stamps = folder_stamps
 
     def _follow(self, homes: Homes) -> None:
-        is_same = (homes.places, homes.indexed) == (self.homes.places, self.homes.indexed)
+        known = self.homes
+        is_same = (homes.places, homes.indexed, homes.lacks_some) == (known.places, known.indexed, known.lacks_some)
         if not is_same or (homes.places[1:] and Folder(homes.root).path.is_dir() != self._has_own):
             with self._reading:
                 self._database.close()

@@ -298,6 +298,31 @@ def test_a_link_into_a_journal_that_is_not_checked_out_is_not_broken(monorepo):
     arx(sparse, "doctor")
 
 
+def test_an_open_journal_learns_of_one_that_comes_and_is_not_checked_out(monorepo):
+    sparse = clone(monorepo, "sparse")
+    git(sparse, "sparse-checkout", "set", "apps/api", "apps/shop", ".arx")
+    with Journal.open(sparse) as journal:
+        assert not journal.problems()
+        write_entry(monorepo / "apps/till", RULE, title="Receipts are plain text")
+        commit(monorepo)
+        arx(monorepo, "add", "decision", "One printer", "--rests-on", RULE)
+        commit(monorepo)
+        git(sparse, "pull", "-q")
+        assert not journal.problems()
+
+
+def test_a_shallow_clone_follows_the_paths_of_a_journal_that_the_change_does_not_touch(monorepo, shop):
+    write(shop, {"web/cart.js": "let cart = []\n"})
+    arx(shop, "add", "decision", "No jQuery", "--path", "web/", "--forbid", "jquery")
+    commit(monorepo)
+    git(shop, "mv", "web", "frontend")
+    commit(monorepo)
+    for depth, cannot_tell in ((1, True), (2, False)):
+        shallow = clone(monorepo, f"depth-{depth}", f"--depth={depth}")
+        write(shallow, {"src/a.js": "let b\n"})
+        assert ("a shallow clone cannot tell" in arx(shallow, "check").stderr) == cannot_tell
+
+
 def test_a_submodule_has_the_rules_above_it_and_keeps_its_journal_to_itself(monorepo, shop):
     rule = f"---\nid: {RULE}\ntitle: Its own\nforbids: lodash\n---\n"
     add_submodule(monorepo, "apps/shop/lib", {"a.js": "let a\n", f".arx/journal/{RULE}.md": rule})
