@@ -56,7 +56,7 @@ def diagnose(workspace: Workspace, *, fix: bool) -> Diagnosis:
     if in_git_folder(workspace.root, "HEAD"):
         workspace.meet([*workspace.nested(), *filter(is_in_a_journal, project_files(workspace.root))])
     homes = workspace.homes()
-    folders = {home: folder for home in homes.all if (folder := Folder(Path(home.root))).path.is_dir()}
+    folders = {home: folder for home in homes.all if (folder := Folder.of(home)).path.is_dir()}
     absent = left_out_of_checkout(workspace.root)
     if not folders:
         return Diagnosis(tuple(absent), ())
@@ -98,12 +98,12 @@ def _bad_checkpoint(folder: Folder, now: datetime) -> Iterator[Problem]:
 
 def _overwritten(snapshot: Snapshot) -> Iterator[Problem]:
     """Find files in which git, taking a compacted file and a new one for a rename, put an edit of the first."""
-    names = {(copy.name[:-3], copy.home): copy.path for copy in snapshot.copies if copy.name}
+    names = {(copy.name[:-3], copy.home): copy for copy in snapshot.copies if copy.name}
     lost = sorted((id, home) for id, home in names if id not in snapshot.by_id and hex_part(id))
     for id, home in lost[:_MOST_GIT_LOOKUPS]:
         if advice := history.overwritten_entry_advice(Path(home.root), id):
             message = "it holds another entry, and the one that it is named after is not in the journal"
-            yield Problem("error", "overwritten", names[id, home], message, id=id, fix=advice)
+            yield Problem("error", "overwritten", names[id, home].path, message, id=id, fix=advice)
 
 
 def _forks(snapshot: Snapshot) -> Iterator[Problem]:

@@ -35,6 +35,11 @@ class Home(NamedTuple):
         return self.included if is_plain else self.full_name
 
     @property
+    def short_name(self) -> str:
+        """The same, without the journal that keeps the copy."""
+        return self.included or self.name
+
+    @property
     def full_name(self) -> str:
         """What it is called from anywhere in the work tree."""
         return f"{self.holder}@{self.included}" if self.included else self.holder
@@ -70,11 +75,15 @@ class Home(NamedTuple):
         """Tell whether a path from the top lies in its folder."""
         return f"{file}/".startswith(self.prefix)
 
+    def lies_in(self, other: "Home") -> bool:
+        """Tell whether its folder is that of another journal, or below it."""
+        return self.prefix.startswith(other.prefix)
+
     def may_link_to(self, other: "Home") -> bool:
         """Tell whether its entries may rest on, or amend, those of another journal."""
         if self.included:
             return self.prefix == other.prefix and self.included.split("/")[0] == other.included.split("/")[0]
-        return self.prefix.startswith(other.prefix) or other.prefix.startswith(self.prefix)
+        return self.lies_in(other) or other.lies_in(self)
 
     def is_named(self, name: str) -> bool:
         """Tell whether a person means it by a name, by a folder above it, or by its folder from the root."""
@@ -143,7 +152,7 @@ def nearest_first(homes: Iterable[Home], start: Home) -> list[Home]:
 
     def distance(home: Home) -> tuple[bool, bool, bool, int, int, str]:
         steps = abs(home.prefix.count("/") - start.prefix.count("/"))
-        is_below = not start.prefix.startswith(home.prefix)
+        is_below = not start.lies_in(home)
         return home != start, is_below, home.is_included, steps, home.included.count("/"), home.full_name
 
     return sorted(homes, key=distance)

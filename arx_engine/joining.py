@@ -105,7 +105,7 @@ class Joined:
         named = [(start, text)] if is_own else self._named(start, text)
         if key == "rests_on":
             # A subproject's copy of a ground is not the one that those above it rest on.
-            named = [place for place in named if start.prefix.startswith(place[0].prefix)] or named
+            named = [place for place in named if start.lies_in(place[0])] or named
         for home, id in named:
             keeper = self._keepers.get((home, id), home)
             # Two second-hand copies of one journal may be of different ages, and the later ends what the earlier has.

@@ -71,15 +71,15 @@ def redact(workspace: Workspace, text: str, write_resume: Callable[[], object]) 
                     changed += [path] if after != before else []
                     remaining += [path] if redactor.is_in(after) else []
         # A journal's cache and its resume text hold the entries of those above and below it too.
-        for one in (*ours, *others):
-            _delete_caches(one)
+        for cache in filter(None, [*(one.cache for one in (*ours, *others)), shared_cache(folder.root)]):
+            _delete_caches(cache)
         # The text is not looked for whole, because a gist may have cut it short.
         stale = [one.resume for one in (*ours, *others) if text.split()[0][:_SHORTEST] in decode(_bytes(one.resume))]
         for path in stale:
             path.unlink()
     if folder.resume in stale:
         write_resume()
-    above = [Folder(Path(home.root)) for home in workspace.homes().all if home.is_above]
+    above = [Folder.of(home) for home in workspace.homes().all if home.is_above]
     untouched = [path for one in above for path in (*_listed(one.journal), one.archive)]
     untouched += (path for one in (*ours, *above) for path in _listed(one.included))
     remaining += (path for path in (*untouched, *_sources(workspace)) if redactor.is_in(_bytes(path)))
@@ -139,9 +139,9 @@ def _edit(path: Path, edit: Callable[[bytes], bytes], folder: Folder) -> tuple[b
     return before, after
 
 
-def _delete_caches(folder: Folder) -> None:
+def _delete_caches(cache: Path) -> None:
     """Delete them whole, since an updated database would keep the text in its free pages."""
-    for path in (path for cache in filter(None, [folder.cache, shared_cache(folder.root)]) for path in _listed(cache)):
+    for path in _listed(cache):
         if path.suffix != ".lock" and path.name != ".gitignore" and not path.is_dir():
             try:
                 path.unlink(missing_ok=True)

@@ -166,7 +166,7 @@ class Snapshot:
 
     def cited(self, citation: str, home: Home) -> list[Entry]:
         """Return what a file in a journal's folder means by an id or "ADR 24". The nearest that has it counts."""
-        homes = [one for one in nearest_first(self.journals, home) if home.prefix.startswith(one.prefix)]
+        homes = [one for one in nearest_first(self.journals, home) if home.lies_in(one)]
         entries = self._by_written_id.get(citation, ())
         named = [entry for one in homes for entry in entries if entry.home == one]
         return named[:1] or self._numbered(citation, [one for one in homes if not one.is_included])
@@ -178,7 +178,7 @@ class Snapshot:
 
     def with_adr_number(self, citation: str) -> list[Entry]:
         """Return the latest entry of each imported record that "ADR 24" may mean. Other text means none."""
-        around = [home for home in self.journals if self.home.prefix.startswith(home.prefix)]
+        around = [home for home in self.journals if self.home.lies_in(home)]
         return self._numbered(citation, around) or [
             entry for home in self.journals if home not in around for entry in self._numbered(citation, [home])
         ]
@@ -218,6 +218,11 @@ class Snapshot:
         for entry in (entry for entry in self.entries if entry.record.extra and entry.source):
             found.setdefault(entry.home, []).append(entry)
         return found
+
+    @property
+    def sources_here(self) -> set[str]:
+        """The source of each imported record of every journal, from the root."""
+        return {entry.source_here or "" for entries in self.records.values() for entry in entries}
 
     @property
     def imported(self) -> list[Entry]:

@@ -11,7 +11,6 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from sqlite3 import Connection, DatabaseError
 from typing import TypeVar
 
@@ -60,11 +59,11 @@ class Index:
         self._has_own = Folder(homes.root).path.is_dir()
         # The root may have no journal, and is then left out if others have.
         places = [place for place in homes.indexed if self._has_own or place != homes.place] or [homes.place]
-        self._folders = {place: Folder(Path(homes.at_place(place).root)) for place in places if place in homes.places}
+        self._folders = {place: Folder.of(homes.at_place(place)) for place in places if place in homes.places}
         is_a_line = all(map(places[-1].startswith, places))
         keeper = homes.at_place(places[-1] if is_a_line else homes.place if self._has_own else places[0])
         name = "index" if is_a_line else f"nested-{homes.place.count('/')}"
-        self._database = Database(Folder(Path(keeper.root)).cache, name, SCHEMA, (code_version(), places))
+        self._database = Database(Folder.of(keeper).cache, name, SCHEMA, (code_version(), places))
         self._expected_folder_stamps: dict[str, int] = {}
         """Each folder's stamp at the last look, moved on by our own writes."""
 

@@ -52,6 +52,10 @@ class Linked(NamedTuple):
     targets: tuple[Entry, ...]
 
 
+def doubts_json(doubts: Iterable[Linked]) -> list[dict[str, Any]]:
+    return [entry.brief() | {"fallen": briefs(fallen)} for entry, fallen in doubts]
+
+
 class Changes(NamedTuple):
     """What a change did to the journal. Each list is oldest first."""
 
@@ -105,7 +109,7 @@ class Changes(NamedTuple):
         always = ("added", "superseded", "reversed", "edited", "deleted")
         if_any = {
             "forks": [fork.to_json() for fork in self.forks],
-            "in_doubt": [entry.brief() | {"fallen": briefs(fallen)} for entry, fallen in self.in_doubt],
+            "in_doubt": doubts_json(self.in_doubt),
             "ended_rules": [rule.to_json() for rule in self.ended_rules],
         }
         lists = {key: [item.to_json() for item in getattr(self, key)] for key in always}

@@ -53,7 +53,7 @@ def check(
 
     def report_on(diff: Diff, within: Sequence[str] = ()) -> Check:
         if workspace.meet(file.path for file in inside(diff.files, homes.own.prefix)):
-            workspace.refresh()
+            workspace.refresh(quick=True)
         if tried is not None:
             return workspace.index.read(lambda snapshot: try_rule(snapshot, diff, tried, paths))
         return workspace.index.read(lambda snapshot: judge(workspace, snapshot, diff, within))

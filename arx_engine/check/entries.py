@@ -189,7 +189,7 @@ def _new_overrides(comparison: Comparison) -> Iterator[Finding]:
         for target in once(one for one in foreign if not override.home.is_included and lifts_more(override, one)):
             paths = (within_folder(override.home.prefix, path) for path in override.paths if path[:1] != "!")
             where = clip(", ".join(paths) or override.home.prefix, 200) or "the whole project"
-            origin = target.home.included or target.home.name
+            origin = target.home.short_name
             message = f"{named(override)} lifts the rules of {named(target.as_shown)}, from {origin}, in {where}"
             yield _at(override, Finding("note", "override", override.id, message))
 

@@ -45,7 +45,8 @@ def check_since(workspace: Workspace, baseline: Baseline, now: Status) -> list[N
         is_known = (old, new) == (now.head, WORK_TREE) and 0 < len(now.changed) <= _MOST_PATHSPECS
         return below(changed_files(root, old, new, now.changed if is_known else ()), homes.own.prefix)
 
-    committed = (file.path for one in changes[:-1] if workspace.nested() for file in changed(one.old, one.new))
+    commits = changes[:-1] if changes[1:] and workspace.nested() else []
+    committed = (file.path for commit in commits for file in changed(commit.old, commit.new))
     workspace.meet([*now.changed, *map(homes.from_root, committed)])
 
     def answer(snapshot: Snapshot) -> list[NewFinding]:

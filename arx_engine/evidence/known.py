@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from arx_engine.areas import Area
@@ -40,7 +39,7 @@ class Known:
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._postings = workspace.index.query(Postings)
-        folders = (Folder(Path(home.root)) for home in snapshot.homes.all)
+        folders = (Folder.of(home) for home in snapshot.homes.all)
         self.dismissed = {key for folder in folders for key in dismissed_keys(folder)}
         made = (entry for entry in reversed(snapshot.entries) if entry.record.extra and not entry.revises)
         made = (entry for entry in made if not entry.home.is_included)

@@ -389,6 +389,5 @@ def _read(snapshot: Snapshot, texts: dict[str, str]) -> dict[str, Adr]:
     # Only a site of an earlier date needs the import.
     from arx_engine.adr.records import read_texts
 
-    sources = {entry.source_here or "" for entries in snapshot.records.values() for entry in entries}
-    records = read_texts(snapshot.root, texts, sources)
+    records = read_texts(snapshot.root, texts, snapshot.sources_here)
     return {record.source.name: record for record in records}

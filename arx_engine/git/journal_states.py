@@ -4,7 +4,6 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from arx_engine.git.diffs import WORK_TREE, ChangedFile, changed_files, files_at
@@ -56,7 +55,7 @@ def _real_folders(homes: Homes) -> dict[str, str]:
     """Return each `.arx` by git's path for it, since it may link to another folder of its project."""
     found = {}
     for home in homes.all:
-        path = Folder(Path(home.root)).path
+        path = Folder.of(home).path
         folder = home.prefix + FOLDER_NAME
         real = (
             os.path.relpath(path.resolve(), homes.top.resolve()).replace(os.sep, "/") if path.is_symlink() else folder

@@ -10,7 +10,15 @@ from pathlib import Path
 from arx_engine.cache.stamps import stamp_of
 from arx_engine.errors import GitError, TooOldError
 from arx_engine.storage import disk
-from arx_engine.storage.folder import ANY_JOURNAL, CREATED_JOURNALS, FOLDER_NAME, Folder, git_folder, place_in_work_tree
+from arx_engine.storage.folder import (
+    ANY_JOURNAL,
+    CREATED_JOURNALS,
+    FOLDER_NAME,
+    Folder,
+    git_folder,
+    place_in_work_tree,
+    project_of,
+)
 
 _KNOWN_JOURNALS = "arx/known-journals"
 _LARGEST_LIST = 16 << 20
@@ -41,14 +49,14 @@ def _places(top: Path, own: Path, place: str, stamps: tuple[int, int]) -> Sequen
     from arx_engine.git.work_tree import ignored
 
     try:
-        tracked = {f"/{path}".partition(_MARK)[0][1:] + "/" for path in fields(top, "ls-files", "-z", ANY_JOURNAL)}
+        tracked = set(map(project_of, fields(top, "ls-files", "-z", ANY_JOURNAL)))
         # A journal that git ignores is private, or a part of some dependency.
         created = {one for one in created - tracked if Folder.is_in(top, one)}
         untracked = [f"{one}{FOLDER_NAME}/" for one in created]
         hidden = {path.removesuffix(f"{FOLDER_NAME}/") for path in ignored(top, untracked)} if untracked else set()
     except (GitError, TooOldError):
         return sorted(created)
-    places = sorted((tracked | created) - hidden - {"/"})
+    places = sorted((tracked | created) - hidden - {""})
     with suppress(OSError):
         (own / _KNOWN_JOURNALS).parent.mkdir(exist_ok=True)
         disk.write_disposable(own / _KNOWN_JOURNALS, json.dumps([stamps, places]).encode())

@@ -12,7 +12,7 @@ from arx_engine.errors import GitError, TooOldError
 from arx_engine.fields import TYPES
 from arx_engine.git.commands import fields, lines, literal
 from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH, NOT_CHECKED_OUT, Problem
-from arx_engine.storage.folder import ANY_JOURNAL, FOLDER_NAME, Folder, place_in_work_tree
+from arx_engine.storage.folder import ANY_JOURNAL, FOLDER_NAME, Folder, place_in_work_tree, project_of
 from arx_engine.text.globs import comparable
 
 SUBMODULE_MODE = "160000"
@@ -184,10 +184,10 @@ def left_out_of_checkout(root: Path, files: Iterable[str] = ()) -> list[Problem]
         return []
     rows = _index_rows(top, "-t", "--", ANY_JOURNAL)
     absent = (row[2:] for row in rows if row.startswith("S ") and not os.path.lexists(top / row[2:]))
-    folders = {f"/{path}".partition(f"/{FOLDER_NAME}/")[0][1:] for path in absent}
+    folders = set(map(project_of, absent))
     paths = [place, *(place + file for file in files)]
     problems = []
-    for folder in sorted(f"{folder}/".lstrip("/") for folder in folders):
+    for folder in sorted(folders):
         if any(path.startswith(folder) for path in paths):
             path = posixpath.relpath(f"/{folder}{FOLDER_NAME}", f"/{place}")
             message = "a sparse checkout leaves the journal's entries out"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from arx_engine.include import sources
 from arx_engine.include.report import Inclusion, Inclusions, compared
 from arx_engine.include.sources import Source
 from arx_engine.problem import INCLUDED_PATH, Problem
-from arx_engine.record import Copy, Record, merged
+from arx_engine.record import Copy, Record, lazy, merged
 from arx_engine.secrets import without_secrets
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage import disk, included
@@ -72,9 +72,12 @@ class _Copies:
     def __init__(self, workspace: Workspace, home: Home) -> None:
         self._workspace = workspace
         self._home = home
-        self._folder = Folder(Path(home.root))
+        self._folder = Folder.of(home)
+
+    @lazy
+    def kept(self) -> dict[str, Included]:
         files = included.read_all(self._folder)
-        self.kept = {name: copy for file, copy in files.items() if (name := included.name_of(file))}
+        return {name: copy for file, copy in files.items() if (name := included.name_of(file))}
 
     def named(self, name: str) -> str:
         if name.lower() not in self.kept:
@@ -86,7 +89,9 @@ class _Copies:
 
     def describe(self, name: str) -> Inclusion:
         copy = self.kept[name]
-        return Inclusion(self._shown(name), "kept", copy.pin, _count(copy.parts), notes=tuple(map(str, copy.problems)))
+        return Inclusion(
+            self._shown(name), "kept", copy.pin, len(_ids(copy.parts)), notes=tuple(map(str, copy.problems))
+        )
 
     def add(self, typed: str, name: str, ref: str | None, *, replace: bool, dry_run: bool) -> Inclusion:
         name = name.strip().lower()
@@ -154,7 +159,7 @@ class _Copies:
         data = included.render(pin, parts)
         if len(data) > limits.INCLUDED_BYTES:
             raise InvalidInputError(limits.INCLUDED_TOO_LARGE)
-        result = Inclusion(self._shown(name), "included", pin, _count(parts), notes=_notes(unread))
+        result = Inclusion(self._shown(name), "included", pin, len(_ids(parts)), notes=_notes(unread))
         if old and _is_current(old, included.read_bytes(data, self._path(name).name)):
             return result._replace(outcome="current", pin=old.pin)
         result = self._compared(
@@ -221,10 +226,6 @@ def _without_secrets(record: Record) -> Record:
 
 def _ids(parts: Parts) -> set[str]:
     return {record.id for records in parts.values() for record in records}
-
-
-def _count(parts: Mapping[str, Sequence[Record]]) -> int:
-    return len(_ids(parts))
 
 
 def _notes(unread: Sequence[Problem]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from arx_engine.areas import NO_MOVES
-from arx_engine.check.changes import Linked, new_doubts
+from arx_engine.check.changes import Linked, doubts_json, new_doubts
 from arx_engine.entry import EndedRule, Entry, briefs
 from arx_engine.losses import ended_rules
 from arx_engine.snapshot import Snapshot
@@ -47,16 +47,15 @@ class Inclusion(NamedTuple):
             "new_rules": [rule.to_json() for rule in self.new_rules],
             "ended": briefs(self.ended),
             "ended_rules": [rule.to_json() for rule in self.ended_rules],
-            "in_doubt": [entry.brief() | {"fallen": briefs(fallen)} for entry, fallen in self.in_doubt],
+            "in_doubt": doubts_json(self.in_doubt),
             "broken": briefs(self.broken),
         }
         facts = {"name": self.name, "outcome": self.outcome, "entries": self.entries} | present(error=self.error)
         return facts | {key: value for key, value in (self.pin._asdict() | lists).items() if value}
 
     def lines(self) -> Iterator[str]:
-        at = " ".join(
-            filter(None, (self.pin.ref, self.pin.commit[:7] * (not self.pin.commit.startswith(self.pin.ref or "-"))))
-        )
+        ref, commit = self.pin.ref, self.pin.commit
+        at = ref if ref and commit.startswith(ref) else " ".join(filter(None, (ref, commit[:7])))
         source = clip(self.pin.source, 200) + (f" ({clip(at, 100)})" if at else "")
         yield _HEADLINES[self.outcome].format(
             name=self.name, source=source, entries=counted(self.entries, "entry", "entries")

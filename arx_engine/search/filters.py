@@ -172,7 +172,7 @@ def filter_notes(snapshot: Snapshot, filters: Sequence[Filter]) -> list[str]:
                 notes.append(f"no entry has the {name} '{clip(value, 60)}'{_hint(snapshot, name, value)}")
     for value in values_of(filters, "journal"):
         if not any(home.is_named(value) for home in (*snapshot.journals, *snapshot.homes.all)):
-            known = clip(", ".join(dict.fromkeys(home.included or home.name for home in snapshot.journals)), 200)
+            known = clip(", ".join(dict.fromkeys(home.short_name for home in snapshot.journals)), 200)
             notes.append(f"there is no journal '{clip(value, 60)}' to read from here; there is: {known}")
     for name in (name for one in filters if not one.negated for name in one.unknown):
         notes.append(f"git names no such author as '{clip(name, 60)}'; an entry has an author once it is committed")

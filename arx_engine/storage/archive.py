@@ -180,7 +180,7 @@ def file_texts(entries: Iterable[Sequence[Copy]]) -> list[str]:
     """Return each entry's file, or its line's `raw`; where there is neither, the file that arx would write."""
     texts: list[str] = []
     archived: defaultdict[Home, dict[tuple[int, str], int]] = defaultdict(dict)
-    folder_of = cache(lambda home: Folder(Path(home.root)))
+    folder_of = cache(Folder.of)
     for copies in ([copy.as_written for copy in copies] for copies in entries):
         copy = prevailing(copies)
         name = None if copy.home.is_included else copy.name

@@ -8,11 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arx_engine.errors import InvalidInputError, StorageError
 from arx_engine.problem import ARCHIVE_PATH, INCLUDED_PATH, JOURNAL_PATH
 from arx_engine.storage import disk
 from arx_engine.storage.disk import small_file
+
+if TYPE_CHECKING:
+    from arx_engine.homes import Home
 
 FOLDER_NAME = ".arx"
 ANY_JOURNAL = f":(glob)**/{FOLDER_NAME}/**"
@@ -41,6 +45,10 @@ class Folder:
         self.damaged = self.path / "damaged"
         self.dismissed = self.path / "dismissed"
         self.included = self.path / "included"
+
+    @classmethod
+    def of(cls, home: Home) -> Folder:
+        return cls(Path(home.root))
 
     @staticmethod
     def is_in(root: Path, folder: str) -> bool:
@@ -143,12 +151,20 @@ def is_in_a_journal(path: str) -> bool:
     return f"/{FOLDER_NAME}/" in f"/{path}"
 
 
+def project_of(path: str) -> str:
+    """Return the folder whose `.arx/` holds a file. It is empty or ends in `/`."""
+    above = f"/{path}".partition(f"/{FOLDER_NAME}/")[0]
+    return f"{above}/"[1:]
+
+
 def split_journal_file(path: str) -> tuple[str, str] | None:
     """If a file holds entries, return the folder of its project, with a final `/`, and its path from there."""
-    folder, mark, inner = f"/{path}".partition(f"/{FOLDER_NAME}/")
-    inner = f"{FOLDER_NAME}/{inner}"
+    if not is_in_a_journal(path):
+        return None
+    folder = project_of(path)
+    inner = path.removeprefix(folder)
     holds_entries = inner == ARCHIVE_PATH or inner.rpartition("/")[0] in (JOURNAL_PATH, INCLUDED_PATH)
-    return (f"{folder}/"[1:], inner) if mark and holds_entries else None
+    return (folder, inner) if holds_entries else None
 
 
 def is_in_a_submodule(root: Path, folder: str) -> bool:

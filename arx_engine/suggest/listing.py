@@ -103,8 +103,7 @@ class Finder:
         repository, read = self.repository, self._workspace.read
         if "records" in kinds:
             with repository.noting("the decision records"):
-                sources = read(lambda now: [one.source_here or "" for each in now.records.values() for one in each])
-                yield from from_records(repository, sources)
+                yield from from_records(repository, read(lambda snapshot: snapshot.sources_here))
         if "instruction" in kinds:
             yield from from_instructions(repository)
         if not {"dependency", "revert", "commit"}.isdisjoint(kinds):

@@ -425,11 +425,12 @@ def refuse_assistant(actor: str, deed: str) -> None:
 
 
 def _to_challenge(entries: list[Entry]) -> list[Entry]:
-    for entry in (entry for entry in entries if not entry.home.is_writable):
-        raise InvalidInputError(
-            f"{clip(entry.id, 80)} belongs to the journal {entry.home.name}; propose to replace it"
-            f" {entry.home.way_to_change}. To propose an exception here, let the proposal amend it instead"
-        )
+    for entry in entries:
+        if not entry.home.is_writable:
+            raise InvalidInputError(
+                f"{clip(entry.id, 80)} belongs to the journal {entry.home.name}; propose to replace it"
+                f" {entry.home.way_to_change}. To propose an exception here, let the proposal amend it instead"
+            )
     return entries
 
 

@@ -49,7 +49,7 @@ class Writer(NamedTuple):
         if self.dry_run:
             return plan.entry
         home = plan.drafter.home
-        folder = Folder(Path(home.root))
+        folder = Folder.of(home)
         with workspace.writing(folder, catch_up=needs_journal):
             # And again if the journal has changed, so that two writers cannot both replace one entry unawares.
             before, drafter, entry = planned()

@@ -139,13 +139,14 @@ def _reminder(uses: _UsesByJournal, conversation: Conversation) -> str:
         asked = [digest(f"{journal.refresh(quick=True)} {paths}")]
         if conversation.told("all told").issuperset(asked):
             continue
+        top = journal.top
         # If another hook claims one of the entries first, ask again without it.
         while True:
-            reminder = journal.reminder(paths, conversation.told(journal.top))
+            reminder = journal.reminder(paths, conversation.told(top))
             if not reminder.text:
                 conversation.claim("all told", asked)
                 break
-            if conversation.claim(journal.top, reminder.ids):
+            if conversation.claim(top, reminder.ids):
                 return reminder.text
     return ""
 

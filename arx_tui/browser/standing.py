@@ -77,7 +77,7 @@ def warning_labels(entry: Entry, palette: Palette) -> list[Label]:
 
 
 def journal_labels(entry: Entry, palette: Palette) -> list[Label]:
-    name = (entry.home.included or entry.home.name).removesuffix("/.").rpartition("/")[2]
+    name = entry.home.short_name.removesuffix("/.").rpartition("/")[2]
     return [Label(f"@{name[:_MAX_JOURNAL_CHARS]}", palette.code, "@")] if entry.journal else []
 
 
