@@ -109,7 +109,8 @@ def test_a_commit_that_changes_no_entry_leaves_the_copy_alone(ours, org):
     before = stored_bytes(ours)
     assert as_json(org, "compact", "--older-than", "0")["moved"] == 1
     commit(org)
-    assert "up to date" in arx(ours, "include", "--check").stdout + arx(ours, "include", "--update", "org").stdout
+    for options in (["--check"], ["--update", "org"]):
+        assert "up to date" in arx(ours, "include", *options).stdout
     assert stored_bytes(ours) == before
 
 

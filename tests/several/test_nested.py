@@ -164,7 +164,8 @@ def test_a_record_s_number_is_that_of_the_nearest_journal(monorepo, shop):
         "Shop record",
         "Top record",
     ]
-    assert "0 new, 0 revised" in arx(shop, "import").stdout + arx(monorepo, "import").stdout
+    for where in (shop, monorepo):
+        assert "0 new, 0 revised" in arx(where, "import").stdout
 
 
 def test_compaction_keeps_to_its_own_journal(monorepo, shop):
