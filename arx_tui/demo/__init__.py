@@ -1,4 +1,4 @@
-"""The bundled sample: the journal of an invented ferry company's ticketing service."""
+"""The bundled sample: an invented ferry company's ticketing service, with its journal and its history."""
 
 from __future__ import annotations
 
@@ -10,40 +10,43 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arx_engine import Journal
+from arx_tui.demo.history import replay
 
 _SAMPLE = Path(__file__).with_name("sample")
+_HISTORY = Path(__file__).with_name("history.toml")
 _SAMPLE_TODAY = date(2026, 6, 15)
 
 
 def copy_sample(parent: Path, today: date = _SAMPLE_TODAY) -> Path:
     """Make the sample project in `parent`, with every date moved so that its last entry was yesterday's."""
-    shift = today - _SAMPLE_TODAY
-
-    def moved(text: str) -> str:
-        return re.sub(r"\d{4}-\d\d-\d\d", lambda day: str(date.fromisoformat(day[0]) + shift), text)
-
-    root = parent / "harbourline"
-    root.mkdir()
+    root = _new_folder(parent)
     Journal.open(root).init()
     for source in _SAMPLE.rglob("*.*"):
-        target = root / ".arx" / moved(source.relative_to(_SAMPLE).as_posix())
-        target.write_bytes(moved(source.read_text(encoding="utf-8")).encode())
+        target = root / ".arx" / _moved(source.relative_to(_SAMPLE).as_posix(), today)
+        target.write_bytes(_moved(source.read_text(encoding="utf-8"), today).encode())
     return root
 
 
-def _add_governed_files(root: Path) -> None:
-    """Create the files that entries govern, empty, so that the form has paths to complete."""
-    with Journal.open(root) as journal:
-        paths = {path for listed in journal.list() for path in journal.get(listed.id).paths if "*" not in path}
-    for path in paths:
-        folder, _, name = path.rpartition("/")
-        (root / folder).mkdir(parents=True, exist_ok=True)
-        (root / folder / name).touch()
+def make_project(parent: Path, today: date = _SAMPLE_TODAY, *, with_journal: bool = True) -> Path:
+    """Make the sample project with its code, and with its history if git is installed."""
+    root = copy_sample(parent, today) if with_journal else _new_folder(parent)
+    replay(_moved(_HISTORY.read_text(encoding="utf-8"), today), root)
+    return root
 
 
 @contextmanager
-def throwaway_sample() -> Iterator[Path]:
+def throwaway_sample(*, with_journal: bool = True) -> Iterator[Path]:
+    """Make the project as of today, and delete it afterwards."""
     with TemporaryDirectory(prefix="arx-demo-", ignore_cleanup_errors=True) as parent:
-        root = copy_sample(Path(parent), datetime.now(UTC).date())
-        _add_governed_files(root)
-        yield root
+        yield make_project(Path(parent), datetime.now(UTC).date(), with_journal=with_journal)
+
+
+def _new_folder(parent: Path) -> Path:
+    root = parent / "harbourline"
+    root.mkdir()
+    return root
+
+
+def _moved(text: str, today: date) -> str:
+    shift = today - _SAMPLE_TODAY
+    return re.sub(r"\d{4}-\d\d-\d\d", lambda day: str(date.fromisoformat(day[0]) + shift), text)
