@@ -3,6 +3,8 @@ from .background import in_background as in_background
 from .check.baseline import Baseline as Baseline
 from .check.baseline import Status as Status
 from .check.changes import Changes as Changes
+from .check.coverage import Coverage as Coverage
+from .check.coverage import WorkState as WorkState
 from .check.findings import Finding as Finding
 from .check.report import Check as Check
 from .check.waivers import Waiver as Waiver
@@ -40,6 +42,7 @@ from .fields import LINKS as LINKS
 from .fields import RESOLVABLE as RESOLVABLE
 from .fields import SEVERITIES as SEVERITIES
 from .fields import STATES as STATES
+from .fields import SUGGESTION_KINDS as SUGGESTION_KINDS
 from .fields import TYPES as TYPES
 from .git.provenance import Provenance as Provenance
 from .git.work_tree import project_files as project_files
@@ -47,6 +50,8 @@ from .include.report import Inclusion as Inclusion
 from .include.report import Inclusions as Inclusions
 from .journal import Journal as Journal
 from .kinds import KINDS as KINDS
+from .kinds import Kind as Kind
+from .kinds import parse_rule as parse_rule
 from .limits import COMPACT_DAYS as COMPACT_DAYS
 from .limits import RESUME_BUDGET as RESUME_BUDGET
 from .lineage import Ground as Ground
@@ -90,6 +95,7 @@ from .text.clean import split_front_matter as split_front_matter
 from .text.clean import without_data_uris as without_data_uris
 from .text.encoding import decode as decode
 from .text.encoding import skimmed as skimmed
+from .text.gist import gist as gist
 from .text.ids import ID_PATTERN as ID_PATTERN
 from .text.markdown_parser import parse_markdown as parse_markdown
 from .text.sources import linked_source as linked_source

@@ -1,18 +1,20 @@
 """Checking what a caller passes: one of a few words, a count, one text or many, and the fields of a write."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import FIELDS, LIST_KEYS
 from arx_engine.text.clean import clip
+
+T = TypeVar("T")
 
 OneOrMany = str | Iterable[str]
 Values = dict[str, Any]
 """The fields that a caller gave, by their keys. `scope=""` is no scope, and a list that is empty is still given."""
 
 
-def as_list(given: OneOrMany | None) -> list[str]:
+def as_list(given: str | Iterable[T] | None) -> list[str | T]:
     return [given] if isinstance(given, str) else list(given or ())
 
 

@@ -4,6 +4,7 @@ The command line, the browser, the site, the exports and the resume text all tak
 Nothing here reads the clock, and only `compared_fields` and `what_changed` read a body.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from arx_engine.entry import Entry
 from arx_engine.fields import FIELDS, LINKS, RESOLVABLE, Field
 from arx_engine.lineage import holding_instead
 from arx_engine.text.clean import clip
+from arx_engine.text.ids import ID_PATTERN
 
 AGEING_DAYS = 30
 """How old an assumption, risk or deferral is before the review asks whether it still holds."""
@@ -20,6 +22,11 @@ DOUBT_REASON = "it depends on what no longer holds"
 _MOST_GROUNDS_EXPLAINED = 6
 _LINEAGE_LINKS = {name for link in LINKS if link.ends for name in (link.key, link.inverse)}
 _FIELD_NOUNS = {"body": "reasons", "rests_on": "grounds", "forbids": "rules", "review_by": "review date"}
+# A command or a quotation, which is passed over; or an id, with the title that may follow it already.
+_ID_IN_A_MESSAGE = (
+    rf"""\barx [a-z][^()`]*|“[^”]*”"""
+    rf"""|(?<![\w/-])(?P<id>(?:[\w./-]+:)?{ID_PATTERN})(?!\w|\.md)(?: “[^”]*”| \(".{{0,200}}?"\))?"""
+)
 _REVISION_LINKS = {"supersedes": "revises", "superseded_by": "revised_by"}
 
 
@@ -180,6 +187,19 @@ def _doubt(entry: Entry) -> Notice:
         reasons += _reasons(ground, holding)
     background = _named({"In place of that now": instead, "That was undone because": reasons})
     return Notice("doubt", f"This is in doubt: {DOUBT_REASON}.", _named({"Depends on": fallen}), background)
+
+
+# Messages
+
+
+def with_titles(message: str, by_id: Mapping[str, Entry]) -> str:
+    """Name entries by their titles. An id stays in a command, in a file's name, and where it is not known."""
+
+    def titled(found: re.Match[str]) -> str:
+        entry = by_id.get(found["id"] or "")
+        return f"“{clip(entry.numbered_title, 100)}”" if entry else found[0]
+
+    return re.sub(_ID_IN_A_MESSAGE, titled, message)
 
 
 # Versions

@@ -201,6 +201,15 @@ class Entry(Fields):
         return self.record.extra_text("source")
 
     @property
+    def adr_number(self) -> str | None:
+        """What people call an imported record, such as "ADR-24"."""
+        return self.record.label if self.source else None
+
+    @property
+    def numbered_title(self) -> str:
+        return f"{self.adr_number} {self.title}" if self.adr_number else self.title
+
+    @property
     def source_here(self) -> str | None:
         """The same from the root. The source of an included entry is in another repository."""
         return self.home.path + self.source if self.source and not self.home.is_included else None
@@ -341,6 +350,12 @@ class Entry(Fields):
         return (last.current or [last])[-1] if last and last.type == "tombstone" else last
 
     @property
+    def reason_for(self) -> "list[Entry]":
+        """If it is a tombstone, the entries that any version of it undid, unless they are earlier versions."""
+        versions = self.versions if self.type == "tombstone" else ()
+        return list(dict.fromkeys(old for one in versions for old in one.follow("reverses") if not old.hidden))
+
+    @property
     def protected(self) -> bool:
         """Whether it is a person's, and a decision, an override, a reversal or the home of a rule."""
         is_weighty = self.type in ("decision", "override", "tombstone") or bool(self.rule_texts or self.reverses)
@@ -457,6 +472,8 @@ class Effects(NamedTuple):
     """The protected entries that it ends, revises or overrides."""
     folder: Path | None = None
     """The `.arx` that it was written to, if there are others that it could have gone to."""
+    files: Mapping[Path, bytes] = {}
+    """The files that it made, for `Journal.undo`."""
 
 
 class FullEntry(Entry):

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from arx_engine.areas import Follow
     from arx_engine.check.baseline import Baseline, Status
     from arx_engine.check.changes import Changes
+    from arx_engine.check.coverage import Coverage, WorkState
     from arx_engine.check.findings import Finding
     from arx_engine.check.reminder import Reminder
     from arx_engine.check.report import Check
@@ -199,16 +200,18 @@ class Journal:
 
         return self._workspace.read(lambda snapshot: snapshot.remembered("overview", lambda: overview(snapshot)), as_of)
 
-    def review(self) -> Review:
+    def review(self, *, similar: bool = True) -> Review:
+        """Find what needs a person. Without `similar`, nothing is looked up beside an assistant's entries."""
         from arx_engine.review import review
 
-        def on_its_subject(entry: Entry) -> Sequence[Entry]:
-            def is_wanted(other: Entry) -> bool:
-                return other.undone or (other.active and other.type != "tombstone")
+        return review(self._workspace, self.on_its_subject if similar else None)
 
-            return self._most_alike(is_wanted, entry.title, entry.body, entry.paths, [entry.id, *entry.predecessors])
+    def with_titles(self, message: str) -> str:
+        """Put titles in place of the ids in a message, as far as the last read knows them. This never waits."""
+        from arx_engine.describe import with_titles
 
-        return review(self._workspace, on_its_subject)
+        snapshot = self._workspace.index.last_read
+        return with_titles(message, snapshot.by_id if snapshot else {})
 
     def problems(self) -> Sequence[Problem]:
         """Return what could not be read or was read in doubt, and broken links. `doctor` looks further."""
@@ -249,12 +252,14 @@ class Journal:
         exact: bool = False,
         snippets: bool = True,
         order: str | None = None,
+        fold_tombstones: bool = False,
         **filters: Unpack[Filters],
     ) -> Results:
         """Find the best matches, each behind what holds in its place. Filters alone list the newest first.
 
         `order` is one of `ORDERS` instead. `around` asks for the page that holds that id.
-        `exact` gives every version, with no lineage, meaning or fixing of typos.
+        `exact` gives every version, with no lineage, meaning or fixing of typos. With `fold_tombstones`, what a
+        tombstone undid stands in its place, unless a filter asks for tombstones.
         """
         from arx_engine.search.ranking import search
 
@@ -269,6 +274,7 @@ class Journal:
             order=order,
             exact=exact,
             snippets=snippets,
+            fold_tombstones=fold_tombstones,
         )
 
     def similar(
@@ -282,6 +288,14 @@ class Journal:
     ) -> Sequence[Listed]:
         """Find similar entries that were reversed and not reinstated. The `current` of each says why."""
         return self._most_alike(lambda entry: entry.undone, title, body, paths, excluding)
+
+    def on_its_subject(self, entry: Entry) -> Sequence[Entry]:
+        """Find both at once for an entry of the journal: those like it that are active, and those that were tried."""
+
+        def is_wanted(other: Entry) -> bool:
+            return other.undone or (other.active and other.type != "tombstone")
+
+        return self._most_alike(is_wanted, entry.title, entry.body, entry.paths, [entry.id, *entry.predecessors])
 
     def _most_alike(
         self, is_wanted: Callable[[Entry], bool], title: str, body: str, paths: OneOrMany, excluding: Iterable[str]
@@ -497,6 +511,15 @@ class Journal:
         writer = self._writer(actor, allow_secret=allow_secret, dry_run=dry_run)
         return writer.write(lambda drafter: drafter.close_fork(sides, keep, reason))
 
+    def undo(self, files: Mapping[Path, bytes]) -> None:
+        """Take back a write, given the `files` that its effects, its answer or its import report name.
+
+        It is refused once git has one of them, one has been edited, or another entry links to one.
+        """
+        from arx_engine.write.undo import undo
+
+        undo(self._workspace, files)
+
     def _writer(
         self, actor: str | None, allow_stale: bool = False, allow_secret: bool = False, dry_run: bool = False
     ) -> Writer:
@@ -581,7 +604,12 @@ class Journal:
     # Suggestions
 
     def suggest(
-        self, *, kind: str | None = None, limit: int = SUGGESTIONS, offset: int = 0, progress: Progress | None = None
+        self,
+        *,
+        kind: OneOrMany | None = None,
+        limit: int = SUGGESTIONS,
+        offset: int = 0,
+        progress: Progress | None = None,
     ) -> Suggestions:
         """List what the repository gives evidence for and the journal lacks, best first. A `limit` of 0 is all.
 
@@ -589,11 +617,11 @@ class Journal:
         """
         from arx_engine.suggest.listing import suggest
 
-        return suggest(self._workspace, kind, limit, offset, progress)
+        return suggest(self._workspace, as_list(kind or ()), limit, offset, progress)
 
     def accept_all(
         self,
-        ids: OneOrMany,
+        ids: str | Iterable[str | Suggestion],
         *,
         type: str | None = None,
         reason: str = "",
@@ -601,15 +629,34 @@ class Journal:
         allow_stale: bool = False,
         progress: Progress | None = None,
     ) -> Sequence[Answer]:
-        """Accept suggestions by their keys, and entries as `accept` does. If one cannot be, nothing is written."""
+        """Accept suggestions or their keys, and entries as `accept` does. If one cannot be, nothing is written."""
         from arx_engine.suggest.answers import accept
 
         return accept(self._writer(actor, allow_stale), as_list(ids), type, reason, progress)
 
+    def accept_edited(
+        self,
+        suggestion: Suggestion,
+        title: str | None = None,
+        *,
+        type: str | None = None,
+        scope: str | None = None,
+        body: str | None = None,
+        paths: OneOrMany | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+        **fields: Unpack[Given],
+    ) -> Entry:
+        """Accept a suggestion of a new entry, with the fields that are given in place of its own."""
+        from arx_engine.suggest.answers import accept_edited
+
+        edits = given_values(fields, type=type, title=title, scope=scope, body=body, paths=paths)
+        return accept_edited(self._writer(None, allow_secret=allow_secret, dry_run=dry_run), suggestion, edits)
+
     def dismiss_all(
-        self, ids: OneOrMany, *, actor: str | None = None, progress: Progress | None = None
+        self, ids: str | Iterable[str | Suggestion], *, actor: str | None = None, progress: Progress | None = None
     ) -> Sequence[Answer]:
-        """Dismiss suggestions by their keys, and entries as `dismiss` does. If one cannot be, nothing is written."""
+        """Dismiss suggestions or their keys, and entries as `dismiss` does. If one cannot be, nothing is written."""
         from arx_engine.suggest.answers import dismiss
 
         return dismiss(self._writer(actor), as_list(ids), progress)
@@ -681,17 +728,28 @@ class Journal:
         base: str | None = None,
         all: bool = False,
         try_: str | None = None,
+        revising: str | None = None,
         start: Path | None = None,
     ) -> Check:
         """Say what governs a change, and what is wrong with it: by default the work tree against HEAD.
 
         Or what is `staged`; or the work tree since it parted from `base`, which may also be `A...B`; or `all` files,
         which needs no git. If the folder `start` lies in a submodule, the change is that of the submodule.
-        With `try_`, only that rule is applied, as if it governed `paths`, and by default to all files.
+        With `try_`, only that rule is applied, as if it governed `paths`, and by default to all files;
+        with `revising` too, it is lifted wherever the rules of that entry are.
         """
         from arx_engine.check.check import check
 
-        return check(self._workspace, as_list(paths), staged=staged, base=base, whole=all, tried=try_, start=start)
+        return check(
+            self._workspace,
+            as_list(paths),
+            staged=staged,
+            base=base,
+            whole=all,
+            tried=try_,
+            revising=revising,
+            start=start,
+        )
 
     def check_for_pre_commit(self, files: OneOrMany, *, start: Path | None = None) -> Check:
         """Check what the pre-commit framework means by naming these files: a commit, a range, or the files whole."""
@@ -733,7 +791,38 @@ class Journal:
         """Find the comments in the project that waive an entry's rules."""
         from arx_engine.check.waivers import waivers_of
 
-        return self._workspace.read(lambda snapshot: waivers_of(snapshot, snapshot.find(id)))
+        snapshot = self._workspace.snapshot()
+        return waivers_of(snapshot, snapshot.find(id))
+
+    def files(self) -> Sequence[str]:
+        """List the project's files, but for those that git ignores and those of journals."""
+        from arx_engine.check.coverage import own_files
+
+        return own_files(self.root)
+
+    def coverage(self, files: Sequence[str], id: str | None = None) -> Coverage:
+        """Find for each of many files the entries that `why` lists. With `id`, look only for that entry."""
+        from arx_engine.check.coverage import coverage
+
+        return coverage(self._workspace, files, id)
+
+    def busy_folders(self, coverage: Coverage) -> Mapping[str, int]:
+        """Count the recent commits of each folder whose code no entry names, for the 30 busiest."""
+        from arx_engine.check.coverage import busy_folders
+
+        return busy_folders(self.root, coverage)
+
+    def work_state(self) -> WorkState:
+        """Return the changed files, as a value that differs whenever `check` may find something else in them."""
+        from arx_engine.check.coverage import work_state
+
+        return work_state(self.root)
+
+    def excerpt(self, path: str, line: int, around: int = 0) -> Mapping[int, str]:
+        """Return a line of a project's file and those around it, by number, with credentials left out."""
+        from arx_engine.check.coverage import excerpt
+
+        return excerpt(self.root, path, line, around)
 
     def why(self, paths: OneOrMany, *, state: str = "active") -> Why:
         """Find the entries that govern these files, most specific first, and up to five that may.

@@ -97,6 +97,8 @@ class Kind:
 
     name: str
     example: str
+    meaning: str
+    """What its value is, for someone who is about to type one."""
     deed: str
     """What it forbids, as the subject of a sentence. `{}` is its value."""
     remedy = "Do without it"
@@ -174,6 +176,7 @@ class _Literal(Kind):
 class Forbids(_Literal):
     name = "forbids"
     example = "forbids moment"
+    meaning = "Text that must not be added to the code"
     deed = "{}"
 
     def words(self) -> Iterable[str]:
@@ -187,6 +190,7 @@ class Forbids(_Literal):
 class NoImport(Kind):
     name = "no-import"
     example = "no-import requests"
+    meaning = "A package or module that must not be imported or depended on"
     deed = "depending on {}"
     reads_only_code = True
 
@@ -243,6 +247,7 @@ class NoImport(Kind):
 class NoCommand(Kind):
     name = "no-command"
     example = "no-command git push --force"
+    meaning = "A shell command that an assistant must not run"
     deed = "the command {}"
     can_be_waived = False
     is_seen_in_files = False
@@ -270,6 +275,7 @@ class NoCommand(Kind):
 class NoPattern(Kind):
     name = "no-pattern"
     example = "no-pattern sk-[A-Za-z0-9]{20}"
+    meaning = "A regular expression that new lines must not match"
     deed = "the pattern {}"
 
     def __init__(self, value: str) -> None:
@@ -300,6 +306,7 @@ class NoPattern(Kind):
 class MustHave(_Literal):
     name = "must-have"
     example = "must-have openai<3"
+    meaning = "Text that must stay in the files"
     deed = "leaving out {}"
     remedy = "Put it back"
     guards = True
@@ -329,6 +336,7 @@ class MustHave(_Literal):
 class NoEdit(Kind):
     name = "no-edit"
     example = "no-edit"
+    meaning = "The files must not be changed or deleted"
     deed = "changing or deleting this file"
     remedy = "Leave it as it was, and add a new file"
     guards = True

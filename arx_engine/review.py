@@ -39,6 +39,7 @@ class Overview(NamedTuple):
     """The counts to show a reader, by `Standing.group`."""
     journals: Mapping[str, int] = {}
     """If there are several, the name of each with its number of entries."""
+    types: Mapping[str, int] = {}
 
     @property
     def total(self) -> int:
@@ -71,6 +72,7 @@ def overview(snapshot: Snapshot) -> Overview:
         doubts=sum(entry.in_doubt and not entry.hidden for entry in ours if entry.related),
         standings=tally(entries),
         journals=Counter(entry.home.name for entry in shown) if snapshot.journals[1:] else {},
+        types=Counter(entry.type for entry in shown),
     )
 
 
@@ -126,9 +128,9 @@ class Review(NamedTuple):
         for other in self.similar.get(entry.id, ()):
             beside.append(("tried and undone:" if other.undone else "on the same subject:", other))
         named = (f"{lead} {other.id} - {clip(other.title, 120)}" for lead, other in beside)
-        return [*filter(None, [self._cause(entry)]), *named]
+        return [*filter(None, [self.cause(entry)]), *named]
 
-    def _cause(self, entry: Entry) -> str | None:
+    def cause(self, entry: Entry) -> str | None:
         """Say what became of an entry's files, or since when it is due."""
         if moved := moved_places(entry, self.moves):
             return where_moved(moved)
@@ -207,16 +209,15 @@ def _is_gone(entry: Entry, moves: Moves) -> bool:
     return not (is_confirmation and entry.date.timestamp() >= last.seconds)
 
 
-def review(workspace: Workspace, same_subject: Callable[[Entry], Sequence[Entry]]) -> Review:
+def review(workspace: Workspace, same_subject: Callable[[Entry], Sequence[Entry]] | None) -> Review:
     from arx_engine.git.moves import find_moves  # The overview, which every start of the browser needs, does without.
 
-    def answer(snapshot: Snapshot) -> Review:
-        entries, forks = _ours_to_settle(snapshot)
-        moves = find_moves(workspace, [entry for entry in snapshot.placed if entry.home.is_writable], afresh=True)
-        problems = [*snapshot.problems, *fault_problems(snapshot)]
-        return review_entries(entries, forks, problems, workspace.now(), moves)
-
-    found = workspace.read(answer)
+    snapshot = workspace.snapshot()
+    entries, forks = _ours_to_settle(snapshot)
+    moves = find_moves(workspace, [entry for entry in snapshot.placed if entry.home.is_writable], afresh=True)
+    found = review_entries(entries, forks, [*snapshot.problems, *fault_problems(snapshot)], workspace.now(), moves)
+    if not same_subject:
+        return found
     waiting = newest_first(entry for entry in (*found.proposals, *found.by_assistants) if entry.unanswered)
     compared = [entry for entry in waiting if entry.type != "tombstone"][:_MOST_COMPARED]
     return found._replace(similar={entry.id: same_subject(entry) for entry in compared})

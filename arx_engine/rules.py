@@ -126,3 +126,8 @@ class RulesByFile:
         if key not in self._applying:
             self._applying[key] = [rule for rule in self._rules if self.applies(rule, *names)]
         return self._applying[key]
+
+
+def rules_without_paths(snapshot: Snapshot, entries: Iterable[Entry], moves: Moves) -> RulesByFile:
+    """An entry that has a rule and no paths governs every file in which the rule applies."""
+    return RulesByFile(snapshot.top, rules_of((entry for entry in entries if not entry.record.paths), moves))

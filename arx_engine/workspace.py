@@ -128,6 +128,10 @@ class Workspace:
             self.index.catch_up()
         return self.index.read(lambda snapshot: ask(snapshot.as_of(moment)))
 
+    def snapshot(self) -> Snapshot:
+        """Return the journal for slow work, such as running git, during which other threads may read and write."""
+        return self.read(lambda snapshot: snapshot)
+
     @contextmanager
     def writing(self, folder: Folder | None = None, *, catch_up: bool = True) -> Iterator[None]:
         """Hold the writers' lock, with the index knowing of every file that other writers have made."""

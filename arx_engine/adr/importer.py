@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -29,7 +29,7 @@ from arx_engine.storage import disk
 from arx_engine.text.clean import clip, present
 from arx_engine.text.sources import bare_path, source_file
 from arx_engine.workspace import Workspace
-from arx_engine.write.files import create_file
+from arx_engine.write.files import as_file, create_file
 
 
 class Redacted(NamedTuple):
@@ -51,6 +51,8 @@ class ImportReport(NamedTuple):
     redacted: tuple[Redacted, ...] = ()
     guesses: tuple[str, ...] = ()
     """A sentence for each file whose encoding was guessed."""
+    files: Mapping[Path, bytes] = {}
+    """The files that it made, for `Journal.undo`."""
 
     @property
     def notes(self) -> list[str]:
@@ -67,6 +69,7 @@ class ImportReport(NamedTuple):
             tuple(item for item in items if isinstance(item, EndedRule)),
             tuple(item for item in items if isinstance(item, Redacted)),
             tuple(item for item in items if isinstance(item, str)),
+            {path: data for item in items if isinstance(item, dict) for path, data in item.items()},
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -204,6 +207,7 @@ class _Import:
         plan = self._workspace.index.read(self._plan)
         if plan.records and not dry_run:
             plan = self._write(plan)
+            report.append(dict(as_file(self._workspace.folder, record) for record in plan.records.values()))
         written = {source_file(record.extra_text("source") or "") for record in plan.records.values()}
         for file in self._files:
             if file.secrets and file.name in written:

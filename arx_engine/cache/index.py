@@ -87,6 +87,11 @@ class Index:
                 self._update({place: stamps.scan(folder.journal) for place, folder in self._folders.items()})
         raise StorageError(f"cannot read the journal in {Folder(self.homes.root).path}: its index keeps failing")
 
+    @property
+    def last_read(self) -> Snapshot | None:
+        """The journal as it was last loaded, for a caller that must not wait."""
+        return self._snapshot
+
     def changed_since(self, token: str) -> list[str]:
         """Return the ids of the entries that came or were edited after that state, oldest first."""
 

@@ -34,6 +34,7 @@ def check(
     base: str | None = None,
     whole: bool = False,
     tried: str | None = None,
+    revising: str | None = None,
     start: Path | None,
 ) -> Check:
     if sum((staged, base is not None, whole)) > 1:
@@ -54,9 +55,10 @@ def check(
     def report_on(diff: Diff, within: Sequence[str] = ()) -> Check:
         if workspace.meet(file.path for file in inside(diff.files, homes.own.prefix)):
             workspace.refresh(quick=True)
+        snapshot = workspace.index.read(lambda snapshot: snapshot)
         if tried is not None:
-            return workspace.index.read(lambda snapshot: try_rule(snapshot, diff, tried, paths))
-        return workspace.index.read(lambda snapshot: judge(workspace, snapshot, diff, within))
+            return try_rule(snapshot, diff, tried, paths, revising)
+        return judge(workspace, snapshot, diff, within)
 
     def since(commit: str) -> Sequence[Finding]:
         return report_on(change_in(homes, repository, staged=staged, parent=commit)).findings

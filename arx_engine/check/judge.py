@@ -79,7 +79,7 @@ def _unrecorded(workspace: Workspace, snapshot: Snapshot, diff: Diff) -> list[Fi
         from arx_engine.check.unrecorded import unrecorded
 
         with suppress(GitError):  # A partial clone lacks the old texts, and a note is not worth a fetch.
-            return list(unrecorded(workspace, snapshot, diff))
+            return list(unrecorded(workspace, diff))
     return []
 
 
@@ -89,7 +89,7 @@ def _related(workspace: Workspace, snapshot: Snapshot, files: Sequence[str]) -> 
         return ()
     from arx_engine.check.related import strong_guesses
 
-    found = strong_guesses(snapshot, workspace.index.query(Postings), files)
+    found = workspace.index.read(lambda now: strong_guesses(now, workspace.index.query(Postings), files))
     return tuple(Governing(_without_secrets(entry), tuple(paths)) for entry, paths in found.items())
 
 
@@ -98,11 +98,11 @@ def _without_secrets(entry: Entry) -> Entry:
     return entry.having(title=without_secrets(entry.title))
 
 
-def try_rule(snapshot: Snapshot, diff: Diff, text: str, paths: Sequence[str]) -> Check:
+def try_rule(snapshot: Snapshot, diff: Diff, text: str, paths: Sequence[str], revising: str | None) -> Check:
     """Apply only one rule, which is not in the journal."""
     from arx_engine.check.trial import notes_on_trial, tried_rule
 
-    rule, whole = tried_rule(snapshot, text, paths), diff.base is None
+    rule, whole = tried_rule(snapshot, text, paths, revising), diff.base is None
     rule_checker = RuleChecker(snapshot, [rule], diff.old, diff.new)
     files = [file for file in _chosen(snapshot, diff.files, ()) if rule_checker.by_file.applies(rule, file.path)]
     checker = FileChecker(snapshot, rule_checker, whole=whole, citations=False)

@@ -16,11 +16,15 @@ from arx_engine.storage.root import stored_path
 from arx_engine.text.clean import counted, one_line
 
 
-def tried_rule(snapshot: Snapshot, text: str, paths: Sequence[str]) -> Rule:
-    """Make a rule that belongs to no entry."""
+def tried_rule(snapshot: Snapshot, text: str, paths: Sequence[str], revising: str | None) -> Rule:
+    """Make a rule that belongs to no entry. It has the waivers and the overrides of one that it is `revising`."""
     record = Record(rules=[text], paths=[stored_path(snapshot.root, path) for path in paths])
     refuse_faults(record)
-    return _rule_of(snapshot, record)
+    rule = _rule_of(snapshot, record)
+    if revising is None:
+        return rule
+    old = snapshot.find(revising)
+    return Rule(rule.entry.having(versions=old.versions), old.follow("lifted_by"))
 
 
 def _rule_of(snapshot: Snapshot, record: Record) -> Rule:

@@ -15,7 +15,6 @@ from arx_engine.evidence.reverts import revert_of
 from arx_engine.evidence.suggestion import Suggestion
 from arx_engine.git.diffs import STAGED, WORK_TREE, changed_files
 from arx_engine.git.history import Commit
-from arx_engine.snapshot import Snapshot
 from arx_engine.storage.disk import small_file
 from arx_engine.storage.folder import FOLDER_NAME, in_git_folder
 from arx_engine.workspace import Workspace
@@ -23,14 +22,15 @@ from arx_engine.workspace import Workspace
 _MOST_NOTES = 5
 
 
-def unrecorded(workspace: Workspace, snapshot: Snapshot, diff: Diff) -> Iterator[Finding]:
+def unrecorded(workspace: Workspace, diff: Diff) -> Iterator[Finding]:
     root = workspace.root
     found = [*_in_commits(root, diff), *_not_committed(root, diff)]
     edits = read_edits(root, own_manifests(diff.files))
     dropped = {id for edit in edits for id in with_scopes(packages_of(edit.old)) - with_scopes(packages_of(edit.new))}
     # A later commit of the change may have taken a swap back.
     made = {one.key: one for one in found if one.kind == "revert" or (one.packages[1:] and one.packages[0] in dropped)}
-    for one in still_open(workspace, snapshot, made.values())[:_MOST_NOTES]:
+    open_ones = workspace.index.read(lambda snapshot: still_open(workspace, snapshot, made.values()))
+    for one in open_ones[:_MOST_NOTES]:
         deed = f"decides {quoted(one.title)}" if one.packages else f"undoes {quoted(one.point)}"
         paths = [one.source] if one.packages else [*one.paths, *(file.path for file in diff.files), FOLDER_NAME]
         way = f"arx accept {one.key}" if one.packages or one.reason else "arx add decision MESSAGE --body REASON"

@@ -15,7 +15,7 @@ from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES
 from arx_engine.git.moves import moves_around
 from arx_engine.lineage import holding_instead, restorable
-from arx_engine.rules import RulesByFile, rules
+from arx_engine.rules import rules_without_paths
 from arx_engine.search.listing import Listed, Page
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path
@@ -45,10 +45,9 @@ def why(workspace: Workspace, paths: Sequence[str], state: str) -> Why:
     def answer(snapshot: Snapshot) -> Why:
         moves = moves_around(workspace, snapshot, paths)
         entries = governing(snapshot, paths, moves)
-        everywhere = [rule for rule in rules(snapshot, moves) if not rule.entry.paths]
-        by_file = RulesByFile(snapshot.top, everywhere)
-        files = list(map(snapshot.homes.from_top, paths))
-        entries += (rule.entry for rule in everywhere if any(by_file.applies(rule, file) for file in files))
+        everywhere = rules_without_paths(snapshot, snapshot.entries, moves)
+        files = map(snapshot.homes.from_top, paths)
+        entries += newest_first({rule.entry for file in files for rule in everywhere.applying(file)})
         entries = once(entries)
         notes = list(_rolled_back(entries))
         if state == "active":

@@ -84,6 +84,15 @@ def named_commits(where: Path, ids: Iterable[str], *options: str, with_files: bo
     return _parsed(fields(where, *log, *files, "--", stdin=wanted)) if wanted else []
 
 
+def recent_changes(root: Path, commits: int) -> list[list[str]]:
+    """List the files of each of the last commits below `root`. Before a first commit there are none."""
+    if not prefix_and_head(root)[1]:
+        return []
+    log = ("log", "-z", f"--format={_FORMAT}", "--raw", "--no-abbrev", "--no-renames", "--no-merges", "--relative")
+    found = _parsed(fields(root, *log, f"-n{commits}", "HEAD", "--", "."))
+    return [[change.path for change in commit.changes] for commit in found]
+
+
 def commit_text(root: Path, id: str) -> str:
     """Return a commit's message, and as much of its changes as the clone has."""
     message = "".join(commit.message for commit in named_commits(root, [id], with_files=False))

@@ -111,6 +111,14 @@ def is_tracked(root: Path, path: str) -> bool:
     return bool(_index_rows(root, "--", literal(path)))
 
 
+def staged_or_committed(root: Path, folder: str) -> set[Path]:
+    """Return the files under `folder` that the index or HEAD has. Raise GitError if git cannot say."""
+    if not place_in_work_tree(root)[0]:
+        return set()
+    head = [f"--with-tree={commit}" for commit in lines(root, "rev-parse", "--revs-only", "HEAD^{commit}")]
+    return {root / path for path in fields(root, "ls-files", "-z", *head, "--", literal(folder))}
+
+
 def may_overwrite(root: Path, path: str) -> bool:
     """Tell whether a reset or a stash could put another version at `path`. Raise GitError if git cannot say."""
     marks = [folder / ".git" for folder in (root.resolve(), *root.resolve().parents)]

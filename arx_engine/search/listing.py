@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self, TypeVar, overload
 
 from arx_engine.arguments import choice, not_negative
 from arx_engine.entry import Entry, briefs, last_decided_first
-from arx_engine.search.filters import Filters, filter_notes, passing, prepared
+from arx_engine.search.filters import Filters, filter_notes, passing, prepared, wants_dismissed
 from arx_engine.search.query import Filter, values_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import present
@@ -110,6 +110,10 @@ def list_entries(workspace: Workspace, arguments: Filters, limit: int, offset: i
 
 def wants_every_version(filters: Sequence[Filter]) -> bool:
     return any(value.strip().lower() == "superseded" for value in values_of(filters, "state"))
+
+
+def wants_tombstones(filters: Sequence[Filter]) -> bool:
+    return wants_dismissed(filters) or any(value.strip().lower() == "tombstone" for value in values_of(filters, "type"))
 
 
 def shown(snapshot: Snapshot, filters: Sequence[Filter], order: str) -> Sequence[Entry]:

@@ -15,7 +15,7 @@ from arx_engine.graph import reachable
 from arx_engine.meaning.embedder import Embedder
 from arx_engine.search.filters import Filters, filter_notes, passing, prepared, wants_dismissed
 from arx_engine.search.highlight import highlights, snippet
-from arx_engine.search.listing import ORDERS, Listed, Page, Window, shown, wants_every_version
+from arx_engine.search.listing import ORDERS, Listed, Page, Window, shown, wants_every_version, wants_tombstones
 from arx_engine.search.matching import Matcher
 from arx_engine.search.query import Filter, Query
 from arx_engine.search.scoring import Scores
@@ -89,6 +89,7 @@ def search(
     order: str | None,
     exact: bool,
     snippets: bool,
+    fold_tombstones: bool,
 ) -> Results:
     window = Window.of(limit, offset, around)
     query = Query.parse(text)
@@ -96,6 +97,8 @@ def search(
 
     def answer(snapshot: Snapshot) -> Results:
         found = Search(snapshot, workspace.index.query(Postings), embedder, query, filters, exact=exact)
+        if fold_tombstones and not wants_tombstones(filters):
+            found.fold_tombstones()
         return found.page(window, order and choice("order", order, ORDERS), snippets=snippets)
 
     return workspace.read(answer, as_of)
@@ -127,6 +130,8 @@ class Search:
         self._by_meaning: set[int] = set()
         self._meaning_notes: Sequence[str] = ()
         self._scores: Scores = {}
+        self._stand_ins: dict[Entry, Entry] = {}
+        """Each entry that has its score from its tombstone, with that tombstone."""
         if self._has_words:
             self._rank()
 
@@ -220,6 +225,21 @@ class Search:
         for number in alone - self._by_meaning:
             del self._scores[number]
 
+    def fold_tombstones(self) -> None:
+        """Leave out each tombstone that undid something, and let that take its place among the results."""
+        snapshot, scores = self._snapshot, self._scores
+        tombstones = (entry for entry in snapshot.entries if entry.type == "tombstone")
+        folded = snapshot.remembered("folded", lambda: {one.copy.number for one in tombstones if one.reason_for})
+        self._excluded |= folded
+        for number in scores.keys() & folded:
+            tombstone, score = snapshot.by_number[number], scores.pop(number)
+            for old in tombstone.reason_for:
+                undone = old.copy.number
+                if undone in self._passing() and undone not in self._excluded and score > scores.get(undone, -1):
+                    if number in self._by_meaning and undone not in scores:
+                        self._by_meaning.add(undone)
+                    scores[undone], self._stand_ins[old] = score, tombstone
+
     def _best_first(self, numbers: Iterable[int]) -> list[Entry]:
         """Sort by score, then active first, then newest first."""
         entries = map(self._snapshot.by_number.__getitem__, numbers)
@@ -247,10 +267,12 @@ class Search:
         wanted = window.offset + window.limit if window.limit and not window.around else 0
         first, total = self._first(wanted, order)
         entries, offset = window.cut(self._snapshot, first)
-        routes = self._heirs.routes(entries) if self._heirs else {}
+        routes = self._heirs.routes(self._stand_ins.get(entry, entry) for entry in entries) if self._heirs else {}
 
         def hit(entry: Entry) -> Hit:
             via, undid = routes.get(entry, (None, None))
+            if tombstone := self._stand_ins.get(entry):
+                via = routes[tombstone][0] if tombstone in routes else None
             return Hit.of(
                 entry,
                 score=self._scores.get(entry.copy.number, 0.0),

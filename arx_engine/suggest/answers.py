@@ -1,15 +1,16 @@
 """Saying yes or no to suggestions, proposals and assistants' entries, several at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from arx_engine.arguments import Values
 from arx_engine.entry import Entry
 from arx_engine.errors import InvalidInputError
 from arx_engine.evidence.suggestion import Suggestion, is_key
-from arx_engine.fields import EVIDENCE, SUGGESTION
+from arx_engine.fields import EVIDENCE, LIST_KEYS, SUGGESTION
 from arx_engine.storage.dismissed import add_dismissed
-from arx_engine.text.clean import present
+from arx_engine.text.clean import clip, present
 from arx_engine.workspace import Progress
 from arx_engine.write.drafts import Drafter, refuse_assistant, with_reason
 from arx_engine.write.writer import Writer
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 Draft = Callable[[Drafter, str], None]
 """Drafts the answer to the entry with an id."""
+Reference = str | Suggestion
+"""An entry's id, a suggestion's key, or the suggestion itself, which spares another look at the repository."""
 
 
 class Answer(NamedTuple):
@@ -29,6 +32,12 @@ class Answer(NamedTuple):
     entry: Entry | None = None
     """The entry that was written. There is none for a dismissed suggestion, nor for an import."""
     imported: "ImportReport | None" = None
+    files: Mapping[Path, bytes] = {}
+    """The files that it made, for `Journal.undo`."""
+
+    @classmethod
+    def of(cls, entry: Entry, key: str | None = None) -> "Answer":
+        return cls(key, entry, files=entry.effects.files)
 
     @property
     def notes(self) -> Sequence[str]:
@@ -40,7 +49,7 @@ class Answer(NamedTuple):
 
 
 def accept(
-    writer: Writer, references: Sequence[str], type: str | None, reason: str, progress: Progress | None
+    writer: Writer, references: Sequence[Reference], type: str | None, reason: str, progress: Progress | None
 ) -> list[Answer]:
     def draft(drafter: Drafter, id: str) -> None:
         drafter.accept(id, type, reason)
@@ -57,37 +66,50 @@ def accept(
     ]
 
 
-def dismiss(writer: Writer, references: Sequence[str], progress: Progress | None) -> list[Answer]:
-    answers = []
-    for one in _subjects(writer, references, Drafter.dismiss, "dismiss", progress):
-        if isinstance(one, Suggestion):
-            add_dismissed(writer.workspace.folder, one.key)
-        answers.append(Answer(one.key) if isinstance(one, Suggestion) else _answer(writer, Drafter.dismiss, one))
-    return answers
+def dismiss(writer: Writer, references: Sequence[Reference], progress: Progress | None) -> list[Answer]:
+    return [
+        Answer(one.key, files=add_dismissed(writer.workspace.folder, one.key))
+        if isinstance(one, Suggestion)
+        else _answer(writer, Drafter.dismiss, one)
+        for one in _subjects(writer, references, Drafter.dismiss, "dismiss", progress)
+    ]
 
 
 def _answer(writer: Writer, draft: Draft, id: str) -> Answer:
-    return Answer(entry=writer.write(lambda drafter: draft(drafter, id)))
+    return Answer.of(writer.write(lambda drafter: draft(drafter, id)))
 
 
 def _subjects(
-    writer: Writer, references: Sequence[str], draft: Draft, verb: str, progress: Progress | None
-) -> list[Suggestion | str]:
+    writer: Writer, references: Sequence[Reference], draft: Draft, verb: str, progress: Progress | None
+) -> list[Reference]:
     """Find the suggestion or the entry's id for each reference. One that cannot be answered stops them all."""
     if not references:
         raise InvalidInputError(f"name at least one id or key to {verb}")
-    references = [text.strip().lower() if is_key(text.strip().lower()) else text for text in references]
-    found: dict[str, Suggestion] = {}
-    if keys := list(filter(is_key, references)):
+    found = {one.key: one for one in references if isinstance(one, Suggestion)}
+    names = [one.key if isinstance(one, Suggestion) else one for one in references]
+    names = [text.strip().lower() if is_key(text.strip().lower()) else text for text in names]
+    if keys := list(filter(is_key, names)):
+        _refuse_answer(writer, keys, verb)
+    if unknown := [key for key in keys if key not in found]:
         from arx_engine.suggest.listing import Finder  # To answer an entry takes no look at the repository.
 
-        refuse_assistant(writer.actor, f"{verb} a suggestion")
-        writer.workspace.refresh()
         finder = Finder(writer.workspace, progress)
-        open_ones = finder.unanswered(keys)
-        found = {one.key: one for one in (finder.with_passing_rules(open_ones) if verb == "accept" else open_ones)}
-    ids = {text: _whole_id(writer, draft, text) for text in references if text not in found}
-    return [found.get(name, name) for name in dict.fromkeys(ids.get(text, text) for text in references)]
+        named = finder.named(unknown)
+        found |= {one.key: one for one in (finder.with_passing_rules(named) if verb == "accept" else named)}
+    ids = {text: _whole_id(writer, draft, text) for text in names if text not in found}
+    return [found.get(name, name) for name in dict.fromkeys(ids.get(text, text) for text in names)]
+
+
+def _refuse_answer(writer: Writer, keys: Sequence[str], verb: str) -> None:
+    """Raise unless a person answers, and no entry has been made of these suggestions yet."""
+    from arx_engine.evidence.known import Known
+
+    refuse_assistant(writer.actor, f"{verb} a suggestion")
+    workspace = writer.workspace
+    workspace.refresh()
+    accepted = workspace.read(lambda snapshot: Known(workspace, snapshot).accepted)
+    for key in filter(accepted.__contains__, keys):
+        raise InvalidInputError(f"{key} is in the journal already, as {clip(accepted[key].id, 80)}")
 
 
 def _whole_id(writer: Writer, draft: Draft, reference: str) -> str:
@@ -101,23 +123,35 @@ def _take(writer: Writer, suggestion: Suggestion, type: str | None, reason: str)
     if suggestion.kind == "records":
         from arx_engine.adr.importer import import_adrs
 
-        place = workspace.root / suggestion.source
-        return Answer(suggestion.key, imported=None if writer.dry_run else import_adrs(workspace, place, dry_run=False))
+        report = None if writer.dry_run else import_adrs(workspace, workspace.root / suggestion.source, dry_run=False)
+        return Answer(suggestion.key, imported=report, files=report.files if report else {})
+    edits = {"type": type or "decision", "body": with_reason(suggestion.body, reason)}
+    return Answer.of(_write(writer, suggestion, edits), suggestion.key)
+
+
+def accept_edited(writer: Writer, suggestion: Suggestion, edits: Values) -> Entry:
+    if suggestion.kind in ("records", "path"):
+        raise InvalidInputError(f"{suggestion.key} suggests no new entry, and is accepted as it is")
+    _refuse_answer(writer, [suggestion.key], "accept")
+    return _write(writer, suggestion, edits)
+
+
+def _write(writer: Writer, suggestion: Suggestion, edits: Values) -> Entry:
+    """Write a suggestion's entry, with some fields in place of its own. A revert's body goes to its tombstone."""
+    is_plain = writer.dry_run or suggestion.kind == "path"
+    extra = {} if is_plain else evidence_keys(writer.workspace.root, suggestion)
+    values = {"type": "decision", "body": suggestion.body, "paths": suggestion.paths, "extra": extra}
 
     def draft(drafter: Drafter) -> None:
         if suggestion.kind == "path":
             drafter.revise(suggestion.source, {"paths": suggestion.paths}, ())
-            return
-        extra = {} if writer.dry_run else evidence_keys(workspace.root, suggestion)
-        values = {"type": type or "decision", "paths": suggestion.paths, "extra": extra}
-        body = with_reason(suggestion.body, reason)
-        if suggestion.kind == "revert":
-            tombstone = {"title": suggestion.reason, "body": body, "extra": extra}
-            drafter.add_undone(values | {"title": suggestion.point}, tombstone)
+        elif suggestion.kind == "revert":
+            tried = values | {"title": suggestion.point} | edits
+            drafter.add_undone(tried, {"title": suggestion.reason, "body": tried.pop("body"), "extra": extra})
         else:
-            drafter.add(values | {"title": suggestion.title, "body": body, "rules": suggestion.rules})
+            drafter.add(values | {"title": suggestion.title, "rules": suggestion.rules} | edits)
 
-    return Answer(suggestion.key, writer.write(draft, needs_journal=suggestion.kind == "path"))
+    return writer.write(draft, needs_journal=suggestion.kind == "path" or any(map(edits.get, LIST_KEYS)))
 
 
 def evidence_keys(root: Path, suggestion: Suggestion) -> dict[str, str]:

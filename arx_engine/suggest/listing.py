@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from arx_engine.arguments import choice, not_negative
 from arx_engine.errors import InvalidInputError, UnknownEntryError
-from arx_engine.evidence.known import Known, still_open, without_repeats
+from arx_engine.evidence.known import still_open, without_repeats
 from arx_engine.evidence.suggestion import Suggestion
 from arx_engine.fields import SUGGESTION_KINDS, is_person
 from arx_engine.storage.root import stored_path
@@ -43,9 +43,11 @@ class Suggestions(NamedTuple):
         return {"suggestions": [one.to_json() for one in self.suggestions], "total": self.total}
 
 
-def suggest(workspace: Workspace, kind: str | None, limit: int, offset: int, progress: Progress | None) -> Suggestions:
+def suggest(
+    workspace: Workspace, kinds: Sequence[str], limit: int, offset: int, progress: Progress | None
+) -> Suggestions:
     end = not_negative("offset", offset) + limit if not_negative("limit", limit) else None
-    kinds = [choice("kind", kind, SUGGESTION_KINDS)] if kind else SUGGESTION_KINDS
+    kinds = [choice("kind", kind, SUGGESTION_KINDS) for kind in kinds if kind] or SUGGESTION_KINDS
     finder = Finder(workspace, progress)
     is_assistant = not is_person(workspace.actor)
     found = [one for one in finder.open(kinds) if is_assistant or not one.for_assistants]
@@ -85,13 +87,6 @@ class Finder:
                 raise UnknownEntryError(f"no suggestion has the key '{key}'; `arx suggest` lists those that are open")
         return [found[key] for key in keys]
 
-    def unanswered(self, keys: Sequence[str]) -> list[Suggestion]:
-        """Do the same, but refuse a key of which an entry has been made."""
-        accepted = self._workspace.read(lambda snapshot: Known(self._workspace, snapshot).accepted)
-        for key in filter(accepted.__contains__, keys):
-            raise InvalidInputError(f"{key} is in the journal already, as {clip(accepted[key].id, 80)}")
-        return self.named(keys)
-
     def _by_key(self, kinds: Collection[str]) -> dict[str, Suggestion]:
         found: dict[str, Suggestion] = {}
         for one in sorted(self._with_stored_paths(self._all(kinds)), key=lambda one: -one.weight):
@@ -112,7 +107,7 @@ class Finder:
         if "path" in kinds and read(lambda snapshot: bool(snapshot.entries)):
             from arx_engine.suggest.paths import missing_paths
 
-            yield from read(lambda snapshot: list(missing_paths(repository, snapshot)))
+            yield from missing_paths(repository, self._workspace.snapshot())
 
     def _with_stored_paths(self, suggestions: Iterable[Suggestion]) -> Iterator[Suggestion]:
         root = self.repository.root
@@ -133,7 +128,7 @@ class Finder:
         def tried(names: Sequence[str]) -> Iterable[bool]:
             from arx_engine.check.trial import passing_today
 
-            return self._workspace.read(lambda snapshot: passing_today(snapshot, list(map(json.loads, names))))
+            return passing_today(self._workspace.snapshot(), list(map(json.loads, names)))
 
         names = [name(one, rule) for one in suggestions for rule in one.rules]
         passes = repository.for_all("rule", dict.fromkeys(names, names and repository.state), tried)

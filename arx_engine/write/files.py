@@ -77,9 +77,13 @@ def _reads_back(id: str, record: Record) -> bool:
     return entry_file.parse(entry_file.render(linking), "")[0].supersedes == (id,)
 
 
+def as_file(folder: Folder, record: Record) -> tuple[Path, bytes]:
+    return folder.journal / f"{record.id}.md", entry_file.render(record).encode()
+
+
 def create_file(folder: Folder, record: Record) -> None:
     """Write a checked record under its own id. The caller holds the lock."""
-    disk.create(folder.journal / f"{record.id}.md", entry_file.render(record).encode(), folder.path)
+    disk.create(*as_file(folder, record), folder.path)
 
 
 def create_with_free_id(folder: Folder, record: Record) -> Record:

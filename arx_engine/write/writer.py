@@ -14,7 +14,7 @@ from arx_engine.text.dates import to_moment
 from arx_engine.workspace import Workspace
 from arx_engine.write.drafts import Drafter
 from arx_engine.write.effects import assistant_warnings, effects_of
-from arx_engine.write.files import create_with_free_id
+from arx_engine.write.files import as_file, create_with_free_id
 
 
 class _Plan(NamedTuple):
@@ -54,11 +54,13 @@ class Writer(NamedTuple):
             # And again if the journal has changed, so that two writers cannot both replace one entry unawares.
             before, drafter, entry = planned()
             stored = [before.as_stored(record, home) for record in drafter.records]
-            ids = [create_with_free_id(folder, record).id for record in stored]
+            created = [create_with_free_id(folder, record) for record in stored]
+        ids = [record.id for record in created]
         if ids != [record.id for record in stored]:
             drafter.records = [record.having(id=id) for record, id in zip(drafter.records, ids, strict=True)]
             entry = self._outcome(before, drafter)
-        effects = entry.effects._replace(notes=(*entry.effects.notes, *self._notes_on_project(before, entry)))
+        notes = (*entry.effects.notes, *self._notes_on_project(before, entry))
+        effects = entry.effects._replace(notes=notes, files=dict(as_file(folder, record) for record in created))
         if before.homes.all[1:]:
             where = f"recorded in the journal {home.name} ({folder.path})"
             effects = effects._replace(notes=(where, *effects.notes), folder=folder.path)
