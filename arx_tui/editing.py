@@ -19,6 +19,15 @@ from arx_engine import ArxError, StorageError, decode, drafts_folder, printable
 
 # Nobody reads a text and leaves it in less time than this.
 _AT_ONCE_SECONDS = 1.5
+_USUAL_EDITORS = ("notepad",) if os.name == "nt" else ("sensible-editor", "vim", "nano", "vi")
+# How to name a line to the editors that do not take vi's `+12`.
+_AT_A_LINE = {
+    **dict.fromkeys("code code-insiders codium cursor windsurf".split(), "--goto {file}:{line}"),
+    **dict.fromkeys("subl zed hx helix".split(), "{file}:{line}"),
+    **dict.fromkeys("idea pycharm webstorm goland kate mate".split(), "--line {line} {file}"),
+    **dict.fromkeys("notepad open xdg-open".split(), "{file}"),
+    "notepad++": "-n{line} {file}",
+}
 
 
 class Edit(NamedTuple):
@@ -89,10 +98,13 @@ def read_draft(file: Path, warn: Callable[[str], None] | None = None) -> str:
         raise StorageError(f"cannot read {file}: {error.strerror}") from error
 
 
-def edit_file(file: Path) -> None:
+def edit_file(file: Path, line: int | None = None) -> None:
     named = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
     try:
-        click.edit(filename=str(file), editor=shlex.join(editor_words(named)) or None)
+        words = editor_words(named) or [next(filter(which, _USUAL_EDITORS), _USUAL_EDITORS[-1])]
+        place = _AT_A_LINE.get(Path(words[0]).stem.lower(), "+{line} {file}") if line else "{file}"
+        *options, filename = (word.format(file=file, line=line) for word in place.split())
+        click.edit(filename=filename, editor=shlex.join([*words, *options]))
     except (click.ClickException, ValueError) as error:
         raise ArxError(f"the editor ($VISUAL or $EDITOR) failed or did not start: {error}") from None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import get_character_cell_size
 from rich.segment import Segment
@@ -15,13 +15,19 @@ from textual.filter import LineFilter
 from textual.reactive import Reactive
 from textual.theme import Theme
 
-from arx_engine import printable
+from arx_engine import Entry, printable
 from arx_tui.browser import keys, settings
+from arx_tui.browser.inbox import Inbox
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.loader import Loader
+from arx_tui.browser.screens.base import View
 from arx_tui.browser.screens.main import MainScreen
 from arx_tui.browser.themes import THEMES
 from arx_tui.browser.widgets.dialogs import Dialog, FlowRunner, ask_to_discard, flow
+from arx_tui.browser.writes import Writes
+
+if TYPE_CHECKING:
+    from arx_tui.browser.screens.code import CodeScreen
 
 _MAX_CHARS_PER_CELL = 4
 
@@ -54,10 +60,15 @@ class Browser(App[None]):
     _PRINTABLE = _Printable()
     _quitting = False
 
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, path: str | None = None) -> None:
+        """With a `path`, the browser opens on the code there."""
         super().__init__()
+        self._first_path = path
+        self._code: CodeScreen | None = None
         self.watched = WatchedJournal(self, loader)
         self.runner = FlowRunner(self)
+        self.inbox = Inbox(self, self.watched)
+        self.writes = Writes(self, self.watched, self.inbox, self._say)
         for name in ("dark", "light"):
             self.register_theme(THEMES[name])
         self._settings = settings.apply_settings(THEMES)
@@ -69,7 +80,8 @@ class Browser(App[None]):
         return THEMES.get(theme_name) or super().get_theme(theme_name)
 
     def get_default_screen(self) -> MainScreen:
-        return MainScreen(self.watched, self.runner)
+        self._main = MainScreen(self, self._first_path)
+        return self._main
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), self._PRINTABLE]
@@ -77,7 +89,47 @@ class Browser(App[None]):
     def notify(self, message: str, **options: Any) -> None:
         """Show a notification as plain text, never as markup, since it may quote the journal."""
         options["markup"] = False
-        super().notify(message, **options)
+        super().notify(self.watched.journal.with_titles(message), **options)
+
+    def _say(self, message: str) -> None:
+        next(screen for screen in reversed(self.screen_stack) if isinstance(screen, View)).say(message)
+
+    # The views. The other two lie over the main one, and are imported when first wanted.
+
+    async def show_entry(self, id: str) -> None:
+        await self._main.jump(id)
+        await self._return_to(self._main)
+
+    async def show_inbox(self, *, first: bool = False) -> None:
+        from arx_tui.browser.screens.inbox import InboxScreen
+
+        opened = (screen for screen in self.screen_stack if isinstance(screen, InboxScreen))
+        await self._show(next(opened, None) or InboxScreen(self), first=first)
+        if self.watched.checked:
+            self.inbox.reload()  # The repository may have changed where the journal has not.
+
+    async def show_code(self, path: str | None = None, entry: Entry | None = None, *, first: bool = False) -> None:
+        from arx_tui.browser.screens.code import CodeScreen
+
+        if not self._code:
+            # It is kept, so that it opens again where it was left.
+            self._code = CodeScreen(self)
+            self.install_screen(self._code, "code")
+        await self._show(self._code, first=first)
+        self._code.begin(path, entry)
+
+    async def _show(self, view: View, *, first: bool) -> None:
+        if view in self.screen_stack:
+            await self._return_to(view)
+        else:
+            view.is_first = first
+            await self.push_screen(view)
+
+    async def _return_to(self, view: View) -> None:
+        while self.screen is not view:
+            await self.pop_screen()
+
+    # Starting and stopping
 
     def on_ready(self) -> None:
         if self._settings.problems:
@@ -111,5 +163,6 @@ class Browser(App[None]):
         if not forms or await ask_to_discard(self.runner):
             for form in forms:
                 form.discard_draft()
+            await self.writes.finished()
             self.exit()
         self._quitting = False

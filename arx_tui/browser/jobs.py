@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 from textual.dom import DOMNode
@@ -63,6 +64,18 @@ class LatestJob:
         if not self.busy:
             self._idle.clear()
             self._owner.run_worker(self._drain, group=JOBS)  # type: ignore[arg-type]
+
+    def run_in_steps(
+        self, steps: Iterator[T], then: Callable[[T], object], failed: Callable[[ArxError], object] | None = None
+    ) -> None:
+        """Pass each result to `then` as it comes. A newer job abandons the steps that are left."""
+
+        def go_on(results: list[T]) -> None:
+            if results:
+                self.run_in_steps(steps, then, failed)
+                then(results[0])
+
+        self.run(lambda: list(islice(steps, 1)), go_on, failed)
 
     def cancel(self) -> None:
         if self.busy:

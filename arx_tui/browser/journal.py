@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.dom import DOMNode
 from textual.signal import Signal
 
 from arx_engine import ArxError, Checkpoint, Entry, Folded, Fork, Lineage, StorageError
-from arx_tui.browser.jobs import LatestJob
+from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.loader import Loader
 from arx_tui.gutter import gutters
+
+if TYPE_CHECKING:
+    from arx_engine import Overview
 
 # The links that the grounds pane lists after its two trees, in this order.
 _FLAT_LINKS = ("amends", "amended_by", "challenges", "challenged_by", "mentions", "mentioned_by")
@@ -20,7 +23,8 @@ _MAX_LINKS_OF_A_KIND = 200
 
 class _Changes(NamedTuple):
     token: str
-    ids: Sequence[str]
+    rows: Mapping[str, str]
+    """The id of each entry that changed, with that of the row that shows it."""
     checkpoint: Checkpoint | str | None
 
 
@@ -31,6 +35,10 @@ class WatchedJournal:
         self.loader = loader
         self.journal = loader.journal
         self.changed: Signal[None] = Signal(owner, "journal-changed")
+        self.status_changed: Signal[None] = Signal(owner, "status-changed")
+        """Published when anything that the status bar shows may have changed."""
+        self.overview: Overview | None = None
+        self.problems = 0
         self.token = ""
         """The cache's token, which changes whenever the journal does."""
         self.checked = False
@@ -39,19 +47,34 @@ class WatchedJournal:
         """The checkpoint, or the reason why it cannot be read."""
         self.unseen: dict[str, None] = {}
         self._own_writes: set[str] = set()
-        self._job = LatestJob(owner)
+        self._job, self._count_job = LatestJob(owner), LatestJob(owner)
+        self._progress: float | None = None
         self._graph: tuple[tuple[str, str | None], LineageGraph] | None = None
         self._last_error = ""
 
     def poll(self) -> None:
         if not self._job.busy:
             self._job.run(self._read_changes, self._apply, self._report)
+        if self._progress != self.loader.progress:
+            self._progress = self.loader.progress
+            self.status_changed.publish(None)
+
+    def count(self) -> None:
+        def show(counts: tuple[Overview, int]) -> None:
+            self.overview, self.problems = counts
+            self.status_changed.publish(None)
+
+        self._count_job.run(lambda: (self.journal.overview(), len(self.journal.problems())), show, ignore)
+
+    def mark_seen(self, *ids: str) -> None:
+        for id in ids:
+            self.unseen.pop(id, None)
+        self.status_changed.publish(None)
 
     async def catch_up(self, *written: str) -> None:
         """Read the journal again after our own write, without marking the `written` entries as new."""
         self._own_writes.update(written)
-        for id in written:
-            self.unseen.pop(id, None)
+        self.mark_seen(*written)
         self._job.run(self._read_changes, self._apply, self._report)
         await self._job.finished()
 
@@ -59,16 +82,18 @@ class WatchedJournal:
         known = self.token
         token = self.journal.refresh()
         ids = self.journal.changed_since(known) if self.checked and token != known else ()
+        rows = {id: self.row_for(id) if id.startswith("tombstone") else id for id in ids}
         try:
-            return _Changes(token, ids, self.journal.checkpoint())
+            return _Changes(token, rows, self.journal.checkpoint())
         except StorageError as error:
-            return _Changes(token, ids, str(error))
+            return _Changes(token, rows, str(error))
 
     def _apply(self, changes: _Changes) -> None:
-        self.unseen.update((id, None) for id in changes.ids if id not in self._own_writes)
-        self._own_writes.difference_update(changes.ids)
+        self.unseen.update((row, None) for id, row in changes.rows.items() if id not in self._own_writes)
+        self._own_writes.difference_update(changes.rows)
         if not self.checked or (changes.token, changes.checkpoint) != (self.token, self.checkpoint):
             self.token, self.checkpoint, self.checked = changes.token, changes.checkpoint, True
+            self.count()
             self.changed.publish(None)
             self.journal.embed_in_background()
 
@@ -77,7 +102,12 @@ class WatchedJournal:
             self._last_error = str(error)
             self._job.notify_error(error)
 
-    # These two are slow, so call them in a thread.
+    # These are slow, so call them in a thread.
+
+    def row_for(self, id: str, as_of: str | None = None) -> str:
+        """Return the id under which the list shows an entry: its latest revision, or what a tombstone undid."""
+        latest = self.journal.history(id, as_of=as_of)[-1]
+        return next(iter(latest.reason_for), latest).id
 
     def graph(self, id: str, as_of: str | None) -> LineageGraph:
         """Return an entry's lineage. The last one is cached, since the cursor often moves within it."""
@@ -126,6 +156,12 @@ class Details(NamedTuple):
     def versions(self) -> list[Entry]:
         """Oldest first."""
         return self.graph.with_bodies(self.entry.versions)
+
+    @property
+    def tombstones(self) -> list[Entry]:
+        """Those that undid the entry, each in its latest wording."""
+        reversers = (new for new in self.entry.follow("reversed_by") if new.type == "tombstone")
+        return self.graph.with_bodies(list(dict.fromkeys(map(self.graph.folded.shown_for, reversers))))
 
 
 class LineageGraph:

@@ -43,26 +43,30 @@ def _write(name: str, default: str, label: str, meaning: str) -> Key:
     return Key(name, default, label, meaning, f"write('{name}')")
 
 
+ANSWERS = (
+    Key("accept", "A", "accept", "Accept what waits, or say that it still holds", "answer(True)"),
+    Key("dismiss", "D", "dismiss", "Dismiss what waits, or end it", "answer(False)"),
+    Key("undo", "U", "undo", "Undo the last answer or write, while it is uncommitted"),
+    Key("mark", "space m", "mark", "Mark it, to act on several at once"),
+)
+VIEWS = (
+    Key("review", "v", "inbox", "The inbox: suggestions, and all that needs a person"),
+    Key("code", "c", "code", "The code: files, what governs them, and findings"),
+)
 JOURNAL = (
-    Key("add", "a", "add", "Add an entry"),
+    Key("add", "a", "add", "Add an entry; in the code, attach the path to one"),
     _write("propose", "P", "propose", "Propose something in place of the entry"),
-    Key("review", "v", "review", "Review what needs a person"),
     Key("checkpoint", "p", "checkpoint", "Show and edit the checkpoint", "on_journal('checkpoint')"),
     Key("resume", "R", "resume", "Preview and copy the resume text", "on_journal('resume')"),
-    Key("compact", "c", "compact", "Compact: move old inactive entries to the archive", "on_journal('compact')"),
 )
 ON_AN_ENTRY = (
-    _write("revise", "e", "revise", "Revise the entry, keeping its date and links"),
+    _write("revise", "e", "revise", "Revise the entry; edit a suggestion, or a file"),
     _write("supersede", "s", "supersede", "Supersede it with a new decision"),
     _write("reverse", "r", "reverse", "Reverse it, or reject a proposal"),
-    _write("accept", "A", "accept", "Accept a proposal, or an assistant's entry"),
-    _write("dismiss", "D", "dismiss", "Dismiss an assistant's entry as junk"),
     _write("resolve", "x", "resolve", "Resolve a blocker, risk or deferral"),
-    _write("still_holds", "H", "still holds", "Confirm that it still holds"),
     _write("reinstate", "i", "reinstate", "Reinstate what was reversed"),
-    _write("close_fork", "f", "close fork", "Close a fork: choose, merge or split"),
     _write("edit_source", "E", "source", "Edit an imported record's source, and import it again"),
-    Key("mark", "space m", "mark", "Mark it, to act on several at once"),
+    Key("files", "F", "its files", "Show its files, what breaks its rules, and its waivers"),
     Key("difference", "d", "diff", "Show what changed from the version before"),
     Key("as_typed", "w", "raw", "Show bodies as typed, or rendered again"),
     Key("copy_id", "y", "copy id", "Copy the id"),
@@ -70,15 +74,10 @@ ON_AN_ENTRY = (
 )
 FINDING = (
     Key("search", "/", "search", "Search as you type"),
-    Key("only_holding", "I", "in force", "Show only what holds, or everything again"),
-    Key("pick_scope", "O", "scope", "Pick a scope"),
-    Key("next_state", "S", "state", "Filter by the next state", "cycle('state')"),
-    Key("next_type", "T", "type", "Filter by the next type", "cycle('type')"),
-    Key("pick_order", "=", "order", "Pick the order of the list"),
+    Key("filter", "f", "filter", "Pick a state, type, scope, journal or order", "filter('')"),
     Key("next_match", "n", "next match", "Scroll to the next match in the entry", "match(1)"),
     Key("previous_match", "N", "previous match", "Scroll to the previous match", "match(-1)"),
     Key("next_unseen", "u", "new", "Go to the next entry marked new"),
-    Key("forget_unseen", "U", "seen", "Clear all the marks of new"),
 )
 HISTORY = (
     Key("predecessor", "[", "before", "Go to the predecessor", "step('predecessors')"),
@@ -87,8 +86,8 @@ HISTORY = (
     Key("follow_link", "o", "links", "Follow a link: to a ground, or from the body"),
     Key("go_back", "b backspace", "back", "Go back to where you jumped from"),
     Key("time_travel", "t", "as of", "Time travel: the journal as of a date"),
-    Key("earlier_day", "left h", "earlier", "Time travel: the previous day with a change", "step_day(-1)"),
-    Key("later_day", "right l", "later", "Time travel: the next day with a change", "step_day(1)"),
+    Key("earlier_day", "left h", "earlier", "Time travel: the day before; in the code, close a folder", "step_day(-1)"),
+    Key("later_day", "right l", "later", "Time travel: the day after; in the code, open a folder", "step_day(1)"),
 )
 SCROLLING = (
     Key("down", "j down", "down", "Move down", "move(1)"),
@@ -122,7 +121,22 @@ TYPING = (
     Key("next_result", "ctrl+n ctrl+j", "down", "Next result", "result(1)"),
     Key("previous_result", "ctrl+p ctrl+k", "up", "Previous result", "result(-1)"),
 )
-REVIEW = (Key("fix", "F", "fix", "Apply the safe fixes, as arx doctor --fix"),)
+# These have no key until the user gives them one, and the list of commands finds them.
+SPARE_ANYWHERE = (
+    Key("still_holds", "", "still holds", "Confirm that the entry still holds"),
+    _write("close_fork", "", "close fork", "Close a fork: choose, merge or split"),
+    Key("fix", "", "fix", "Apply the safe fixes, as arx doctor --fix", "on_journal('fix')"),
+    Key("compact", "", "compact", "Compact: move old inactive entries to the archive", "on_journal('compact')"),
+)
+SPARE_IN_THE_LIST = (
+    Key("only_holding", "", "in force", "Show only what holds, or everything again"),
+    Key("next_state", "", "state", "Pick a state", "filter('state:')"),
+    Key("next_type", "", "type", "Pick a type", "filter('type:')"),
+    Key("pick_scope", "", "scope", "Pick a scope", "filter('scope:')"),
+    Key("pick_order", "", "order", "Pick the order of the list", "filter('order:')"),
+    Key("forget_unseen", "", "seen", "Clear all the marks of new"),
+)
+SPARE = SPARE_ANYWHERE + SPARE_IN_THE_LIST
 DIALOG = (
     Key("choose", "enter", "choose", "Choose, or go on to the next field"),
     Key("next_field", "tab", "next field", "Complete; else the next field, or the next page", "next_field(1)"),
@@ -138,6 +152,8 @@ FORM = (
 RESUME = (Key("write_resume", "w", "write resume-prompt.md", "Write it to .arx/resume-prompt.md"),)
 
 GROUPS = {
+    "Views": VIEWS,
+    "Answer": ANSWERS,
     "The entry": ON_AN_ENTRY,
     "The journal": JOURNAL,
     "Find": FINDING,
@@ -145,15 +161,17 @@ GROUPS = {
     "Move": SCROLLING + PANES,
     "General": GENERAL + ANYWHERE,
     "While searching": TYPING,
-    "In the review": REVIEW,
     "In a form": FORM + DIALOG,
     "In the resume text": RESUME,
+    "Without a key": SPARE,
 }
 BY_NAME = {key.name: key for group in GROUPS.values() for key in group}
+FIRST_TO_LEARN = "search add revise supersede reverse review accept dismiss undo code back_out quit".split()
 
+_WRITING = ON_AN_ENTRY + ANSWERS + JOURNAL
 # The keys of one screen must differ from each other.
 _SCREENS = (
-    JOURNAL + ON_AN_ENTRY + FINDING + HISTORY + SCROLLING + PANES + GENERAL + TYPING + REVIEW + ANYWHERE,
+    _WRITING + VIEWS + FINDING + HISTORY + SCROLLING + PANES + GENERAL + TYPING + SPARE + ANYWHERE,
     DIALOG + FORM + TYPING + ANYWHERE,
     DIALOG + SCROLLING + RESUME + (BY_NAME["quit"], BY_NAME["copy_id"]),
 )

@@ -16,7 +16,7 @@ _CHECK_SECONDS = 0.25
 _HUNG_UP = 129
 
 
-def open_browser(root: Path, actor: str) -> NoReturn:
+def open_browser(root: Path, actor: str, path: str | None = None) -> NoReturn:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise ArxError("the browser needs a terminal; try `arx list` or `arx --help`")
     if not sys.stderr.isatty():
@@ -25,12 +25,14 @@ def open_browser(root: Path, actor: str) -> NoReturn:
     loader = Loader(root, actor)
     # A keystroke is answered in two or three frames, so their length is most of the wait. Idle, there are none.
     os.environ.setdefault("TEXTUAL_FPS", "120")
+    # While a check runs in a thread, each step of a keystroke waits this long for its turn. The default is 5 ms.
+    sys.setswitchinterval(0.0005)
     from arx_tui.browser.app import Browser  # Textual loads while the loader reads the first rows.
 
     if loader.fatal_error:
         raise loader.fatal_error
     threading.Thread(target=_exit_when_terminal_closes, name="arx-terminal", daemon=True).start()
-    browser = Browser(loader)
+    browser = Browser(loader, path)
     browser.run()
     sys.exit(browser.return_code or 0)
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from arx_engine import ArxError, Journal, Results, TooOldError
 
@@ -13,6 +14,11 @@ PAGE = 100
 """How many rows the list asks for at a time."""
 
 _MIN_FILES_FOR_PROGRESS = 1000
+
+
+def rows_of(journal: Journal, query: str, **page: Any) -> Results:
+    """Search as the list does: a tombstone is no row of its own."""
+    return journal.search(query, snippets=False, fold_tombstones=True, **page)
 
 
 class Loader:
@@ -44,13 +50,17 @@ class Loader:
     def _read_first_rows(self) -> None:
         try:
             token = self.journal.refresh(quick=True)
-            self.first_rows = token, self.journal.search("", limit=PAGE, snippets=False)
+            self.first_rows = token, rows_of(self.journal, "", limit=PAGE)
         except TooOldError as error:
             self.fatal_error = error
         except ArxError:
             pass  # The first poll comes a moment later. It finds any file edited in place, and reports any error.
 
-    def _on_progress(self, done: int, total: int) -> None:
+    def stop_if_closing(self) -> None:
+        """End a long job from within its thread."""
         if self._closing.is_set():
             raise ArxError("the browser is closing")
+
+    def _on_progress(self, done: int, total: int) -> None:
+        self.stop_if_closing()
         self.progress = done / total if done < total > _MIN_FILES_FOR_PROGRESS else None

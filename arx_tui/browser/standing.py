@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from textwrap import shorten
 
 from rich.style import Style
 from rich.text import Text
 
-from arx_engine import Entry, Notice, Overview, count_of, counted, notices, one_line, standing
+from arx_engine import Entry, Notice, Overview, count_of, counted, notices, standing
 from arx_tui.browser.journal import Details
-from arx_tui.browser.text import Label, and_more, link_to, long_date, styled
+from arx_tui.browser.text import Label, and_more, link_to, long_date, styled, title_of
 from arx_tui.browser.themes import Palette
 
 SIGNS = {
     "●": "It holds now",
+    "◐": "An assumption: relied on, but not verified",
     "◇": "Proposed: it does not hold until it is accepted",
     "○": "Superseded: a later entry replaced it",
     "✕": "Reversed: it failed, or was a mistake",
-    "■": "A reversal: the tombstone that gives the reason",
+    "■": "In a lineage, the reason for a reversal",
+    "+": "Suggested: not in the journal until it is accepted",
     "!": "In doubt: one of its grounds no longer holds",
     "±": "Amended: another entry changes a part of it",
     "✦": "Recorded by an assistant",
@@ -29,7 +30,7 @@ SIGNS = {
 USUAL_STATUSES = (None, "accepted", "approved", "proposed")
 MAX_NAMED = 3
 
-# Without their type, these would be misread as decisions. The other types have a sign, or state a fact.
+# Without their type, these would be misread as decisions. The others have a sign while they hold, or state a fact.
 _TYPES_ALWAYS_SHOWN = ("blocker", "risk", "defer", "override")
 # In a narrower row, even those give way to the title.
 _MIN_WIDTH_FOR_TYPE = 48
@@ -46,20 +47,14 @@ def ended_as(entry: Entry) -> str:
 
 def counts(overview: Overview, palette: Palette, *, brief: bool) -> list[Text]:
     """Count the journal's entries by standing, for the status bar."""
+    styles = {"holds": palette.good} | ({} if brief else {"superseded": palette.muted, "reversed": palette.muted})
+    shown = (group for group in styles if group == "holds" or overview.standings[group])
+    return [styled(count_of(group, overview.standings[group]), styles[group]) for group in shown]
 
-    def count(group: str, style: Style) -> Text:
-        return styled(count_of(group, overview.standings[group]), style)
 
-    parts = [count("holds", palette.good)]
-    if not brief:
-        parts += (count(group, palette.muted) for group in ("superseded", "reversed") if overview.standings[group])
-    if overview.forks:
-        parts.append(styled(counted(overview.forks, "fork"), palette.fork))
-    if overview.doubts:
-        parts.append(styled(f"{overview.doubts:,} in doubt", palette.caution))
-    if overview.proposals:
-        parts.append(count("proposed", palette.proposal))
-    return parts
+def troubles(overview: Overview, palette: Palette) -> list[Text]:
+    forks = [styled(counted(overview.forks, "fork"), palette.fork)] if overview.forks else []
+    return forks + ([styled(f"{overview.doubts:,} in doubt", palette.caution)] if overview.doubts else [])
 
 
 # Labels of a row
@@ -91,6 +86,7 @@ def list_labels(entry: Entry, width: int, palette: Palette) -> list[Label]:
         labels.append(Label(entry.status or "", palette.caution))
     if entry.type != "decision":
         stays = width >= _MIN_WIDTH_FOR_TYPE and entry.active and entry.type in _TYPES_ALWAYS_SHOWN
+        stays = stays or (entry.type == "assumption" and (width >= _MIN_WIDTH_FOR_TYPE or not entry.active))
         labels.append(Label(entry.type[:13], palette.of_type(entry), entry.type[:13] if stays else ""))
     return labels
 
@@ -121,10 +117,10 @@ def lineage_labels(entry: Entry, details: Details, palette: Palette) -> list[Lab
 # Notices above an entry's page
 
 
-def notice_bars(details: Details, width: int, palette: Palette) -> Iterator[Bar]:
+def notice_bars(details: Details, palette: Palette) -> Iterator[Bar]:
     """Say what a reader must know first: what replaced the entry, or what puts it in question."""
     entry, folded = details.entry, details.graph.folded
-    yield from _successors(details, width, palette)
+    yield from _successors(details, palette)
     # The lines above have named its successors, and the page names the overrides of its rules.
     told = map(folded.shown_for, entry.after) if entry.after else entry.follow("lifted_by")
     told_ids = {other.id for other in told}
@@ -156,18 +152,19 @@ def naming(style: Style, label: str, entries: Sequence[Entry], palette: Palette)
         yield style, line
 
 
-def _successors(details: Details, width: int, palette: Palette) -> Iterator[Bar]:
+def _successors(details: Details, palette: Palette) -> Iterator[Bar]:
     entry, graph = details.entry, details.graph
     for id in entry.reversed_by:
         if id in entry.missing:
             yield palette.bad, styled(f"Reversed by {id}, which is not in the journal", palette.bad)
 
     word = standing(entry).word.capitalize()
-    reversers = graph.with_bodies(entry.follow("reversed_by"))
-    yield from naming(palette.bad, "Reversed {}: " if entry.hidden else f"{word} {{}}: ", reversers, palette)
-    if reversers and reversers[0].body:
-        reason = one_line(reversers[0].body.partition("\n\n")[0][:1000]).replace("**", "")
-        yield palette.bad, styled(shorten(reason, max(40, 2 * width - 12), placeholder="…"), palette.muted)
+    reversers = entry.follow("reversed_by")
+    label = "Reversed {}: " if entry.hidden else f"{word} {{}}: "
+    for tombstone in details.tombstones[:MAX_NAMED]:
+        reason = title_of(tombstone, palette.strong)
+        yield palette.bad, styled(label.format(long_date(tombstone.decided)), palette.bad) + reason
+    yield from naming(palette.bad, label, [new for new in reversers if new.type != "tombstone"], palette)
 
     successors = [graph.folded.shown_for(new) for new in entry.follow("superseded_by")]
     if entry.hidden:

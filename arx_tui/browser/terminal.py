@@ -43,14 +43,14 @@ def _copy_to_system(text: str) -> bool:
         return False
 
 
-def edit_project_file(app: App[Any], root: Path, path: str) -> None:
+def edit_project_file(app: App[Any], root: Path, path: str, line: int | None = None) -> None:
     """Edit a file that the journal names. That is not trusted, so refuse one outside the project or in `.git`."""
     root = root.resolve()
     file = root / path
     in_git = ".git" in path.lower().replace("\\", "/").split("/")
     if in_git or not (file.is_relative_to(root) and os.path.isfile(file) and file.resolve() == file):
         raise ArxError(f"{path} is not a file of this project that can be edited here.")
-    run_suspended(app, lambda: edit_file(file))
+    run_suspended(app, lambda: edit_file(file, line))
 
 
 def run_suspended(app: App[Any], run: Callable[[], T]) -> T:

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
 from arx_engine import Entry, one_line, printable
+from arx_tui import gutter
 from arx_tui.browser.themes import Palette
-from arx_tui.gutter import glyph
+
+if TYPE_CHECKING:
+    from arx_engine import Suggestion
 
 Highlights = Callable[[str], Iterable[tuple[int, int]]]
 """Finds the start and end of each match of the query in a text."""
 
+_QUOTED_CHARS = 50
 _CONSOLE = Console(force_terminal=True)
 
 
@@ -66,6 +70,29 @@ def highlighted(text: Text, highlights: Highlights, palette: Palette) -> Text:
     return text
 
 
+def progress_bar(share: float) -> str:
+    done = round(share * 12)
+    return f"{'━' * done}{'┄' * (12 - done)} {share:.0%}"
+
+
+def choices_line(lead: str, choices: Iterable[str], chosen: str, palette: Palette) -> Text:
+    """Draw a few words in a row, with the chosen one in brackets."""
+    words = ((f"[{word}]", palette.key) if word == chosen else (f" {word} ", palette.muted) for word in choices)
+    return Text.assemble((lead, palette.muted), *words)
+
+
+def source_lines(lines: Mapping[int, str], marked: int, width: int, palette: Palette) -> list[Text]:
+    """Draw some lines of a file with their numbers, and one of them stronger than the rest."""
+    digits = len(str(max(lines, default=0)))
+    drawn = []
+    for number, line in lines.items():
+        margin = (
+            (f"{number:{digits}} ▌ ", palette.key) if number == marked else (f"{number:{digits}} │ ", palette.muted)
+        )
+        drawn.append(fitted(Text.assemble(margin, styled(line, "" if number == marked else palette.muted)), width))
+    return drawn
+
+
 # Dates
 
 
@@ -99,7 +126,18 @@ def long_date(when: datetime, *, time: bool = False) -> str:
 
 
 def title_of(entry: Entry, style: Style | str = "") -> Text:
-    return styled(entry.title[:300], style)
+    return styled(entry.numbered_title[:300], style)
+
+
+def quoted(item: Entry | Suggestion) -> str:
+    """Name an entry or a suggestion in a message."""
+    title = one_line(item.numbered_title if isinstance(item, Entry) else item.title)
+    return f"“{title if len(title) <= _QUOTED_CHARS else title[: _QUOTED_CHARS - 1].rstrip() + '…'}”"
+
+
+def glyph(entry: Entry) -> str:
+    """An assumption has a sign of its own, since its title often reads as a decision would."""
+    return "◐" if entry.type == "assumption" and entry.active else gutter.glyph(entry)
 
 
 def sign_of(entry: Entry, palette: Palette) -> Text:

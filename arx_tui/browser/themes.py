@@ -120,6 +120,7 @@ class Palette:
         self.cursor = Style(bgcolor=colours.cursor) if self.shades else Style(reverse=True)
         self.match = Style(color=colours.amber, bold=True, underline=True)
         self._standings = {"holds": self.good, "proposed": self.proposal, "reversed": self.bad}
+        self.of_severity = {"error": self.bad, "warning": self.caution, "note": self.muted}
         self._types = {
             "blocker": self.bad,
             "risk": self.caution,

@@ -3,11 +3,12 @@
 import sys
 from collections import UserDict
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
 
-from arx_engine import OPERATIONS, ArxError, Operation
+from arx_engine import OPERATIONS, ArxError, InvalidInputError, Operation, find_root
 from arx_tui.cli.command import HELP_OPTION, Command, answer_option, json_option, root_option
 from arx_tui.cli.output import is_closed_pipe, say, tell
 from arx_tui.cli.session import Session
@@ -134,22 +135,31 @@ def checkpoint(context: click.Context, as_json: bool) -> None:
 
 
 @arx.command(params=[root_option()])
+@click.argument("path", required=False, type=click.Path(exists=True))
 @click.pass_obj
-def browse(session: Session) -> None:
-    """Open the browser. `arx` alone and `arx-tui` do the same."""
+def browse(session: Session, path: str | None = None) -> None:
+    """Open the browser, on the code if a PATH is given. `arx` alone and `arx-tui` do the same."""
     from arx_tui.browser.launch import open_browser
 
-    open_browser(session.journal.root, session.actor)
+    if path is None:
+        open_browser(session.journal.root, session.actor)
+    named, root = Path(path).resolve(), session.journal.root.resolve()
+    if not (session.root or (session.journal.exists and named.is_relative_to(root))):
+        root = find_root(named if named.is_dir() else named.parent).resolve()
+    if not named.is_relative_to(root):
+        raise InvalidInputError(f"the path {path} is outside the project {root}")
+    open_browser(root, session.actor, "/".join(named.relative_to(root).parts))
 
 
 @arx.command()
+@click.option("--empty", is_flag=True, help="Leave out its journal, to see what arx finds in the first minute.")
 @click.pass_obj
-def demo(session: Session) -> None:
-    """Open the browser on a throwaway copy of a sample journal."""
+def demo(session: Session, empty: bool) -> None:
+    """Open the browser on a throwaway sample repository."""
     from arx_tui.browser.launch import open_browser
     from arx_tui.demo import throwaway_sample
 
-    with throwaway_sample() as root:
+    with throwaway_sample(with_journal=not empty) as root:
         open_browser(root, session.actor)
 
 

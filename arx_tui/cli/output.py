@@ -111,10 +111,10 @@ def standing_word(entry: Entry) -> str | None:
 
 def entry_line(entry: Entry) -> str:
     """Format `[state] ID (type) - title` for `say_styled`."""
-    name, title = one_line(f"{entry.id} ({entry.type}) -"), one_line(entry.title)
+    name = one_line(f"{entry.id} ({entry.type}) -")
     if not on_terminal():
-        return f"[{entry.state}] {name} {title}"
-    state = state_styled(f"[{entry.state}]", entry)
+        return f"[{entry.state}] {name} {one_line(entry.title)}"
+    state, title = state_styled(f"[{entry.state}]", entry), one_line(entry.numbered_title)
     line = f"{state} {styled(name, dim=True)} {styled(title, bold=entry.active)}"
     if marks := [mark for mark in (standing_word(entry), *entry.marks) if mark]:
         line += styled(f" ({', '.join(marks)})", fg="magenta")

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from arx_engine import Entry, StaleEntryError, counted, one_line, same_subject
+from arx_engine import LINKS, Entry, StaleEntryError, counted, one_line, same_subject
 from arx_tui.cli.command import Command, flag, standard_input
 from arx_tui.cli.output import say, tell, tell_notes
 
@@ -29,9 +29,24 @@ class WriteCommand(Command):
 
 
 def tell_effects(entry: Entry) -> None:
+    _tell_linked(entry)
     for restored in entry.effects.restored:
         tell(f'Restored "{restored.title}" as {restored.id}')
     tell_notes(entry.effects.notes)
+
+
+def _tell_linked(entry: Entry) -> None:
+    """Give the title of each entry that a write names, so that a wrong id or number is noticed.
+
+    A script is told only of imported records, whose numbers are the easiest to mistake.
+    """
+    revised = entry.follow("revises")
+    kept = {(link, other.id) for old in revised for link in LINKS for other in old.follow(link.key)}
+    for link in LINKS:
+        for other in entry.follow(link.key):
+            is_repeat = (link, other.id) in kept or (link.key == "supersedes" and other in revised)
+            if not is_repeat and (other.source or sys.stderr.isatty()):
+                tell(f"{link.label.capitalize()}: {other.numbered_title}")
 
 
 def tell_doubts(entry: Entry) -> None:

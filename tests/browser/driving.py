@@ -41,14 +41,14 @@ class User:
             await self.pilot.pause(0.005)
             calm = 0 if self._working() else calm + 1
 
-    async def until(self, condition):
+    async def until(self, condition, *, settle=True):
         deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, self.sees
             await self.pilot.pause(0.02)
-        await self.idle()
+        await (self.idle() if settle else self.pilot.pause())
 
-    async def press(self, *keys):
+    async def press(self, *keys, settle=True):
         """Named keys, or with a leading `=` text to type. All come in one burst, as from a quick typist."""
         for key in keys:
             for one in key[1:] if key.startswith("=") else [key]:
@@ -58,7 +58,7 @@ class User:
                 self.app.post_message(event)
         typed = asyncio.Event()
         self.app.call_later(typed.set)
-        await self.until(lambda: typed.is_set() or not self.app.is_running)
+        await self.until(lambda: typed.is_set() or not self.app.is_running, settle=settle)
 
     @property
     def sees(self):
@@ -71,15 +71,22 @@ class User:
         return self.main.entries.selected.title
 
     @property
+    def footer(self):
+        return self.sees.splitlines()[-1]
+
+    async def command(self, words):
+        await self.press(":", f"={words}", "enter")
+
+    @property
     def query(self):
         return self.main.box.value
 
 
 @asynccontextmanager
-async def browsing(root, size=(140, 40), clock=None):
+async def browsing(root, size=(140, 40), clock=None, path=None, *, settle=True):
     # Polling moves a clock on too, so what the browser writes must be later by a margin to have a certain place.
     clock = clock or Clock(SAMPLE_NOW + timedelta(minutes=10))
-    async with Browser(Loader(root, clock=clock)).run_test(size=size, notifications=True) as pilot:
+    async with Browser(Loader(root, clock=clock), path).run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
-        await user.idle()
+        await user.until(lambda: True, settle=settle)
         yield user

@@ -6,7 +6,7 @@ from textual.widgets import Input, TextArea
 
 from arx_tui.browser.app import Browser
 from arx_tui.browser.loader import Loader
-from arx_tui.demo import copy_sample
+from arx_tui.demo import make_project
 from tests.browser.driving import User
 from tests.support import SAMPLE_NOW, write_entry
 
@@ -15,15 +15,21 @@ class Scene(NamedTuple):
     keys: tuple = ()
     size: tuple = (140, 36)
     theme: str = "dark"
-    sample: bool = True
+    project: str = "demo"
+    """Or "new", which is the demo without its journal, or "bare"."""
+    path: str | None = None
     inside: bool = False
     """Whether to open a subproject of the sample, which has a journal of its own."""
 
     def app(self, folder):
-        root = copy_sample(folder) if self.sample else folder / "new-project"
+        root = (
+            folder / "new-project"
+            if self.project == "bare"
+            else make_project(folder, with_journal=self.project == "demo")
+        )
         root.mkdir(exist_ok=True)
         root = subproject(root) if self.inside else root
-        app = Browser(Loader(root, clock=lambda: SAMPLE_NOW))
+        app = Browser(Loader(root, clock=lambda: SAMPLE_NOW), self.path)
         app.theme = self.theme
         return app
 
@@ -38,7 +44,6 @@ class Scene(NamedTuple):
 
 
 def subproject(top):
-    (top / ".git").mkdir()
     write_entry(top / "kiosk", "decision-2026-06-10-a1b2c3", title="The kiosk prints tickets offline", scope="kiosk")
     write_entry(top / "kiosk", "risk-2026-06-11-d4e5f6", title="The printer jams in the rain", scope="kiosk")
     return top / "kiosk"
@@ -72,5 +77,5 @@ SCENES = {
     "help": Scene(("?",), size=(140, 52)),
     "commands": Scene((":", "=fork"), size=(80, 24)),
     "inherited": Scene(("j", "j", "j", "j"), size=(120, 24), inside=True),
-    "welcome": Scene(size=(80, 24), sample=False),
+    "welcome": Scene(size=(80, 24), project="bare"),
 }

@@ -55,9 +55,9 @@ async def test_the_word_for_each_standing(sample, site):
         for word, entry in examples.items():
             assert texts(page_of(site, entry), ".intro .badge")[0] == word.capitalize()
             assert re.search(rf" · {entry.type} · {word} · .*`{entry.id}`", log)
-            await user.press("/", f"={entry.id} state:{entry.state}", "enter")
+            await user.press("/", f"={entry.id} state:{entry.state} type:{entry.type}", "enter")
             assert user.at == entry.title
-            assert f" {word} · {entry.type}" in user.sees
+            assert f" {word} · {entry.scope if entry.type == 'tombstone' else entry.type}" in user.sees
             await user.press("escape", "escape")
             if not entry.active:
                 assert re.search(rf"(?m)^(State|Standing): +{word}$", arx(sample.root, "show", entry.id).stdout)

@@ -10,10 +10,12 @@ from arx_tui.browser.forms.checkpoint import CheckpointForm, Resume
 from arx_tui.browser.forms.compact import CompactForm
 from arx_tui.browser.forms.entry import EntryForm, ReasonForm
 from arx_tui.browser.forms.flows import Flows
+from arx_tui.browser.forms.rules import RuleDialog
+from arx_tui.browser.screens.code import CodeScreen
 from arx_tui.browser.screens.difference import Difference
 from arx_tui.browser.screens.help import Help
+from arx_tui.browser.screens.inbox import InboxScreen
 from arx_tui.browser.screens.main import MainScreen
-from arx_tui.browser.screens.review import ReviewScreen
 from arx_tui.browser.settings import apply_settings, config_file
 from arx_tui.browser.themes import THEMES
 from arx_tui.browser.widgets.dialogs import Choice, Finder, Question
@@ -21,8 +23,8 @@ from tests.browser.driving import browsing, in_event_loop
 from tests.browser.test_editor import script
 from tests.support import REPOSITORY
 
-SCREENS = (MainScreen, ReviewScreen, EntryForm, ReasonForm, CheckpointForm, CompactForm)
-DIALOGS = (Choice, Question, Finder, Help, Difference, Resume)
+SCREENS = (MainScreen, InboxScreen, CodeScreen, EntryForm, ReasonForm, CheckpointForm, CompactForm)
+DIALOGS = (Choice, Question, Finder, Help, Difference, Resume, RuleDialog)
 
 
 def configure(text, encoding="utf-8"):
@@ -32,7 +34,7 @@ def configure(text, encoding="utf-8"):
 
 def test_the_manuals_table_is_the_keys():
     page = (REPOSITORY / "docs/browser.md").read_text(encoding="utf-8")
-    table = re.findall(r"(?m)^\| (`.*`) \| (.*) \| `(\w+)` \|$", page.partition("## Keys")[2])
+    table = re.findall(r"(?m)^\| (`.*`|) ?\| (.*) \| `(\w+)` \|$", page.partition("## Keys")[2])
     listed = keys.BY_NAME.values()
     assert table == [(" ".join(f"`{shown}`" for shown in key.shown), key.meaning, key.name) for key in listed]
 
@@ -54,7 +56,7 @@ def test_every_key_that_names_a_flow_has_one():
 async def test_remapped_keys_work_are_shown_and_can_still_be_typed(original, project):
     configure('[keys]\nquit = "Z"\nsupersede = "r"\nreverse = "s"\nsave = "Ctrl-O"\nback_out = ["f2", ","]\n')
     async with browsing(project) as user:
-        assert re.search("r supersede  s reverse .* Z quit", user.sees)
+        assert re.search("r supersede .* Z quit", user.sees)
         await user.press("q", "/", "=Zq,zz")
         assert (user.query, "press f2 to clear" in user.sees) == ("Zq,zz", True)
         await user.press("enter", ",", "r", "=Zoned", "ctrl+s")
@@ -68,6 +70,30 @@ async def test_remapped_keys_work_are_shown_and_can_still_be_typed(original, pro
         assert user.app.screen is user.main
         await user.press("Z")
         assert not user.app.is_running
+
+
+@in_event_loop
+async def test_every_name_of_the_last_release_can_still_be_given_a_key(journal, project):
+    old = "next_state next_type pick_scope pick_order only_holding still_holds close_fork fix compact forget_unseen"
+    configure("[keys]\n" + "".join(f'{name} = "{digit}"\n' for digit, name in enumerate(old.split())))
+    assert apply_settings(THEMES).problems == []
+    journal.add("risk", "Rain", scope="ops")
+    async with browsing(project) as user:
+        await user.press("0", "enter", "1", "enter", "2", "enter", "4")
+        assert user.query == "state:active type:risk scope:ops is:holding"
+        await user.press("3", "enter", "5", "7")
+        assert "newest first" in user.sees and "Nothing here can be fixed" in user.sees
+    assert journal.get(journal.list()[0].id).revises
+
+
+@in_event_loop
+async def test_a_configured_key_wins_over_one_that_is_new_since(journal, project):
+    configure('[keys]\ncompact = "c"\nclose_fork = "f"\n')
+    journal.add("risk", "Rain")
+    async with browsing(project) as user:
+        assert "code has no key now" in user.sees
+        await user.press("c")
+        assert "Move inactive entries" in user.sees
 
 
 @pytest.mark.parametrize(
@@ -168,5 +194,5 @@ async def test_copying_says_whether_it_arrived(original, project, tmp_path, monk
         for name, function in zip(("copy", "paste"), pyperclip.init_xclip_clipboard(), strict=True):
             monkeypatch.setattr(pyperclip, name, function)
         await user.press("y")
-        await user.until(lambda: "Copied assumption" in user.sees)
+        await user.until(lambda: "Copied the id of “" in user.sees)
     assert (tmp_path / "held").read_bytes() == b"assumption-2026-04-20-d79911"

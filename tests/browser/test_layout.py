@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from arx_tui.demo import throwaway_sample
 from tests.browser.driving import browsing, in_event_loop
 from tests.support import write_entry
@@ -11,11 +13,38 @@ LONG = "A title that needs all of the cells of a row"
 
 @in_event_loop
 async def test_only_a_type_that_changes_the_meaning_squeezes_a_title(journal, project):
-    for type in ("clarification", "assumption", "blocker"):
+    for type in ("clarification", "decision", "blocker"):
         journal.add(type, LONG)
     async with browsing(project, (120, 35)) as user:
         blocker, *others = (line[:60] for line in user.sees.splitlines()[3:6])
         assert ("… blocker" in blocker, [LONG in row for row in others]) == (True, [True, True])
+
+
+@pytest.mark.parametrize("size", [(40, 24), (80, 24), (100, 30), (120, 35)])
+@in_event_loop
+async def test_an_assumption_never_looks_like_a_decision(journal, project, size):
+    journal.add("assumption", LONG * 4)
+    journal.supersede(journal.add("assumption", f"Old: {LONG * 4}").id, "Known now", type="decision")
+    async with browsing(project, size) as user:
+        _, ended, holding = (line[: user.main.entries.outer_size.width] for line in user.sees.splitlines()[3:6])
+        assert ("… assumption" in ended, "◐ A title" in holding) == (True, True)
+
+
+@pytest.mark.parametrize("keys", ["", "j j j", "j j j j j j", "space", "G", "t enter", "v", "v space A", "c", "c f 2"])
+@in_event_loop
+async def test_the_footer_offers_at_most_eight_keys(demo, keys):
+    async with browsing(demo.root, (200, 40)) as user:
+        await user.press(*keys.split())
+        assert 2 <= len(user.footer.strip().split("  ")) <= 8
+
+
+@in_event_loop
+async def test_the_help_begins_with_a_dozen_keys(sample):
+    async with browsing(sample.root, (80, 24)) as user:
+        await user.press("?")
+        assert len(re.findall(r"(?m)^│ {3}\S.* {3}[A-Z]", user.sees)) == 12
+        await user.press("tab", "G")
+        assert "In a query" in user.sees
 
 
 @in_event_loop
@@ -25,14 +54,14 @@ async def test_a_proposal_has_one_label_and_is_counted_apart(journal, project):
         write_entry(project, f"proposal-2026-03-01-{id}", type="proposal", title=f"Idea {id[0]}", status=status)
     async with browsing(project) as user:
         assert sorted(re.findall(r"◇ Idea (\w) +(\w+) +Mar", user.sees)) == [("a", "proposal"), ("b", "draft")]
-        assert "1 holds · 2 proposed" in user.sees
+        assert "1 holds · 2 waiting" in user.sees
 
 
 @in_event_loop
-async def test_the_review_does_not_repeat_its_headings_and_marking_passes_a_fork(sample):
+async def test_the_inbox_does_not_repeat_its_headings(sample):
     async with browsing(sample.root, (80, 24)) as user:
         await user.press("v", "space", "space")
-        assert ("! in doubt" in user.sees, " blocker " in user.sees, "1 marked" in user.sees) == (False, False, True)
+        assert ("! in doubt" in user.sees, " blocker " in user.sees, "2 marked" in user.sees) == (False, False, True)
         assert user.sees.splitlines()[-1].count("esc") == 1
 
 
@@ -44,7 +73,7 @@ async def test_a_long_page_has_all_of_a_small_screen_until_tab(journal, project)
         await user.press("enter")
         assert (user.main.detail.page.size.height, "grounds 1" in user.sees) == (20, True)
         await user.press("tab")
-        assert "rests on  ● The ground" in user.sees
+        assert "rests on  ◐ The ground" in user.sees
 
 
 @in_event_loop

@@ -12,16 +12,15 @@ SQLITE, MANAGED = "Use SQLite for the seed-library catalogue", "Use managed Post
 
 @in_event_loop
 async def test_moving_by_key_and_by_mouse(original, project):
-    titles = [entry.title for entry in original.list()]
+    titles = [entry.title for entry in original.list() if entry.type != "tombstone" or not entry.reverses]
     async with browsing(project, (140, 20)) as user:
         assert user.at == titles[0]
-        for keys, row in [("j down", 2), ("k", 1), ("G", 25), ("up", 24), ("g", 0), ("pagedown", 14), ("pageup", 0)]:
+        for keys, row in [("j down", 2), ("k", 1), ("G", 23), ("up", 22), ("g", 0), ("pagedown", 14), ("pageup", 0)]:
             await user.press(*keys.split())
             assert user.at == titles[row]
         await user.pilot.click("#entries", offset=(20, 4))
         await user.idle()
         assert user.at == titles[3]
-        assert "Reversed 9 Apr 2026: Form signed" in user.sees
         await user.press("q")
         assert not user.app.is_running
 
@@ -30,7 +29,7 @@ async def test_moving_by_key_and_by_mouse(original, project):
 async def test_search_follows_typing_and_escape_backs_out_a_level_at_a_time(original, project):
     async with browsing(project) as user:
         await user.press("/", "=sqlit")
-        assert "Entries · 3 of 26" in user.sees
+        assert "Entries · 3 of 24" in user.sees
         await user.press("enter", "j", "enter")
         assert (user.at, user.app.focused.id) == (SQLITE, "entry")
         assert f"What holds now: {MANAGED}" in user.sees
@@ -84,11 +83,13 @@ async def test_ids_in_a_body_are_links(journal, project):
 
 
 @in_event_loop
-async def test_narrowing_keys_and_completion_edit_the_one_query(original, project):
+async def test_the_picker_and_completion_edit_the_one_query(original, project):
     async with browsing(project) as user:
-        await user.press("S", "T", "O", "enter")
+        await user.press("f", "=active", "enter", "f", "=decision", "enter", "f", "=labels", "enter")
         assert user.query == "state:active type:decision scope:frontend/labels"
-        await user.press("O", "enter", "S", "S", "S")
+        await user.press("f", "=labels", "enter")
+        assert user.query == "state:active type:decision"
+        await user.press("f", "enter", "f", "=decision", "enter")
         assert user.query == "type:decision"
         await user.press("/", "=sc", "tab", "=sto", "tab", "enter")
         assert (user.query, user.main.entries.count) == ("type:decision scope:storage ", 3)
@@ -103,11 +104,11 @@ async def test_time_travel_steps_through_the_days_with_changes_and_is_read_only(
         assert (user.main.entries.count, user.main.entries.selected.state) == (2, "active")
         await user.press("right", "right", "left")
         assert (user.query, user.main.entries.count) == ("as-of:2026-01-14", 3)
-        for key in "asrxHcpv":
+        for key in "asrxADUFcpv":
             await user.press(key)
             assert user.app.screen is user.main
         await user.press("escape")
-        assert ("AS OF" in user.sees, user.main.entries.count) == (False, 26)
+        assert ("AS OF" in user.sees, user.main.entries.count) == (False, 24)
     assert stored_bytes(project) == before
 
 
@@ -134,7 +135,7 @@ async def test_journal_text_is_literal_on_every_screen(journal, project, text):
     async with browsing(project) as user:
         await user.press("G")
         assert f"Body {literal}" in user.sees
-        for keys in ("g", "d", "s", "r", "x", "H", "f", "p", "R", "v", "O", "c 0"):
+        for keys in ("g", "d", "s", "r", "x", "A", "p", "R", "v", "f =scope", ": =compact enter 0"):
             await user.press(*keys.split())
             assert literal in user.sees, keys
             assert user.sees.replace("\n", "").isprintable()
@@ -245,7 +246,7 @@ async def test_technical_text_survives_rendering_and_w_shows_the_rest(journal, p
 async def test_a_filter_applies_as_soon_as_it_is_whole_and_a_bad_date_is_asked_again(original, project):
     async with browsing(project) as user:
         await user.press("/", "=scope:front")
-        assert user.main.entries.count == 26
+        assert user.main.entries.count == 24
         await user.press("=end")
         assert user.main.entries.count == 5
         await user.press("enter", "t", "=soon", "enter")
@@ -260,7 +261,16 @@ async def test_journal_text_is_literal_among_the_grounds_too(journal, project):
     journal.add("override", text, amends=rule.id, paths=text)
     journal.add("proposal", text, challenges=rule.id)
     async with browsing(project) as user:
-        for keys in ("A", "j j o", "e", "e ctrl+l", "P", "G r", "r =x ctrl+s"):
+        for keys in (
+            "A",
+            "j j o",
+            "e",
+            "e ctrl+l",
+            "e shift+tab shift+tab shift+tab up enter",
+            "P",
+            "G r",
+            "r =x ctrl+s",
+        ):
             await user.press(*keys.split())
             assert "[/bold]␛[2J [@click=app.quit]x[/]" in user.sees, keys
             assert user.sees.replace("\n", "").isprintable()

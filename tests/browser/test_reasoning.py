@@ -38,7 +38,8 @@ async def test_a_revision_keeps_one_row_its_date_and_all_that_was_not_touched(jo
         assert ("changed title" in user.sees, "Lineage" in user.sees) == (True, False)
         entry = newest(journal)
         assert (entry.revises, entry.body, entry.rests_on) == ((first.id,), first.body, (ground.id,))
-        await user.press("e", "shift+tab", "backspace", *["shift+tab"] * 3, "end", "backspace", "=d", "ctrl+s", "d")
+        await user.press("e", "shift+tab", "backspace", *["shift+tab"] * 2, "up", "enter", "backspace", "=d")
+        await user.press("enter", "ctrl+s", "d")
         assert "1 of 2" in user.sees
         await user.press("tab")
         assert "Use teh the queue" in user.sees
@@ -48,12 +49,12 @@ async def test_a_revision_keeps_one_row_its_date_and_all_that_was_not_touched(jo
 
 
 @in_event_loop
-async def test_rules_are_typed_in_the_form_and_moved_files_wait_in_the_review(journal, project):
+async def test_rules_are_typed_in_the_form_and_moved_files_wait_in_the_inbox(journal, project):
     write(project, {"web/a.py": "import six\n"})
     git(project, "init", "-q")
     async with browsing(project) as user:
-        await user.press("a", "=No six", *["tab"] * 4, "=3m", "tab", "={web,app}/", "tab", "tab", "=no-i", "tab")
-        await user.press("=six, no-pattern a{2,3}b")
+        await user.press("a", "=No six", *["tab"] * 4, "=3m", "tab", "={web,app}/", "tab", "=six", "enter")
+        await user.press("=no-pattern a{2,3}b", "enter")
         await user.press("tab", "n", "ctrl+s")
         assert "1 place breaks these rules today" in user.sees
     entry = newest(journal)
@@ -65,7 +66,7 @@ async def test_rules_are_typed_in_the_form_and_moved_files_wait_in_the_review(jo
     async with browsing(project, clock=Clock(SAMPLE_NOW + timedelta(days=1))) as user:
         await user.press("v")
         assert "moved from web/ to site/" in user.sees and "site/a.py:1: for now" in user.sees
-        await user.press("H", "enter")
+        await user.press("A")
     assert newest(journal).paths == ("site/", "app/")
 
 
@@ -86,9 +87,9 @@ async def test_grounds_are_picked_by_searching_and_paths_are_completed(journal, 
     (project / "source/cache.py").touch()
     async with browsing(project, (80, 24)) as user:
         await user.press("a", "=Cache prices", "ctrl+l", "=traffic", "enter", "shift+tab", "=nothing", "tab", "enter")
-        await user.press(*["shift+tab"] * 3, "=so", "tab")
+        await user.press(*["shift+tab"] * 2, "=so", "tab")
         assert "cache.py" in user.sees
-        await user.press("=c", "tab", "tab", "=lru_cache", "ctrl+s")
+        await user.press("=c", "tab", "tab", "=lru_cache", "shift+tab", "enter", "ctrl+s")
     entry = newest(journal)
     assert (entry.rests_on, entry.amends) == ((ground.id,), (amended.id,))
     assert (entry.paths, entry.forbids) == (("source/cache.py",), ("lru_cache",))
@@ -96,7 +97,7 @@ async def test_grounds_are_picked_by_searching_and_paths_are_completed(journal, 
 
 @pytest.mark.parametrize("key", "rs")
 @in_event_loop
-async def test_a_ground_falls_and_the_review_confirms_what_rested_on_it(journal, project, key):
+async def test_a_ground_falls_and_the_inbox_confirms_what_rested_on_it(journal, project, key):
     ground = journal.add("assumption", "Traffic is low")
     ones = [journal.add("decision", title, rests_on=ground.id) for title in ("One server", "No cache")]
     journal.add("decision", "Nightly restarts", rests_on=ones[0].id)
@@ -109,12 +110,12 @@ async def test_a_ground_falls_and_the_review_confirms_what_rested_on_it(journal,
         assert "2 entries are now in doubt" in user.sees
         assert ("! in doubt" in row(user, "No cache"), "!" in row(user, "Nightly")) == (True, False)
         user.app.clear_notifications()
-        await user.press("j", "tab", "tab")
+        await user.press(*find("nightly"), "escape", "tab", "tab")
         assert re.search("╰ . Traffic is low +fallen", user.sees)
         await user.press("j", "enter")
         assert user.at == "Traffic is low"
-        await user.press("escape", "v", "space", "space", "H", "enter")
-        assert "Nothing needs a person" in user.sees
+        await user.press("escape", "v", "space", "space", "A")
+        assert "The inbox is empty" in user.sees
     assert journal.list().total == 7
 
 
@@ -130,10 +131,10 @@ async def test_proposing_accepting_and_rejecting(journal, project):
         assert (journal.get(old.id).active, newest(journal).challenges) == (True, (old.id,))
         assert ("◇ Passkeys" in user.sees, "Would replace Passwords" in user.sees) == (True, True)
         await user.press("j", "A")
-        assert "Only a proposal or an assistant" in user.sees
+        assert "“Passwords” waits for no answer" in user.sees
         await user.press("P", "=Smoke signals", "ctrl+s", "r", "=Too windy", "ctrl+s", "v", "A")
         assert re.search("Will supersede +● Passwords", user.sees)
-        await user.press("enter", "escape", "I")
+        await user.press("enter", "escape", "f", "enter")
         assert (user.query, user.main.entries.count, user.at) == ("is:holding", 1, "Passkeys")
     assert (newest(journal).type, newest(journal).scope, journal.get(old.id).state) == (
         "decision",
@@ -166,9 +167,9 @@ async def test_marked_entries_are_each_reversed(journal, project):
 async def test_choosing_a_side_asks_first_and_keeps_the_reason(original, project):
     before = stored_bytes(project)
     async with browsing(project) as user:
-        await user.press("v", "f", "1", "escape")
+        await user.press("v", "A", "1", "escape")
         assert stored_bytes(project) == before
-        await user.press("f", "1", "=The kiosk is cancelled.", "ctrl+s")
+        await user.press("A", "1", "=The kiosk is cancelled.", "ctrl+s")
     assert (len(original.forks()), newest(original).body.splitlines()[-1]) == (0, "The kiosk is cancelled.")
 
 
@@ -238,9 +239,9 @@ async def test_scopes_have_counts_the_order_can_be_chosen_and_unmatched_words_ar
     for title, scope in [("Beta", "web/forms"), ("Alpha", "web"), ("Gamma", "ops")]:
         journal.add("decision", title, scope=scope)
     async with browsing(project, (80, 24)) as user:
-        await user.press("O")
-        assert re.search(r"web +2 .*\n.*web/forms +1 ", user.sees)
-        await user.press("=web", "enter", "==", "3")
+        await user.press("f")
+        assert re.search(r"scope:web +2 .*\n.*scope:web/forms +1 ", user.sees)
+        await user.press("=web", "enter", "f", "=oldest", "enter")
         assert (user.query, user.main.entries.count, user.at) == ("scope:web", 2, "Beta")
         await user.press("/", "=alpha kafka")
         assert user.sees.splitlines()[1].count("kafka") == 2
@@ -315,7 +316,7 @@ async def test_reinstating_brings_back_reasons_rules_grounds_and_source(journal,
     old = write_entry(project, "decision-2026-03-01-aaaaaa", source="a.md", forbids="redis", rests_on=ground.id)
     journal.reverse(journal.revise(old.stem, body="Cheap.").id, "Too slow")
     async with browsing(project) as user:
-        await user.press("i", "ctrl+s")
+        await user.press("G", "i", "ctrl+s")
     entry = newest(journal)
     assert (entry.body, entry.forbids, entry.rests_on, entry.source) == ("Cheap.", ("redis",), (ground.id,), "a.md")
 
@@ -332,8 +333,8 @@ async def test_each_dialog_names_the_rules_that_will_end(journal, project):
         assert ending in user.sees
         await user.press("escape", "s")
         assert ending in user.sees
-        user.pilot.app.screen.query_one("#forbids").focus()
-        await user.press("=moment")
+        user.pilot.app.screen.query_one("#rule-list").focus()
+        await user.press("=forbids moment", "enter")
         assert ending not in user.sees
 
 

@@ -118,7 +118,7 @@ async def test_similar_entries_scope_completion_and_the_editor(original, project
 @in_event_loop
 async def test_compaction_shows_its_plan_first(original, project):
     async with browsing(project) as user:
-        await user.press("c")
+        await user.command("compact")
         assert ("4 entries would move" in user.sees, original.get("06b3c2").archived) == (True, False)
         await user.press("=100")
         assert "2 entries would move" in user.sees
@@ -132,9 +132,9 @@ async def test_compaction_shows_its_plan_first(original, project):
     ids=["choose", "merge", "split"],
 )
 @in_event_loop
-async def test_closing_a_fork_in_the_review(original, project, keys, titles):
+async def test_closing_a_fork_in_the_inbox(original, project, keys, titles):
     async with browsing(project) as user:
-        await user.press("v", "f", *keys)
+        await user.press("v", "A", *keys)
         assert original.forks()
         await user.press("ctrl+s")
         assert ("Forks" in user.sees, "Open blockers" in user.sees) == (False, True)
@@ -143,7 +143,7 @@ async def test_closing_a_fork_in_the_review(original, project, keys, titles):
 
 
 @in_event_loop
-async def test_clearing_the_review_item_by_item(journal, project, clock):
+async def test_clearing_the_inbox_item_by_item(journal, project, clock):
     risk = journal.add("risk", "One disk", body="Cheap")
     clock.advance(days=40)
     journal.add("blocker", "No key")
@@ -151,10 +151,12 @@ async def test_clearing_the_review_item_by_item(journal, project, clock):
     (project / ".arx/archive.jsonl").write_bytes(b'{"torn')
     async with browsing(project, clock=clock) as user:
         assert "1 problem" in user.sees
-        await user.press("v", "x", "=Key came", "ctrl+s", "H", "enter", "r", "=Wrong", "ctrl+s")
+        await user.press("v", "A", "=Key came", "ctrl+s", "A", "r", "=Wrong", "ctrl+s")
         assert "archive.jsonl, line 1" in user.sees
-        await user.press("F")
-        assert "Nothing needs a person" in user.sees
+        await user.press("D")
+        assert "leaves the inbox when it is fixed" in user.sees
+        await user.press("A")
+        assert "The inbox is empty" in user.sees
         await user.press("escape")
         assert "problem" not in user.sees.splitlines()[0]
     assert [entry.title for entry in journal.list(state="active")] == ["Wrong", "One disk", "Key came"]
@@ -193,7 +195,7 @@ async def test_the_sides_of_a_fork_can_be_read_before_choosing(original, project
         await user.press("v")
         await user.press("shift+tab", "G")
         assert "kiosk branch" in user.sees
-        await user.press("escape", "f")
+        await user.press("escape", "A")
         assert "kiosk branch" not in user.sees
         await user.press("j")
         assert "kiosk branch" in user.sees

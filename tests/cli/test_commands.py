@@ -266,5 +266,5 @@ def test_the_browser_is_seen_even_if_standard_error_goes_elsewhere(original, pro
     from tests.bench.terminal import Terminal
 
     with Terminal(["sh", "-c", 'exec "$0" 2>/dev/null', BIN / "arx"], project) as terminal:
-        terminal.until("Entries · 26")
+        terminal.until("Entries · 24")
         assert terminal.process.poll() is None

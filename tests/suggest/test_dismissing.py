@@ -113,9 +113,9 @@ async def test_the_browser_answers_with_one_key_each(journal, project, old):
     JUNK["supersedes"](journal, old.id)
     async with browsing(project) as user:
         await user.press("v")
-        assert "D dismiss" in user.sees and f"Ends {old.id}" in user.sees
-        await user.press("D", "enter", "A", "enter")
-        assert "Nothing needs a person" in user.sees
+        assert "D dismiss" in user.sees and f"Ends {old.title}" in user.sees
+        await user.press("D", "A")
+        assert "The inbox is empty" in user.sees
     assert [(entry.title, entry.actor) for entry in journal.list(state="active")] == [
         ("Rain", "human"),
         (old.title, "human"),

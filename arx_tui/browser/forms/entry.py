@@ -17,13 +17,13 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
 from arx_engine import (
-    KINDS,
     ArxError,
     Effects,
     Entry,
     InvalidInputError,
     Journal,
     StaleEntryError,
+    Suggestion,
     UnknownEntryError,
     one_line,
     without_data_uris,
@@ -35,17 +35,17 @@ from arx_tui.browser.forms.form import (
     Form,
     Link,
     LinksField,
-    ListInput,
+    ListField,
     PathsInput,
     Picker,
-    RulesInput,
     labelled,
 )
+from arx_tui.browser.forms.rules import Rule, RuleDialog, RulesField, Trial
 from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.keys import Key, key
 from arx_tui.browser.standing import ended_as
 from arx_tui.browser.terminal import run_suspended
-from arx_tui.browser.text import and_more, fitted, long_date, named, sentence, styled
+from arx_tui.browser.text import and_more, choices_line, fitted, long_date, named, styled
 from arx_tui.browser.themes import Palette, palette_of
 from arx_tui.browser.widgets.bars import KeyBar
 from arx_tui.browser.widgets.dialogs import Choice, Finder, Option, flow
@@ -58,6 +58,7 @@ _MAX_COMPLETIONS = 20
 _MAX_LINK_OPTIONS = 50
 _PUTS_IN_DOUBT = "Will put in doubt"
 _ENDS_RULES = "Will stop forbidding"
+_GONE = "An entry that this links to is no longer in the journal."
 _TYPE_MEANINGS = {
     "decision": "a choice among alternatives",
     "assumption": "relied on, but not verified",
@@ -76,6 +77,7 @@ _SEVERITY_MEANINGS = {
 }
 _TITLE_PROMPTS = {
     "reverse": ("Reason", "Why it failed, or was a mistake"),
+    "revert": ("Reason", "Why it was undone"),
     "reject": ("Reason", "Why not, so that it is not proposed again"),
     "resolve": ("Outcome", "How it was resolved"),
 }
@@ -105,6 +107,10 @@ class Prefill(NamedTuple):
     links: Sequence[Link] = ()
     split: bool = False
     effects: Effects = Effects()
+    suggestion: Suggestion | None = None
+    """The one that saving accepts."""
+    more_paths: Sequence[str] = ()
+    """Those that the form adds to `paths`."""
 
 
 def prefill(journal: Journal, verb: str, heading: str, old: Sequence[Entry]) -> Prefill:
@@ -132,6 +138,17 @@ def prefill(journal: Journal, verb: str, heading: str, old: Sequence[Entry]) -> 
     given = journal.defaults(ids)
     split = not all(entry.active for entry in old)
     return start._replace(type=given.type, title=given.title, scope=given.scope or "", paths=given.paths, split=split)
+
+
+def from_suggestion(journal: Journal, suggestion: Suggestion) -> Prefill:
+    """Do the same for a suggestion that is to be edited before it is accepted."""
+    if suggestion.kind == "path":
+        start = prefill(journal, "revise", "Give it paths", [journal.get(suggestion.source)])
+        return start._replace(more_paths=suggestion.paths, suggestion=suggestion)
+    start = Prefill("add", "Edit and accept", body=suggestion.body, suggestion=suggestion)
+    if suggestion.kind == "revert":
+        return start._replace(verb="revert", heading=f"Tried and undone: {suggestion.point}", title=suggestion.reason)
+    return start._replace(title=suggestion.title, paths=suggestion.paths, rules=suggestion.rules)
 
 
 def _copied_from(entry: Entry, start: Prefill) -> Prefill:
@@ -218,6 +235,7 @@ class RecordForm(Form[Sequence[Entry]]):
         self.start = start
         self.old_ids = [entry.id for entry in start.old]
         self.purpose = {"verb": start.verb, "heading": start.heading, "ids": list(self.old_ids)}
+        self.purpose["suggestion"] = start.suggestion
         self.split = start.split
         self.title_field = _TitleInput(one_line(start.title), compact=True, id="title")
         self.body_field = TextArea(start.body, id="body", compact=True)
@@ -308,11 +326,11 @@ class RecordForm(Form[Sequence[Entry]]):
                 self.show_error(f"Not saved: {stale}")
                 if stale.entry.id not in self.old_ids or not await self._ask_for_new_target(stale.entry):
                     return
-            except UnknownEntryError as gone:
+            except UnknownEntryError:
                 if not self.old_ids:
                     raise
                 options = [("Go back to my text", False), ("Save it as a new entry, with no link", True)]
-                if not await self.runner.ask(Choice("It has gone meanwhile", f"{sentence(str(gone))}.", options)):
+                if not await self.runner.ask(Choice("It has gone meanwhile", _GONE, options)):
                     raise
                 self.old_ids = []
 
@@ -364,6 +382,8 @@ class ReasonForm(RecordForm):
     def write(self) -> Sequence[Entry]:
         journal, verb, title, body = self.journal, self.start.verb, self.typed_title, self.typed_body
         given: dict[str, Any] = {"allow_secret": self.allow_secret}
+        if suggestion := self.start.suggestion:
+            return [journal.accept_edited(suggestion._replace(reason=title), body=body, **given)]
         if not self.old_ids:
             gone = self.start.old[0]
             return [journal.add("clarification", title or gone.title, scope=gone.scope, body=body, **given)]
@@ -402,13 +422,13 @@ class EntryForm(RecordForm):
         self._scope = Input(one_line(start.scope), "such as backend/auth", compact=True, id="scope")
         self._scope.suggester = SuggestFromList(self._scopes, case_sensitive=False)
         hint = "files, folders or globs that it governs, with commas"
-        self._paths = PathsInput(journal.root, start.paths, hint, id="paths")
-        self._forbids = ListInput(start.forbids, "text that must not be added to those files", id="forbids")
-        self._rules = RulesInput(start.rules, "such as no-import requests, or no-command git push --force", id="rules")
+        self._paths = PathsInput(journal.root, [*start.paths, *start.more_paths], hint, id="paths")
+        rules = [Rule(key, text) for key in ("forbids", "rules") for text in getattr(start, key)]
+        self._rules = RulesField(rules)
         self._severity = Picker(_SEVERITY_MEANINGS, start.severity, id="severity")
         self._review_by = Input(start.review_by, "on a date, or in 3m", compact=True, id="review-by")
-        self._links = LinksField(start.links)
-        self._first_lists = self._lists
+        self._links = LinksField(start.links, id="links")
+        self._first_lists = self._lists | {"paths": list(start.paths)}
         self._similar = Static(classes="advice")
         self._similar_job = LatestJob(self, pause=0.05)
         self._effects_job = LatestJob(self, pause=0.05)
@@ -420,7 +440,16 @@ class EntryForm(RecordForm):
     @property
     def _lists(self) -> dict[str, list[str]]:
         links = {kind: self._links.ids(kind) for kind in LINK_LABELS}
-        return {"paths": self._paths.values, "forbids": self._forbids.values, "rules": self._rules.values, **links}
+        rules = {key: self._rules.texts(key) for key in ("forbids", "rules")}
+        return {"paths": self._paths.values, **rules, **links}
+
+    @property
+    def _trial(self) -> Trial:
+        # The paths of a nested journal's entry go from that journal's folder.
+        folder = self.start.old[0].home.path if self.start.old else ""
+        paths = [f"!{folder}{path[1:]}" if path.startswith("!") else folder + path for path in self._paths.values]
+        revising = self.start.old[0].id if self.start.verb == "revise" else None
+        return Trial(self.journal, paths or list(filter(None, [folder])), revising)
 
     @property
     def _settings(self) -> dict[str, str]:
@@ -436,7 +465,8 @@ class EntryForm(RecordForm):
     def has_unsaved_text(self) -> bool:
         has_new_scope = self._typed_scope not in ("", self.start.scope)
         has_new_settings = any(value != getattr(self.start, name) for name, value in self._settings.items())
-        return super().has_unsaved_text or has_new_scope or has_new_settings or self._lists != self._first_lists
+        has_new_lists = self._lists != self._first_lists | {"paths": [*self.start.paths, *self.start.more_paths]}
+        return super().has_unsaved_text or has_new_scope or has_new_settings or has_new_lists
 
     def fields(self) -> ComposeResult:
         yield labelled("Title", self.title_field)
@@ -445,7 +475,6 @@ class EntryForm(RecordForm):
             yield labelled("Type", self._type)
         yield Horizontal(labelled("Scope", self._scope), labelled("Review", self._review_by), classes="pair")
         yield labelled("Paths", self._paths)
-        yield labelled("Forbids", self._forbids)
         yield labelled("Rules", self._rules)
         yield labelled("Severity", self._severity)
         yield labelled("Links", self._links)
@@ -455,7 +484,7 @@ class EntryForm(RecordForm):
 
     def action_next_field(self, direction: int) -> None:
         field = self.focused
-        if direction > 0 and isinstance(field, PathsInput | RulesInput) and (completed := field.completed(field.value)):
+        if direction > 0 and isinstance(field, PathsInput) and (completed := field.completed(field.value)):
             field.value, field.cursor_position = completed, len(completed)
             return
         typed = self._scope.value.casefold()
@@ -469,15 +498,15 @@ class EntryForm(RecordForm):
     def _offer_paths(self) -> None:
         if self.focused is self._paths and (names := self._paths.completions(self._paths.value)):
             self.key_bar.show([key("save"), key("next_field", "complete")], note="  ".join(names[:_MAX_COMPLETIONS]))
-        elif self.focused is self._rules:
-            self.key_bar.show([key("save")], note="  ".join(name for name in KINDS if name != "forbids"))
         else:
             self.key_bar.show(self.OFFERED)
 
-    @on(Input.Changed, "#forbids, #rules")
+    @on(Input.Changed, "#paths")
+    @on(ListField.Changed)
     @on(events.Mount)
-    def _offer_severity(self) -> None:
-        self.query_one("#severity-field").display = bool(self._forbids.values or self._rules.values)
+    def _try_rules(self) -> None:
+        self.query_one("#severity-field").display = bool(self._rules.value)
+        self._rules.try_on(self._trial)
 
     @on(Input.Changed, "#title")
     def _find_similar(self, event: Input.Changed) -> None:
@@ -494,25 +523,35 @@ class EntryForm(RecordForm):
         # A path may be half typed, and saving says what is wrong with one.
         self._similar_job.run(find, partial(_show_lines, self._similar), ignore)
 
-    # Links
+    # Rules and links
 
     def handle_key_now(self, event: events.Key) -> bool:
-        if self.focused is self._links and event.is_printable and event.character:
-            self.action_link(event.character.strip())
+        if isinstance(self.focused, ListField) and event.is_printable and event.character:
+            self._ask_for_item(event.character.strip())
             return True
         return False
 
     def action_choose(self) -> None:
-        if self.focused is self._links:
-            self.action_link()
+        if isinstance(self.focused, ListField):
+            self._ask_for_item()
         else:
             super().action_choose()
 
     def on_rows_chosen(self) -> None:
-        self.action_link()
+        self._ask_for_item()
 
-    def on_links_field_changed(self) -> None:
+    def on_list_field_changed(self) -> None:
         self.save_draft()
+
+    def _ask_for_item(self, typed: str = "") -> None:
+        (self._ask_for_rule if self.focused is self._rules else self.action_link)(typed)
+
+    @flow
+    async def _ask_for_rule(self, typed: str) -> None:
+        """Change the rule under the cursor, or add one."""
+        rules, old = self._rules.value, None if typed else self._rules.selected
+        if new := await self.runner.ask(RuleDialog(self._trial, old, typed)):
+            self._rules.value = [new if rule == old else rule for rule in rules] if old else [*rules, new]
 
     @flow
     async def action_link(self, typed: str = "") -> None:
@@ -525,9 +564,9 @@ class EntryForm(RecordForm):
 
     # Saving
 
-    @on(Input.Changed, "#paths, #forbids, #rules")
+    @on(Input.Changed, "#paths")
     @on(Picker.Changed)
-    @on(LinksField.Changed)
+    @on(ListField.Changed)
     @on(events.Mount)
     def _preview_effects(self) -> None:
         """Show the effects of a dry run. If that is refused, show those that the form began with."""
@@ -547,6 +586,8 @@ class EntryForm(RecordForm):
         given: dict[str, Any] = dict(how)
         if not self.old_ids:
             given |= texts | lists
+            if start.suggestion and start.verb == "add":
+                return partial(journal.accept_edited, start.suggestion, title, **given)
             return partial(journal.add, title=title, **given)
 
         dropped = list(dict.fromkeys(one for name in lists for one in first[name] if one not in lists[name]))
@@ -596,13 +637,8 @@ class LinkFinder(Finder[Entry]):
         yield from super().contents()
 
     def _kinds_line(self) -> Text:
-        line = styled("This entry ", self._palette.muted)
-        for kind in self._kinds:
-            if kind == self.kind:
-                line.append(f"[{LINK_LABELS[kind]}] ", self._palette.key)
-            else:
-                line.append(f" {LINK_LABELS[kind]}  ", self._palette.muted)
-        return line
+        labels = [LINK_LABELS[kind] for kind in self._kinds]
+        return choices_line("This entry ", labels, LINK_LABELS[self.kind], self._palette)
 
     async def action_next_field(self, direction: int) -> None:
         self.kind = self._kinds[(self._kinds.index(self.kind) + direction) % len(self._kinds)]

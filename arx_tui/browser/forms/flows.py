@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from asyncio import to_thread
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -18,6 +19,10 @@ from arx_engine import (
     Checkpoint,
     Effects,
     Entry,
+    Fork,
+    Journal,
+    Problem,
+    Suggestion,
     UnknownEntryError,
     counted,
     one_line,
@@ -27,15 +32,18 @@ from arx_tui.browser import keys
 from arx_tui.browser.forms.checkpoint import CheckpointForm, Resume
 from arx_tui.browser.forms.compact import CompactForm
 from arx_tui.browser.forms.drafts import DraftFile
-from arx_tui.browser.forms.entry import EntryForm, Prefill, ReasonForm, effect_lines, prefill
+from arx_tui.browser.forms.entry import EntryForm, Prefill, ReasonForm, effect_lines, from_suggestion, prefill
+from arx_tui.browser.inbox import Item
 from arx_tui.browser.journal import WatchedJournal
+from arx_tui.browser.replies import CONFIRM, Ask, Write, replies
 from arx_tui.browser.standing import ended_as
 from arx_tui.browser.terminal import edit_project_file
-from arx_tui.browser.text import and_more, long_date, named, sentence, styled, wrapped
+from arx_tui.browser.text import and_more, long_date, named, quoted, sentence, styled, wrapped
 from arx_tui.browser.themes import Palette, palette_of
-from arx_tui.browser.widgets.dialogs import Choice, FlowRunner
+from arx_tui.browser.widgets.dialogs import Choice, Finder, FlowRunner, Option
 from arx_tui.browser.widgets.entry_page import fact_lines
 from arx_tui.browser.widgets.markdown import rendered
+from arx_tui.browser.writes import Writes
 from arx_tui.editing import read_draft
 
 _WAYS_TO_CLOSE_A_FORK = {
@@ -43,20 +51,46 @@ _WAYS_TO_CLOSE_A_FORK = {
     "split": "They apply to different things. Each side but the first is recorded again, marked as a split.",
 }
 _MAX_NAMED = 3
+_MAX_OPTIONS = 50
 
 
 class Flows:
     """The keys call these methods by name. Each returns the entries that it recorded: none if the user backed out."""
 
-    def __init__(self, app: App[Any], watched: WatchedJournal, runner: FlowRunner) -> None:
+    def __init__(self, app: App[Any], watched: WatchedJournal, runner: FlowRunner, writes: Writes) -> None:
         self._app = app
+        self._writes = writes
         self._watched = watched
         self._journal = watched.journal
         self._ask = runner.ask
         self._palette = palette_of(app)
 
-    async def add(self, scope: str) -> Sequence[Entry]:
-        return await self._show_form(Prefill("add", "Add an entry", scope=scope))
+    async def add(self, scope: str = "", paths: Sequence[str] = ()) -> Sequence[Entry]:
+        return await self._show_form(Prefill("add", "Add an entry", scope=scope, paths=paths))
+
+    async def edit_suggestion(self, suggestion: Suggestion, draft: DraftFile | None = None) -> Sequence[Entry]:
+        return await self._show_form(await to_thread(from_suggestion, self._journal, suggestion), draft)
+
+    async def attach(self, paths: Sequence[str]) -> Sequence[Entry]:
+        """Give paths to an entry that the user finds, or to a new one."""
+
+        def find(typed: str) -> list[Option[str]]:
+            hits = self._journal.search(f"{typed} is:holding", limit=_MAX_OPTIONS, snippets=False)
+            related = () if typed else self._journal.why(paths).related
+            found = {entry.id: entry for entry in (*related, *hits) if entry.home.is_writable}
+            options = [Option(named(entry, self._palette), id, entry.type) for id, entry in found.items()]
+            new = Option(styled("+ A new entry", self._palette.key), "")
+            return [*options, new] if typed else [new, *options]
+
+        id = await self._ask(Finder(f"Attach {', '.join(paths)} to", find))
+        if not id:
+            return () if id is None else await self.add(paths=paths)
+        revise = partial(self._journal.revise, id, paths=paths)
+        if not await self._agrees("Attach it", [await to_thread(revise, dry_run=True)], ()):
+            return ()
+        written = [await to_thread(revise)]
+        await self._writes.record(written, said=f"Attached {one_line(', '.join(paths)[:60])} to {quoted(written[0])}")
+        return written
 
     async def propose(self, *ids: str) -> Sequence[Entry]:
         challenged = [entry for entry in await self._get_all(ids) if entry.in_force and entry.home.is_writable]
@@ -80,11 +114,7 @@ class Flows:
     async def reverse(self, *ids: str) -> Sequence[Entry]:
         old = await self._active(ids, "Reverse")
         if any(entry.type == "tombstone" for entry in old):
-            question = "A tombstone cannot be reversed. Superseding it reinstates what it undid."
-            if len(old) > 1:
-                raise ArxError(f"{question} Unmark it first.")
-            agreed = await self._ask(Choice("Reverse", question, [("Reinstate it", True)]))
-            return await self.supersede(old[0].id) if agreed else ()
+            raise ArxError(f"A reversal cannot be reversed; {keys.shown('reinstate')} reinstates what it undid.")
         verb = "reject" if all(entry.type == "proposal" for entry in old) else "reverse"
         return await self._open_form(verb, _heading(verb.capitalize(), old), old) if old else ()
 
@@ -103,49 +133,69 @@ class Flows:
             raise ArxError("This entry is not reversed, so there is nothing to reinstate.")
         return await self.supersede(*tombstones)
 
-    async def still_holds(self, *ids: str) -> Sequence[Entry]:
-        old = await self._active(ids, "Confirm")
-        lines = [Text("This records a revision with the same text. The date of decision stays.")]
-        if any(entry.in_doubt for entry in old):
-            lines.append(Text("Each fallen ground is replaced by what holds in its place, or dropped if nothing does."))
-        effects = await to_thread(_dry_run, self._journal.confirm, old)
-        lines += (styled(f"{sentence(note)}.") for note in effects.notes[:_MAX_NAMED])
-        lines += effect_lines(effects, self._palette)
-        return await self._write_each(old, "Still holds", lines, "Confirm that it still holds", self._journal.confirm)
+    async def still_holds(self, *ids: str) -> None:
+        if old := await self._active(ids, "Confirm"):
+            self._writes.answer([(entry, CONFIRM) for entry in old])
 
-    async def accept(self, *ids: str) -> Sequence[Entry]:
-        old = await self._active(ids, "Accept")
-        for entry in old:
-            if entry.type != "proposal" and not entry.unanswered:
-                title = one_line(entry.title[:80])
-                raise ArxError(f"Only a proposal or an assistant's entry is accepted, and “{title}” is neither.")
-        replaced = [other for entry in old for other in entry.follow("challenges")]
-        effects = await to_thread(_dry_run, self._journal.accept, old)
-        lines = effect_lines(effects, self._palette, replaced=replaced)
-        if all(entry.type == "proposal" for entry in old):
-            option, outcome = "Accept it as a decision", "It becomes a decision, and replaces nothing."
-        else:
-            option, outcome = "Accept it as yours", "It becomes a person's entry, and leaves the review."
-        return await self._write_each(old, "Accept", lines or [Text(outcome)], option, self._journal.accept)
+    async def answer(self, items: Sequence[Item], yes: bool) -> bool:
+        """Accept or dismiss items, asking only where something would end. Return whether the user went through."""
+        writes: list[tuple[Entry | Suggestion, Write]] = []
+        asks: defaultdict[str, list[Item]] = defaultdict(list)
+        for item in items:
+            reply = replies(item)[not yes]
+            if isinstance(reply, Ask):
+                asks[reply.flow].append(item)
+            elif reply and isinstance(item, Entry | Suggestion):
+                writes.append((item, reply))
+            elif not items[1:]:
+                raise ArxError(f"A problem leaves the inbox when it is fixed; {keys.shown('revise')} opens the file.")
+        if writes:
+            may_end = [(item, reply.dry_run) for item, reply in writes if reply.dry_run]
+            drafts = await to_thread(self._drafts, may_end) if may_end else []
+            if not await self._agrees(f"{'Accept' if yes else 'Dismiss'} it", drafts, [item for item, _ in may_end]):
+                return False
+            self._writes.answer(writes)
+        return all([await self._ask_about(flow, group) for flow, group in asks.items()])
 
-    async def dismiss(self, *ids: str) -> Sequence[Entry]:
-        old = await self._active(ids, "Dismiss")
-        for entry in old:
-            if not entry.unanswered:
-                title = one_line(entry.title[:80])
-                raise ArxError(f"Only an assistant's entry is dismissed, and “{title}” is a person's.")
-        effects = await to_thread(_dry_run, self._journal.dismiss, old)
-        lines = [Text("It leaves the lists and the search, and whatever it had ended holds again.")]
-        lines += effect_lines(effects, self._palette)
-        return await self._write_each(old, "Dismiss", lines, "Dismiss it", self._journal.dismiss)
+    def _drafts(self, dry_runs: Iterable[tuple[Item, Callable[[Journal, Any], Entry]]]) -> list[Entry]:
+        """Leave out a write that is refused, since the real one will show the error."""
+        found = []
+        for item, dry_run in dry_runs:
+            with suppress(ArxError):
+                found.append(dry_run(self._journal, item))
+        return found
+
+    async def _agrees(self, option: str, drafts: Sequence[Entry], answered: Sequence[Item]) -> bool:
+        """Ask whether to write these, if they would end more than the items that they answer."""
+        own = {one.first_id for one in (*drafts, *answered) if isinstance(one, Entry)}
+        replaced = await self._get_all(old.id for draft in drafts for old in draft.before if old.first_id not in own)
+        effects = Effects(
+            put_in_doubt=tuple(dict.fromkeys(one for draft in drafts for one in draft.effects.put_in_doubt)),
+            restored=tuple(dict.fromkeys(one for draft in drafts for one in draft.effects.restored)),
+            ended_rules=tuple(dict.fromkeys(one for draft in drafts for one in draft.effects.ended_rules)),
+        )
+        if not (replaced or effects.put_in_doubt or effects.ended_rules):
+            return True
+        subjects = [one for one in answered or drafts if isinstance(one, Entry)]
+        lines = [named(entry, self._palette) for entry in subjects[:_MAX_NAMED]]
+        lines += [*and_more(len(subjects) - _MAX_NAMED, self._palette), Text()]
+        lines += effect_lines(effects, self._palette, replaced=replaced)
+        options = [(option, True), ("Not now", False)]
+        return bool(await self._ask(Choice("Something would end", Text("\n").join(lines), options)))
+
+    async def _ask_about(self, flow: str, items: Sequence[Item]) -> bool:
+        """Run a flow on some items: once for all the problems or entries, and once for each fork."""
+        run = getattr(self, flow)
+        if isinstance(items[0], Problem):
+            await run()
+            return True
+        if isinstance(items[0], Fork):
+            return all([await run(item.entry.id) for item in items if isinstance(item, Fork)])
+        return bool(await run(*(item.id for item in items if isinstance(item, Entry))))
 
     async def close_fork(self, id: str) -> Sequence[Entry]:
         palette = self._palette
-        graph = await to_thread(self._watched.graph, id, None)
-        fork = graph.fork_around(graph.by_id[id]) or next(iter(graph.forks.values()), None)
-        if not fork:
-            raise ArxError(f"This lineage has no open fork. The review ({keys.shown('review')}) lists those that do.")
-        ends = graph.with_bodies(fork.ends)
+        fork, ends = await self._fork_around(id)
         sides: list[tuple[Text | str, Entry | str]] = [(Text("Choose ") + named(end, palette), end) for end in ends]
         ways: list[tuple[Text | str, Entry | str]] = [("Write a merge that supersedes them", "merge")]
         if all(end.type != "tombstone" for end in ends):
@@ -159,6 +209,22 @@ class Flows:
         if chosen == "merge":
             return await self.supersede(*(end.id for end in ends), heading="Merge the fork")
         return await self._open_form("split", "Keep them, as a split", ends) if chosen else ()
+
+    async def keep_split(self, id: str) -> Sequence[Entry]:
+        _, ends = await self._fork_around(id)
+        if any(end.type == "tombstone" for end in ends):
+            raise ArxError(f"One side undid it, so they cannot both hold; {keys.shown('accept')} chooses one.")
+        written = [await to_thread(self._journal.close_fork, [end.id for end in ends])]
+        await self._writes.record(written, said=f"Kept {quoted(written[0])} as a split")
+        return written
+
+    async def _fork_around(self, id: str) -> tuple[Fork, list[Entry]]:
+        """Return the fork in an entry's lineage, and its ends with their bodies."""
+        graph = await to_thread(self._watched.graph, id, None)
+        fork = graph.fork_around(graph.by_id[id]) or next(iter(graph.forks.values()), None)
+        if not fork:
+            raise ArxError(f"This lineage has no open fork. The inbox ({keys.shown('review')}) lists those that do.")
+        return fork, graph.with_bodies(fork.ends)
 
     async def edit_source(self, id: str) -> Sequence[Entry]:
         entry, root = await self._get(id), self._journal.root
@@ -179,7 +245,9 @@ class Flows:
             self._app.notify(f"Nothing has changed in {one_line(path)}.")
         for one in report.unresolved[:_MAX_NAMED]:
             self._app.notify(one_line(f"{one.source}: {one.reason}"), severity="warning")
-        return await self._get_all(one.id for one in report.imported)
+        written = await self._get_all(one.id for one in report.imported)
+        await self._watched.catch_up(*(entry.id for entry in written))
+        return written
 
     async def reopen(self, draft: DraftFile) -> Sequence[Entry]:
         """Show the form that was open when the browser last closed."""
@@ -193,23 +261,20 @@ class Flows:
             draft.write(content | {"fields": content["fields"] | {"body": body}})
             file.unlink(missing_ok=True)
         try:
+            if suggestion := content.get("suggestion"):
+                return await self.edit_suggestion(Suggestion(*suggestion), draft)
             old = await self._get_all(content["ids"])
         except UnknownEntryError:
             return await self._open_form("add", "Add an entry", (), draft)
         return await self._open_form(content["verb"], content["heading"], old, draft)
 
-    def report_effects(self, written: Sequence[Entry]) -> None:
-        doubted = {other.id: other for entry in written for other in entry.effects.put_in_doubt}
-        if doubted:
-            lines = [f"! {one_line(entry.title[:80])}" for entry in list(doubted.values())[:_MAX_NAMED]]
-            title = f"{counted(len(doubted), 'entry is', 'entries are')} now in doubt, and in the review"
-            self._app.notify("\n".join(lines), title=title, severity="warning", timeout=8)
-        # The form has offered to restore, so the notes on that would be said twice.
-        notes = [note for entry in written if not entry.effects.restorable for note in entry.effects.notes]
-        for note in notes[:_MAX_NAMED]:
-            self._app.notify(f"{sentence(note)}.", timeout=6)
-
     # Flows that record no entry
+
+    async def fix(self) -> None:
+        fixed = (await to_thread(self._journal.doctor, fix=True)).fixed
+        if_none = f"Nothing here can be fixed automatically; {keys.shown('revise')} opens the file."
+        self._app.notify("\n".join(fixed) or if_none)
+        await self._watched.catch_up()
 
     async def compact(self) -> None:
         if done := await self._ask(CompactForm(self._journal)):
@@ -244,30 +309,14 @@ class Flows:
         return await self._show_form(await to_thread(prefill, self._journal, verb, heading, old), draft)
 
     async def _show_form(self, start: Prefill, draft: DraftFile | None = None) -> Sequence[Entry]:
-        if start.verb not in EntryForm.VERBS:
-            return await self._ask(ReasonForm(self._journal, start, draft)) or ()
-        scopes = list((await to_thread(self._journal.overview)).scopes)
-        return await self._ask(EntryForm(self._journal, start, draft, scopes)) or ()
-
-    async def _write_each(
-        self, entries: Sequence[Entry], heading: str, lines: list[Text], option: str, write: Callable[[str], Entry]
-    ) -> Sequence[Entry]:
-        """Ask once, and then write for each entry. One that is refused does not stop the rest."""
-        if not entries:
-            return ()
-        names = [named(entry, self._palette) for entry in entries[:_MAX_NAMED]]
-        names += and_more(len(entries) - _MAX_NAMED, self._palette)
-        if len(entries) > 1:
-            option = f"{option}, for each of the {len(entries):,}"
-        if not await self._ask(Choice(heading, Text("\n").join([*names, Text(), *lines]), [(option, True)])):
-            return ()
-        written = []
-        for entry in entries:
-            try:
-                written.append(await to_thread(write, entry.id))
-            except ArxError as error:
-                self._app.notify(sentence(str(error)), severity="error", timeout=8)
-        return written
+        if start.verb in EntryForm.VERBS:
+            scopes = list((await to_thread(self._journal.overview)).scopes)
+            written = await self._ask(EntryForm(self._journal, start, draft, scopes))
+        else:
+            written = await self._ask(ReasonForm(self._journal, start, draft))
+        if written:
+            await self._writes.record(written, answered=[start.suggestion.key] if start.suggestion else [])
+        return written or ()
 
     async def _active(self, ids: Sequence[str], verb: str, *, or_split: bool = False) -> list[Entry]:
         """Return these entries, offering the current one in place of an inactive one. Return none if declined."""
@@ -277,7 +326,7 @@ class Flows:
                 entry = await self._get(id)
             except UnknownEntryError:
                 advice = f"{keys.shown('back_out')} clears the marks"
-                raise ArxError(f"{id} is no longer in the journal; {advice}.") from None
+                raise ArxError(f"The entry is no longer in the journal; {advice}.") from None
             entry.require_writable()
             if not entry.active:
                 chosen = await self._ask_for_current(entry, verb, or_split)
@@ -301,19 +350,6 @@ class Flows:
             raise ArxError(f"It is already {word}, and nothing holds in its place. {advice}")
         question = named(entry, self._palette) + styled(f" is already {word}.", self._palette.caution)
         return await self._ask(Choice(f"{verb} the current entry?", question, options))
-
-
-def _dry_run(write: Callable[..., Entry], entries: Sequence[Entry]) -> Effects:
-    """Gather the effects of a write on each entry. A refused write has none; the real one shows the error."""
-    found = []
-    for entry in entries:
-        with suppress(ArxError):
-            found.append(write(entry.id, dry_run=True).effects)
-    return Effects(
-        put_in_doubt=tuple(dict.fromkeys(one for effects in found for one in effects.put_in_doubt)),
-        notes=tuple(dict.fromkeys(note for effects in found for note in effects.notes)),
-        ended_rules=tuple(dict.fromkeys(rule for effects in found for rule in effects.ended_rules)),
-    )
 
 
 def _draw_option(option: Entry | str, width: int, palette: Palette) -> list[Text]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import csv
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -17,7 +17,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 from textual.widgets import Label as FieldLabel
 
-from arx_engine import KINDS, LINKS, ArxError, Journal, SecretError, one_line
+from arx_engine import LINKS, ArxError, Journal, SecretError, one_line
 from arx_tui.browser.forms.drafts import DraftFile
 from arx_tui.browser.text import Label, labelled_title, sentence, styled
 from arx_tui.browser.themes import palette_of
@@ -48,7 +48,7 @@ class Form(Dialog[T]):
         raise NotImplementedError
 
     def show_error(self, message: str) -> None:
-        self.error_line.update(styled(sentence(message)))
+        self.error_line.update(styled(sentence(self.journal.with_titles(message))))
         self.error_line.display = bool(message)
 
     def action_save(self) -> None:
@@ -170,13 +170,18 @@ class Picker(Widget, can_focus=True):
         return Text.assemble(("◂ ", arrows), value, (" ▸", arrows), meaning, no_wrap=True, overflow="ellipsis")
 
 
-class ListInput(Input):
-    """One line of values, separated by commas. A value that holds a comma stands in double quotes."""
+class PathsInput(Input):
+    """One line of paths, separated by commas, which completes the last from the project's files.
 
-    def __init__(self, values: Sequence[str], placeholder: str, *, id: str) -> None:
+    A path that holds a comma outside braces stands in double quotes.
+    """
+
+    def __init__(self, root: Path, values: Sequence[str], placeholder: str, *, id: str) -> None:
         self._first_values = list(values)
         self._first_text = one_line(", ".join(map(self._typed, values)))
         super().__init__(self._first_text, placeholder, compact=True, select_on_focus=False, id=id)
+        self.suggester = Completer(self.completed)
+        self._root = root
 
     @property
     def values(self) -> list[str]:
@@ -186,45 +191,12 @@ class ListInput(Input):
         return [cell.strip() for cell in self._cells(one_line(self.value)[:100_000]) if cell.strip()]
 
     def _cells(self, line: str) -> list[str]:
-        return next(csv.reader([line], skipinitialspace=True), [])
+        hidden = re.sub(r"\{[^{}]*\}", lambda braces: braces[0].replace(",", "\x1f"), line)
+        return [cell.replace("\x1f", ",") for cell in next(csv.reader([hidden], skipinitialspace=True), [])]
 
     def _typed(self, value: str) -> str:
         needs_quotes = self._cells(one_line(value)) != [one_line(value)]
         return '"' + value.replace('"', '""') + '"' if needs_quotes else value
-
-
-class RulesInput(ListInput):
-    """A list of rules. A pattern may hold a comma, so only one before a kind's name parts two rules."""
-
-    def __init__(self, values: Sequence[str], placeholder: str, *, id: str) -> None:
-        super().__init__(values, placeholder, id=id)
-        self.suggester = Completer(self.completed)
-
-    def _cells(self, line: str) -> list[str]:
-        return re.split(rf",\s*(?=(?:{'|'.join(KINDS)})\b|$)", line)
-
-    def _typed(self, value: str) -> str:
-        return value
-
-    def completed(self, line: str) -> str | None:
-        """Complete the name of a kind."""
-        begun = line.rpartition(",")[2].lstrip()
-        names = (name for name in KINDS if begun and name.startswith(begun) and name != begun)
-        return next((f"{line}{name.removeprefix(begun)} " for name in names), None)
-
-
-class PathsInput(ListInput):
-    """A list of paths, which completes the last from the project's files."""
-
-    def __init__(self, root: Path, values: Sequence[str], placeholder: str, *, id: str) -> None:
-        super().__init__(values, placeholder, id=id)
-        self.suggester = Completer(self.completed)
-        self._root = root
-
-    def _cells(self, line: str) -> list[str]:
-        """A comma between braces parts no two paths."""
-        hidden = re.sub(r"\{[^{}]*\}", lambda braces: braces[0].replace(",", "\x1f"), line)
-        return [cell.replace("\x1f", ",") for cell in super()._cells(hidden)]
 
     def completions(self, line: str) -> list[str]:
         """Return the names that the last part of the line's last path could become. A folder's ends in a slash."""
@@ -250,6 +222,61 @@ def _split_last_path(line: str) -> tuple[str, str]:
     return folder, name
 
 
+class ListField(Rows, Generic[T]):
+    """A few items, one a line. The last line adds one, which the form asks for in a dialog."""
+
+    ITEM: Callable[..., T]
+    FIRST_ADVICE: str
+    shows_cursor_unfocused = False
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, items: Sequence[T], *, id: str) -> None:
+        super().__init__(id=id)
+        self._items = list(items)
+
+    def on_mount(self) -> None:
+        self._show()
+
+    @property
+    def value(self) -> list[T]:
+        return self._items
+
+    @value.setter
+    def value(self, items: Iterable[Any]) -> None:
+        # A draft file gives each item back as a list.
+        self._items = list(dict.fromkeys(type(self).ITEM(*item) for item in items))
+        self._show()
+        self.post_message(self.Changed())
+
+    @property
+    def selected(self) -> T | None:
+        return self._items[self.cursor] if self.cursor < len(self._items) else None
+
+    def item_row(self, item: T, width: int) -> Text:
+        raise NotImplementedError
+
+    def _show(self) -> None:
+        self.set_rows(len(self._items) + 1, len(self._items))
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in ("up", "down"):
+            self.move(-1 if event.key == "up" else 1)
+        elif event.key in ("backspace", "delete"):
+            unwanted = min(self.cursor, len(self._items) - 1)
+            self.value = [item for at, item in enumerate(self._items) if at != unwanted]
+        else:
+            return
+        event.stop()
+
+    def row(self, index: int, width: int) -> Text:
+        if index < len(self._items):
+            return self.item_row(self._items[index], width)
+        advice = "type to add another; backspace removes one" if self._items else self.FIRST_ADVICE
+        return styled(advice, self.frame.palette.muted)
+
+
 class Link(NamedTuple):
     kind: str
     id: str
@@ -257,55 +284,14 @@ class Link(NamedTuple):
     fallen: bool = False
 
 
-class LinksField(Rows):
-    """An entry's links to other entries, one a line. The last line adds one."""
-
-    shows_cursor_unfocused = False
-
-    class Changed(Message):
-        pass
-
-    def __init__(self, links: Sequence[Link]) -> None:
-        super().__init__(id="links")
-        self._links = list(links)
-
-    def on_mount(self) -> None:
-        self._show()
-
-    @property
-    def value(self) -> list[Link]:
-        return self._links
-
-    @value.setter
-    def value(self, links: Iterable[Link]) -> None:
-        # A draft file gives each link back as a list.
-        self._links = [Link(*link) for link in links]
-        self._show()
-        self.post_message(self.Changed())
-
-    def _show(self) -> None:
-        self.set_rows(len(self._links) + 1, len(self._links))
+class LinksField(ListField[Link]):
+    ITEM = Link
+    FIRST_ADVICE = "type to search for what it rests on, or amends"
 
     def ids(self, kind: str) -> list[str]:
-        return [link.id for link in self._links if link.kind == kind]
+        return [link.id for link in self.value if link.kind == kind]
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key in ("up", "down"):
-            self.move(-1 if event.key == "up" else 1)
-        elif event.key in ("backspace", "delete"):
-            unwanted = min(self.cursor, len(self._links) - 1)
-            self.value = [link for at, link in enumerate(self._links) if at != unwanted]
-        else:
-            return
-        event.stop()
-
-    def row(self, index: int, width: int) -> Text:
+    def item_row(self, item: Link, width: int) -> Text:
         palette = self.frame.palette
-        if index == len(self._links):
-            advice = "type to search for what it rests on, or amends"
-            if self._links:
-                advice = "type to add another; backspace removes one"
-            return styled(advice, palette.muted)
-        link = self._links[index]
-        text = Text.assemble((f"{LINK_LABELS[link.kind]} ", palette.code), styled(link.title[:300]))
-        return labelled_title(text, [Label("fallen", palette.bad, "fallen")] if link.fallen else [], width - 1)
+        text = Text.assemble((f"{LINK_LABELS[item.kind]} ", palette.code), styled(item.title[:300]))
+        return labelled_title(text, [Label("fallen", palette.bad, "fallen")] if item.fallen else [], width - 1)

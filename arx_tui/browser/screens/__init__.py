@@ -1,1 +1,1 @@
-"""The main screen, the review, the help and the difference between two entries."""
+"""The three views (the entries, the inbox and the code), the help and the difference between two entries."""

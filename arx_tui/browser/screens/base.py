@@ -1,53 +1,85 @@
-"""What the main screen and the review share: a list beside the panes about its entry, and the keys that act on it."""
+"""What the three views share: a list beside the panes about its item, and the ways among them."""
 
 from __future__ import annotations
 
 from asyncio import to_thread
 from collections.abc import Awaitable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
+from textual.app import ComposeResult
+from textual.containers import Container
 from textual.screen import Screen
+from textual.widget import Widget
 
-from arx_engine import RESOLVABLE, ArxError, Entry
-from arx_tui.browser import keys, settings, terminal
+from arx_engine import ArxError, Entry
+from arx_tui.browser import keys, settings
+from arx_tui.browser.inbox import Inbox
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.keys import Key, key
 from arx_tui.browser.themes import THEMES
-from arx_tui.browser.widgets.bars import KeyBar
-from arx_tui.browser.widgets.details import DetailPanes
-from arx_tui.browser.widgets.dialogs import Finder, FlowRunner, Option, flow
+from arx_tui.browser.widgets.bars import KeyBar, StatusBar
+from arx_tui.browser.widgets.details import DetailPanes, EntryView
+from arx_tui.browser.widgets.dialogs import Choice, Finder, FlowRunner, Option, flow
 from arx_tui.browser.widgets.pane import WIDE, EntryRows, Pane, ScrollActions
+from arx_tui.browser.writes import Writes
 
 if TYPE_CHECKING:
     from arx_tui.browser.forms.flows import Flows
 
 _TALL = 36
-# These writes act on all the marked entries. The others act on the entry on the page.
-_WRITES_ON_MARKED = ("propose", "accept", "dismiss", "supersede", "reverse", "resolve", "still_holds")
 
 
-class EntryScreen(ScrollActions, Screen[None]):
+class Shared(Protocol):
+    """What the application keeps for its views, and the ways from one to another."""
+
+    watched: WatchedJournal
+    runner: FlowRunner
+    inbox: Inbox
+    writes: Writes
+
+    async def show_entry(self, id: str) -> None: ...
+
+    async def show_inbox(self, *, first: bool = False) -> None: ...
+
+    async def show_code(self, path: str | None = None, entry: Entry | None = None, *, first: bool = False) -> None: ...
+
+
+class View(ScrollActions, Screen[None]):
     """The forms, the help and the difference are imported when first wanted, which keeps the start quick."""
 
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (_TALL, "-tall")]
-    KEYS: Sequence[Key] = (*keys.SCROLLING, *keys.PANES, *keys.ON_AN_ENTRY, key("propose"), *keys.GENERAL)
+    KEYS: Sequence[Key] = (*keys.SCROLLING, *keys.PANES, *keys.VIEWS, *keys.GENERAL, *map(key, ("add", "undo", "mark")))
 
-    def __init__(self, watched: WatchedJournal, runner: FlowRunner, entries: EntryRows) -> None:
+    is_first = False
+    """Whether the browser opened on this view, so that to close it is to quit."""
+
+    def __init__(self, shared: Shared, entries: EntryRows[Any], second_line: Widget) -> None:
         super().__init__()
-        self._bindings = keys.bindings(self.KEYS)
+        # A key that a view gives another action comes later in its list.
+        self._keys = {one.name: one for one in self.KEYS}
+        self._bindings = keys.bindings(self._keys.values())
         # Setting these now saves styling the first paint twice.
         width, height = self.app.size
         self.add_class("-wide" if width >= WIDE else "-narrow", "-tall" if height >= _TALL else "-short")
-        self.watched = watched
-        self.journal = watched.journal
-        self.runner = runner
+        self.shared = shared
+        self.watched = shared.watched
+        self.journal = shared.watched.journal
+        self.runner = shared.runner
         self.entries = entries
-        self.detail = DetailPanes(watched, entries)
+        self.status = StatusBar(shared.watched, shared.inbox)
+        self.detail = DetailPanes(shared.watched, entries)
         self.key_bar = KeyBar()
+        self._second_line = second_line
 
-    # What each screen supplies
+    def compose(self) -> ComposeResult:
+        yield self.status
+        yield self._second_line
+        yield Container(self.entries, self.detail, id="panes")
+        yield self.key_bar
+
+    # What each view supplies
 
     def show_keys(self) -> None:
         raise NotImplementedError
@@ -55,8 +87,12 @@ class EntryScreen(ScrollActions, Screen[None]):
     def action_open(self) -> None:
         raise NotImplementedError
 
+    def say(self, message: str) -> None:
+        """Tell what a key has done."""
+        self.notify(message)
+
     async def show_written(self, entries: Sequence[Entry]) -> None:
-        raise NotImplementedError
+        """Follow a form's write. Most views only see the journal change."""
 
     # Following the cursor and the focus
 
@@ -74,18 +110,19 @@ class EntryScreen(ScrollActions, Screen[None]):
     def on_rows_chosen(self) -> None:
         self.action_open()
 
-    async def entry_on_page(self) -> Entry | None:
-        await self.entries.finished()
-        if self.pane is self.entries:
-            return self.entries.subject
-        await self.detail.catch_up()
-        return self.detail.previewed or self.entries.subject
+    @flow
+    async def on_entry_view_followed(self, event: EntryView.Followed) -> None:
+        await self.shared.show_entry(event.id)
 
-    # Moving among the panes
+    # Moving among the panes and the views
 
     @property
     def pane(self) -> Pane:
         return self.focused if isinstance(self.focused, Pane) else self.entries
+
+    @property
+    def page_is_small(self) -> bool:
+        return self.has_class("-narrow") and self.pane is self.entries
 
     def focus_pane(self, pane: Pane) -> None:
         self._arrange(pane)
@@ -126,109 +163,66 @@ class EntryScreen(ScrollActions, Screen[None]):
             return False
         return True
 
+    def action_back_out(self) -> None:
+        if not self.back_out():
+            self.action_close()
+
+    def action_close(self) -> None:
+        self.is_first = False
+        if self.app.screen is self:
+            self.app.pop_screen()
+
+    async def action_leave(self) -> None:
+        if self.is_first:
+            await self.app.action_quit()
+        else:
+            self.action_close()
+
+    @property
+    def last_keys(self) -> list[Key]:
+        """Those that end the key bar of a view that lies over the entries."""
+        back = "unmark" if self.entries.marked else "entries" if self.is_first else "back"
+        return [key("back_out", back), key("help"), *[key("quit")] * self.is_first]
+
+    @flow
+    async def action_review(self) -> None:
+        self.require_present()
+        await self.shared.show_inbox()
+
+    @flow
+    async def action_code(self) -> None:
+        self.require_present()
+        await self.shared.show_code()
+
     # Writing
 
     @property
     def flows(self) -> Flows:
         from arx_tui.browser.forms.flows import Flows
 
-        return Flows(self.app, self.watched, self.runner)
+        return Flows(self.app, self.watched, self.runner, self.shared.writes)
 
     def action_mark(self) -> None:
         self.entries.toggle_mark()
 
-    @flow
-    async def action_write(self, name: str) -> None:
-        """Run the method of `Flows` with this name on the marked entries, or on the entry on the page."""
-        if name == "propose" and not self.entries.count:
-            ids = []
-        elif name in _WRITES_ON_MARKED and self.entries.marked:
-            ids = list(self.entries.marked)
-        elif entry := await self.entry_on_page():
-            ids = [entry.id]
-        else:
-            return
-        self.require_present()
-        await self.finish_write(getattr(self.flows, name)(*ids))
-
     async def finish_write(self, write: Awaitable[Sequence[Entry]]) -> None:
         if written := await write:
-            restored = [other for entry in written for other in entry.effects.restored]
             self.entries.clear_marks()
-            await self.watched.catch_up(*(entry.id for entry in [*written, *restored]))
             await self.show_written(written)
-            self.flows.report_effects(written)
 
     def require_present(self) -> None:
         if self.entries.as_of:
             raise ArxError(f"The past is read-only. Press {keys.shown('back_out')} to return to the present.")
 
-    def keys_for_marked(self) -> list[Key]:
-        marked = self.entries.marked.values()
-        if not marked:
-            return []
-        if all(entry.type == "proposal" for entry in marked):
-            offered = [key("accept"), key("reverse", "reject")]
-        elif all(entry.unanswered for entry in marked):
-            offered = [key("accept"), key("dismiss")]
-        elif all(entry.type in RESOLVABLE for entry in marked):
-            offered = [key("resolve"), key("still_holds"), key("reverse")]
-        else:
-            offered = [key("still_holds"), key("supersede"), key("reverse")]
-        return [*(key(one.name, f"{one.label} {len(marked)}") for one in offered), key("back_out", "unmark")]
-
-    def keys_for_writing(self) -> list[Key]:
-        """Return the writes that suit the entry on the page, the most useful first."""
-        details = self.detail.shown
-        if not (details and details.entry.home.is_writable):
-            return []
-        entry = details.entry
-        offered = [key("close_fork")] if details.graph.fork_around(entry) else []
-        if any(now.type == "tombstone" for now in entry.current):
-            return [*offered, key("reinstate")]
-        if not entry.active:
-            return offered
-        revising = [key("edit_source"), key("revise")] if entry.source and not entry.journal else [key("revise")]
-        dismissing = [key("dismiss")] if entry.unanswered else []
-        if entry.type == "proposal":
-            return [*offered, key("accept"), key("reverse", "reject"), *dismissing, *revising]
-        if entry.unanswered:
-            offered += [key("accept"), *dismissing]
-        if entry.in_doubt:
-            offered.append(key("still_holds"))
-        if entry.type in RESOLVABLE:
-            offered.append(key("resolve"))
-        return [*offered, *revising, key("supersede"), key("reverse")]
-
-    # Reading
-
-    def action_as_typed(self) -> None:
-        self.detail.toggle_as_typed()
-
     @flow
-    async def action_difference(self) -> None:
-        from arx_tui.browser.screens.difference import Difference
-
-        entry = await self.entry_on_page()
-        if not entry:
-            return
-        details = await to_thread(self.watched.details, entry.id, self.entries.as_of)
-        versions = [version for version in details.versions if version.place <= details.entry.place]
-        pairs = [(old, new) for new in reversed(versions) for old in details.graph.with_bodies(new.before)]
-        if pairs:
-            await self.runner.ask(Difference(pairs))
-        else:
-            self.notify("This entry has no earlier version or predecessor to compare it with.")
-
-    @flow
-    async def action_copy_id(self) -> None:
-        if entry := await self.entry_on_page():
-            terminal.copy(self.app, entry.id, entry.id)
-
-    @flow
-    async def action_copy(self) -> None:
-        if entry := await self.entry_on_page():
-            terminal.copy(self.app, await to_thread(self.journal.markdown, entry.id), "the entry as markdown")
+    async def action_undo(self) -> None:
+        self.require_present()
+        if not self.shared.writes.steps:
+            raise ArxError("Nothing has been written in this run, so there is nothing to undo.")
+        step = self.shared.writes.steps[-1]
+        question = f"{step.said}. To undo that deletes what you typed."
+        if not step.has_typed_text or await self.runner.ask(Choice("Undo", question, [("Undo it", True)])):
+            self.shared.writes.undo()
 
     # General
 
@@ -243,8 +237,8 @@ class EntryScreen(ScrollActions, Screen[None]):
         self.focus_pane(self.pane)
         left_out = (*keys.SCROLLING, *keys.TYPING, key("commands"))
         options = []
-        for one in keys.BY_NAME.values():
-            if one in self.KEYS and one not in left_out and self.check_action(one.action.partition("(")[0], ()):
+        for one in (self._keys[name] for name in keys.BY_NAME if name in self._keys):
+            if one not in left_out and self.check_action(one.action.partition("(")[0], ()):
                 is_named = all(word in one.meaning.lower() for word in one.label.split())
                 label = one.meaning if is_named else f"{one.meaning} ({one.label})"
                 options.append(Option(label, one.action, "  ".join(one.shown)))

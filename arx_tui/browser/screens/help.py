@@ -29,19 +29,36 @@ _MIN_WIDTH_FOR_TWO_COLUMNS = 120
 
 
 class Help(Reader):
-    KEYS = (*Reader.KEYS, key("help", runs="cancel"), key("search"), key("choose"))
+    """Its first page has the keys to learn first, and its second has all."""
+
+    KEYS = (*Reader.KEYS, key("help", runs="cancel"), *map(key, ("search", "choose", "next_field")))
 
     def __init__(self) -> None:
-        super().__init__("Help", partial(_page, ""))
-        self._box = Input(placeholder="filter", compact=True)
+        super().__init__("Help", _first_page)
+        self.add_class("-first")
+        self._box = Input(placeholder="find a key", compact=True)
+        self._key_bar = KeyBar()
+        self._show_keys()
 
     def contents(self) -> ComposeResult:
         yield Horizontal(Label("/ "), self._box, classes="filter")
         yield self.document
-        yield KeyBar(key("search", "filter"), key("down"), key("up"), key("cancel", "close"))
+        yield self._key_bar
 
     def set_first_focus(self) -> None:
         self.set_focus(self.document)
+
+    def _show_keys(self) -> None:
+        other_page = "all keys, signs and queries" if self.has_class("-first") else "first page"
+        self._key_bar.show([key("next_field", other_page), key("search", "find"), key("cancel", "close")])
+
+    def _show_page(self, *, first: bool) -> None:
+        self.set_class(first, "-first")
+        self.document.show(_first_page if first else partial(_page, self._box.value))
+        self._show_keys()
+
+    def action_next_field(self, direction: int) -> None:
+        self._show_page(first=not self.has_class("-first"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.focused is not self._box or action not in ("half_page", "edge")
@@ -53,7 +70,8 @@ class Help(Reader):
         self.set_focus(self.document)
 
     def on_input_changed(self) -> None:
-        self.document.show(partial(_page, self._box.value))
+        if self._box.value or not self.has_class("-first"):
+            self._show_page(first=False)
 
     def action_cancel(self) -> None:
         if self.focused is self._box and self._box.value:
@@ -66,7 +84,7 @@ class Help(Reader):
 def _groups(typed: str) -> dict[str, list[tuple[str, str]]]:
     """Return the rows that match, by group. A row is keys and a meaning; its label, name and group match too."""
     rows = [
-        (group, "  ".join(one.shown), one.meaning, f"{one.label} {one.name}")
+        (group, "  ".join(one.shown or key("commands").shown[:1]), one.meaning, f"{one.label} {one.name}")
         for group, members in keys.GROUPS.items()
         for one in members
     ]
@@ -80,13 +98,22 @@ def _groups(typed: str) -> dict[str, list[tuple[str, str]]]:
     return groups
 
 
+def _row(shown: str, meaning: str, width: int, palette: Palette) -> list[Text]:
+    return wrapped(Text(meaning), width, styled(f"  {shown:15} ", palette.key))
+
+
+def _first_page(width: int, palette: Palette) -> list[Text]:
+    rows = (_row("  ".join(one.shown), one.meaning, width, palette) for one in map(key, keys.FIRST_TO_LEARN))
+    return [Text(), *(line for row in rows for line in row)]
+
+
 def _page(typed: str, width: int, palette: Palette) -> list[Text]:
     column_width = width // 2 - 1 if width >= _MIN_WIDTH_FOR_TWO_COLUMNS and not typed else width
     blocks = []
     for name, rows in _groups(typed).items():
         block = [styled(name, palette.strong)]
         for shown, meaning in rows:
-            block += wrapped(Text(meaning), column_width, styled(f"  {shown:15} ", palette.key))
+            block += _row(shown, meaning, column_width, palette)
         blocks.append([*block, Text()])
     lines = [line for block in blocks for line in block]
     if column_width == width:

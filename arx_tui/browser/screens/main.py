@@ -7,28 +7,35 @@ to fall out of step.
 from __future__ import annotations
 
 from asyncio import to_thread
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Container, Horizontal
+from textual.containers import Horizontal
 from textual.widgets import Static
 
-from arx_engine import ORDERS, STATES, TYPES, Entry, InvalidInputError, UnknownEntryError, filter_values, with_filter
+from arx_engine import (
+    ArxError,
+    Entry,
+    InvalidInputError,
+    UnknownEntryError,
+    filter_values,
+    with_filter,
+)
 from arx_tui.browser import keys
 from arx_tui.browser.forms.drafts import DraftFile
+from arx_tui.browser.inbox import Item, key_of
 from arx_tui.browser.jobs import LatestJob
-from arx_tui.browser.journal import WatchedJournal
+from arx_tui.browser.journal import LineageGraph
 from arx_tui.browser.keys import Key, key
-from arx_tui.browser.screens.base import EntryScreen
-from arx_tui.browser.text import local, long_date, named, sentence, styled
-from arx_tui.browser.widgets.bars import StatusBar, Welcome
-from arx_tui.browser.widgets.details import EntryView
-from arx_tui.browser.widgets.dialogs import Choice, Finder, FlowRunner, Option, Question, flow
-from arx_tui.browser.widgets.search import ORDER_NAMES, EntryList, SearchBox, filter_value
+from arx_tui.browser.loader import rows_of
+from arx_tui.browser.screens.base import Shared
+from arx_tui.browser.screens.entries import ViewOfEntries
+from arx_tui.browser.text import local, long_date, named, quoted, sentence, styled
+from arx_tui.browser.widgets import pages
+from arx_tui.browser.widgets.dialogs import Choice, Finder, Option, Question, flow
+from arx_tui.browser.widgets.search import EntryList, SearchBox, filter_value
 
 if TYPE_CHECKING:
     from arx_engine import Overview
@@ -36,47 +43,37 @@ if TYPE_CHECKING:
 _POLL_SECONDS = 0.15
 _ACTIONS_WHILE_TYPING = ("move", "page", "result", "open", "back_out", "change_pane", "switch_theme", "leave")
 _QUERY_SYNTAX = '"phrase"  -word  type:  is:  scope:  path:  since:'
-_OFFERED_ALWAYS = (key("help"), key("quit"))
+_LAST_KEYS = (key("help"), key("quit"))
 _OFFERED_IN_THE_PAST = (key("earlier_day"), key("later_day"), key("back_out", "now"))
-_OFFERED_IN_THE_PRESENT = (
-    *map(key, ("add", "review", "propose")),
-    *map(key, ("only_holding", "pick_scope", "time_travel", "search", "pick_order")),
-    *map(key, ("resume", "compact")),
-)
 
 
-class MainScreen(EntryScreen):
-    KEYS = tuple(dict.fromkeys((*EntryScreen.KEYS, *keys.FINDING, *keys.HISTORY, *keys.JOURNAL, *keys.TYPING)))
+class MainScreen(ViewOfEntries):
+    KEYS = (*ViewOfEntries.KEYS, *keys.FINDING, *keys.HISTORY, *keys.TYPING, *keys.SPARE_IN_THE_LIST)
 
+    is_first = True
     entries: EntryList
 
-    def __init__(self, watched: WatchedJournal, runner: FlowRunner) -> None:
-        super().__init__(watched, runner, EntryList(watched))
-        self.box = SearchBox()
-        self.status = StatusBar(watched)
+    def __init__(self, shared: Shared, path: str | None) -> None:
+        """With a `path`, the browser opens on the code there."""
+        self.box = SearchBox(shared.watched)
         self._prompt = Static(styled(f" {next(iter(key('search').shown), '')} "), id="prompt")
         self._notes = Static(id="notes")
+        super().__init__(shared, EntryList(shared.watched), Horizontal(self._prompt, self.box, self._notes, id="query"))
+        self._first_path = path
         self._shown_notes: tuple[str, ...] = ()
         self._count_job = LatestJob(self)
         self._counted_for: tuple[str, str | None] | None = None
         self._polling = False
-        self._progress: float | None = None
         self._last_read: str | None = None
         self._jumped_from: list[tuple[str, str]] = []
         """The query and the entry from which each jump was made."""
-
-    def compose(self) -> ComposeResult:
-        yield self.status
-        yield Horizontal(self._prompt, self.box, self._notes, id="query")
-        yield Container(self.entries, self.detail, id="panes")
-        yield Welcome(self.journal)
-        yield self.key_bar
 
     # Starting, and watching the journal
 
     def on_mount(self) -> None:
         self.set_focus(self.entries)
-        self.watched.changed.subscribe(self, self._journal_changed, immediate=True)
+        self.watched.changed.subscribe(self, lambda _: self._journal_changed(), immediate=True)
+        self.shared.inbox.changed.subscribe(self, lambda _: self.show_keys(), immediate=True)
         self.set_interval(_POLL_SECONDS, self._tick)
         if self.watched.loader.first_rows:
             self._show_first_rows()
@@ -87,30 +84,33 @@ class MainScreen(EntryScreen):
         if first_rows := self.watched.loader.first_rows:
             self.watched.token, results = first_rows
             self.entries.show_first_rows(results)
-        self.call_after_refresh(self._start_polling)
+        self.call_after_refresh(self._start)
 
-    def _start_polling(self) -> None:
+    @flow
+    async def _start(self) -> None:
+        """Do all that can wait until the first rows are painted. A journal with no entries opens on the inbox."""
         self._polling = True
         self.on_rows_moved()
         self.watched.poll()
+        self.watched.count()
+        if self._first_path is not None:
+            await self.shared.show_code(self._first_path, first=True)
+        elif self.watched.loader.first_rows and not self.entries.count:
+            await self.shared.show_inbox(first=True)
         if draft := DraftFile.find_abandoned(self.journal.root):
-            self._reopen_form(draft)
-
-    @flow
-    async def _reopen_form(self, draft: DraftFile) -> None:
-        self.require_present()
-        await self.finish_write(self.flows.reopen(draft))
+            self.require_present()
+            if written := await self.flows.reopen(draft):
+                await self.shared.show_entry(written[-1].id)
 
     def _tick(self) -> None:
         if self._polling:
             self.watched.poll()
-        if self._progress != self.watched.loader.progress:
-            self._progress = self.watched.loader.progress
+        elif self.watched.loader.progress is not None:
             self.status.refresh()
 
-    def _journal_changed(self, _: None) -> None:
+    def _journal_changed(self) -> None:
         self.entries.reload()
-        self.status.refresh()
+        self.shared.inbox.reload()
 
     # Following the cursor
 
@@ -129,30 +129,25 @@ class MainScreen(EntryScreen):
             self._notes.update(styled(" · ".join(map(sentence, self._shown_notes))))
         if entry := self.entries.selected:
             if entry.id != self._last_read and entry.id in self.watched.unseen:
-                del self.watched.unseen[entry.id]
-                self.status.refresh()
+                self.watched.mark_seen(entry.id)
                 self.entries.refresh()
             self._last_read = entry.id
             self.detail.read(entry)
         elif not self.entries.count:
-            self.detail.show_text("Entry", Text())
+            is_new = not self.entries.shown_query.strip() and not self.box.value.strip()
+            self.detail.show_other("", partial(pages.welcome_page, self.journal) if is_new else pages.blank_page)
         self._update_counts()
 
     def _update_counts(self) -> None:
         journal, as_of = self.journal, self.entries.as_of
 
-        def count() -> tuple[Overview, Overview, int]:
-            return journal.overview(), journal.overview(as_of=as_of), len(journal.problems())
-
-        def show(counts: tuple[Overview, Overview, int]) -> None:
-            now, then, problems = counts
-            self.box.overview = now
-            self.entries.journal_total = then.total - then.revisions
+        def show(counts: tuple[int, Overview]) -> None:
+            self.entries.journal_total, overview = counts
             self.entries.retitle()
-            self.status.show(then, problems, self.entries.typed_as_of)
-            self.set_class(not now.total, "-empty")
-            self.query_one(Welcome).show(problems)
-            self.show_keys()
+            self.status.show_past(self.entries.typed_as_of, overview)
+
+        def count() -> tuple[int, Overview]:
+            return rows_of(journal, "", limit=1, as_of=as_of).total, journal.overview(as_of=as_of)
 
         if self.watched.token and self._counted_for != (self.watched.token, as_of):
             self._counted_for = self.watched.token, as_of
@@ -160,9 +155,30 @@ class MainScreen(EntryScreen):
 
     async def show_written(self, entries: Sequence[Entry]) -> None:
         entry = (entries[-1].effects.restored or entries)[-1]
-        self.remove_class("-empty")
-        await self._jump(entry.id, remember=False)
+        await self.jump(entry.id, remember=False)
         self.focus_pane(self.entries)
+
+    # Answering
+
+    def _waiting_as(self, entry: Entry, graph: LineageGraph) -> Item | None:
+        """Return what an entry waits in the inbox as, if it does: itself, or a side of a fork."""
+        if not entry.home.is_writable:
+            return None
+        if entry.unanswered or (entry.active and (entry.type == "proposal" or entry.in_doubt)):
+            return entry
+        return graph.fork_around(entry) or (entry if entry.id in self.shared.inbox.keys else None)
+
+    async def items_to_answer(self) -> Sequence[Item]:
+        items = []
+        for entry in await self.chosen_entries():
+            entry.require_writable()
+            graph = await to_thread(self.watched.graph, entry.id, None)
+            if (item := self._waiting_as(graph.by_id[entry.id], graph)) is None:
+                raise ArxError(
+                    f"{quoted(entry)} waits for no answer. The inbox ({keys.shown('review')}) has what does."
+                )
+            items.append(item)
+        return list({key_of(item): item for item in items}.values())
 
     # Which keys apply
 
@@ -173,26 +189,31 @@ class MainScreen(EntryScreen):
             if completions:
                 offered.append(key("next_pane", "complete"))
             self.key_bar.show(offered, note="  ".join(completions) or _QUERY_SYNTAX)
-        elif self.has_class("-empty"):
-            self.key_bar.show([key("add"), key("checkpoint")], _OFFERED_ALWAYS)
+        elif self.entries.as_of:
+            self.key_bar.show([*_OFFERED_IN_THE_PAST, *self._keys_for_moving(), *self._keys_for_reading()], _LAST_KEYS)
         else:
-            self.key_bar.show(self._keys_for_list(), _OFFERED_ALWAYS)
+            self.key_bar.show(self._keys_for_list(), (*keys.VIEWS, *_LAST_KEYS))
 
     def _keys_for_list(self) -> list[Key]:
-        offered = self.keys_for_marked()
-        if self.pane in (self.detail.lineage, self.detail.grounds):
-            offered.append(key("open", "go to"))
+        if marked := list(self.entries.marked.values()):
+            are_waiting = self.shared.inbox.keys.issuperset(self.entries.marked)
+            writes = [key(name, f"{name} {len(marked):,}") for name in ("supersede", "reverse")]
+            return [*(self.keys_for_answering(marked) if are_waiting else writes), key("back_out", "unmark")]
+        details = self.detail.shown
+        item = self._waiting_as(details.entry, details.graph) if details else None
+        offered = [*self._keys_for_moving(), *self.keys_for_answering([] if item is None else [item])]
+        offered += [key("next_unseen")] if self.watched.unseen else []
+        offered += self.keys_for_writing() or self._keys_for_reading()
+        offered += [key("files")] if details and (details.entry.paths or details.entry.rule_texts) else []
+        return [*offered, key("add"), key("filter")]
+
+    def _keys_for_moving(self) -> list[Key]:
+        offered = [key("open", "go to")] if self.pane in (self.detail.lineage, self.detail.grounds) else []
         if self.has_class("-narrow"):
             offered.append(key("back_out", "list") if self.has_class("-reading") else key("open"))
         if self.pane is self.detail.page and len(self.detail.panes) > 1:
             offered.append(key("next_pane", str(self.detail.panes[1].id)))
-        if self.watched.unseen and not self.entries.as_of:
-            offered.append(key("next_unseen"))
-        if self._jumped_from:
-            offered.append(key("go_back"))
-        if self.entries.as_of:
-            return [*_OFFERED_IN_THE_PAST, *offered, *self._keys_for_reading(), key("search")]
-        return [*offered, *self.keys_for_writing(), *self._keys_for_reading(), *_OFFERED_IN_THE_PRESENT]
+        return offered + ([key("go_back")] if self._jumped_from else [])
 
     def _keys_for_reading(self) -> list[Key]:
         details = self.detail.shown
@@ -210,8 +231,6 @@ class MainScreen(EntryScreen):
             return action in _ACTIONS_WHILE_TYPING
         if action == "result":
             return False
-        if action in ("time_travel", "pick_scope", "pick_order", "only_holding", "cycle"):
-            return not self.has_class("-empty")
         return action != "step_day" or bool(self.entries.as_of)
 
     # Searching and filtering
@@ -242,10 +261,9 @@ class MainScreen(EntryScreen):
         return with_filter("", "as-of", self.entries.typed_as_of)
 
     def action_search(self) -> None:
-        if not self.has_class("-empty"):
-            self.focus_pane(self.entries)
-            self.set_focus(self.box)
-            self.box.select_words()
+        self.focus_pane(self.entries)
+        self.set_focus(self.box)
+        self.box.select_words()
 
     async def action_result(self, direction: int) -> None:
         await self._catch_up()
@@ -276,7 +294,7 @@ class MainScreen(EntryScreen):
         elif self.focused not in (self.detail.lineage, self.detail.grounds):
             self.focus_pane(self.detail.page)
         elif entry := await self.entry_on_page():
-            await self._jump(entry.id)
+            await self.jump(entry.id)
 
     @flow
     async def action_back_out(self) -> None:
@@ -288,41 +306,25 @@ class MainScreen(EntryScreen):
             await self._search(self._only_as_of if has_more else "", self.entries.selected_id)
 
     @flow
-    async def action_cycle(self, name: str) -> None:
-        values = [*(STATES if name == "state" else TYPES), None]
-        now = filter_value(self.box.value.lower(), name)
-        await self._set_filter(name, values[(values.index(now) + 1) % len(values) if now in values else 0])
-
-    @flow
     async def action_only_holding(self) -> None:
         is_on = "holding" in filter_values(self.box.value.lower(), "is")
         await self._set_filter("is", None if is_on else "holding")
 
     @flow
-    async def action_pick_scope(self) -> None:
-        overview = await to_thread(self.journal.overview, as_of=self.entries.as_of)
-        counts: Counter[str] = Counter()
-        for scope, count in overview.scopes.items():
-            # A scope's filter takes in the scopes beneath it.
-            parts = scope.split("/")
-            counts.update({"/".join(parts[:length]): count for length in range(1, len(parts) + 1)})
-        options = [Option("All scopes", "", f"{overview.total - overview.revisions:,}")]
-        options += [Option(scope, scope, f"{counts[scope]:,}") for scope in sorted(counts, key=str.casefold) if scope]
-        # Start at this entry's scope, or at "All scopes" if the list is filtered by one already.
-        entry = self.entries.selected
-        start_at = entry.scope if entry and not filter_values(self.box.value, "scope") else ""
-        chosen = await self.runner.ask(Finder("Scope", options, start_at=start_at, slim=True))
-        if chosen is not None:
-            await self._set_filter("scope", chosen or None)
+    async def action_filter(self, typed: str) -> None:
+        from arx_tui.browser.screens.filters import PICKED, picks
 
-    @flow
-    async def action_pick_order(self) -> None:
-        options = [("Best match first; with no words, newest", "")]
-        options += [(ORDER_NAMES[order].capitalize(), order) for order in ORDERS]
-        chosen = await self.runner.ask(Choice("Order", "", options))
-        if chosen is not None:
-            self.entries.order = chosen or None
+        overview = await to_thread(self.journal.overview, as_of=self.entries.as_of)
+        options = list(picks(overview, self.box.value, self.entries.order))
+        chosen = await self.runner.ask(Finder("Filter", options, typed=typed, slim=True))
+        if chosen and chosen.name == "order":
+            self.entries.order = chosen.value
             await self._search(self.box.value)
+        elif chosen:
+            query = self.box.value
+            for name in [chosen.name] if chosen.name else PICKED:
+                query = with_filter(query, name, chosen.value)
+            await self._search(query, self.entries.selected_id)
 
     @flow
     async def action_match(self, direction: int) -> None:
@@ -333,11 +335,11 @@ class MainScreen(EntryScreen):
 
     # Jumping
 
-    async def _jump(self, id: str, *, remember: bool = True) -> None:
-        """Put the cursor on an entry's latest revision, dropping the query if that hides it."""
+    async def jump(self, id: str, *, remember: bool = True) -> None:
+        """Put the cursor on an entry's row, dropping the query if that hides it."""
         query, entries = self.box.value, self.entries
-        id = (await to_thread(self.journal.history, id, as_of=entries.as_of))[-1].id
-        hits = await to_thread(self.journal.search, entries.exact_query, limit=1, around=id, snippets=False)
+        id = await to_thread(self.watched.row_for, id, entries.as_of)
+        hits = await to_thread(rows_of, self.journal, entries.exact_query, limit=1, around=id)
         is_listed = any(hit.id == id for hit in hits)
         here = entries.selected_id
         if here and here != id and (remember or not is_listed):
@@ -352,7 +354,7 @@ class MainScreen(EntryScreen):
         options = [(named(one, palette) + styled(f"  {long_date(one.decided)}", palette.muted), one) for one in entries]
         chosen = entries[0] if len(entries) == 1 else await self.runner.ask(Choice(heading, "", options))
         if chosen:
-            await self._jump(chosen.id)
+            await self.jump(chosen.id)
 
     @flow
     async def action_step(self, way: str) -> None:
@@ -367,6 +369,8 @@ class MainScreen(EntryScreen):
         if entry := await self.entry_on_page():
             if entry.active:
                 self.notify("This entry is current.")
+            elif all(entry in now.reason_for for now in entry.current) and entry.current:
+                self.notify("This entry was undone, and nothing holds in its place.")
             else:
                 await self._jump_to_one_of("Current entries", entry.current, "Nothing is current in its place.")
 
@@ -381,13 +385,9 @@ class MainScreen(EntryScreen):
         if not options:
             self.notify("This entry has no grounds, and its body names no other entry.")
         elif len(options) == 1:
-            await self._jump(options[0].value)
+            await self.jump(options[0].value)
         elif id := await self.runner.ask(Finder("Links", options)):
-            await self._jump(id)
-
-    @flow
-    async def on_entry_view_followed(self, event: EntryView.Followed) -> None:
-        await self._jump(event.id)
+            await self.jump(id)
 
     @flow
     async def action_go_back(self) -> None:
@@ -398,16 +398,14 @@ class MainScreen(EntryScreen):
     async def action_next_unseen(self) -> None:
         self.require_present()
         while self.watched.unseen:
-            id, _ = self.watched.unseen.popitem()
-            self.status.refresh()
+            self.watched.mark_seen(id := next(reversed(self.watched.unseen)))
             with suppress(UnknownEntryError):  # It may have been deleted since.
-                await self._jump(id)
+                await self.jump(id)
                 return
         self.notify("Nothing is new.")
 
     def action_forget_unseen(self) -> None:
-        self.watched.unseen.clear()
-        self.status.refresh()
+        self.watched.mark_seen(*self.watched.unseen)
         self.entries.refresh()
         self.show_keys()
 
@@ -439,29 +437,7 @@ class MainScreen(EntryScreen):
         else:
             self.notify(f"Nothing changed later; {keys.shown('back_out')} returns to now.")
 
-    # The whole journal
-
     @flow
     async def action_add(self) -> None:
         self.require_present()
         await self.finish_write(self.flows.add(filter_value(self.box.value, "scope") or ""))
-
-    @flow
-    async def action_review(self) -> None:
-        from arx_tui.browser.screens.review import ReviewScreen
-
-        self.require_present()
-        review = ReviewScreen(self.watched, self.runner, self._jump)
-        await self.app.push_screen(review)
-        await review.entries.finished()
-        await self.watched.catch_up()
-
-    @flow
-    async def action_on_journal(self, name: str) -> None:
-        """Run the method of `Flows` with this name, which records no entry."""
-        self.require_present()
-        await getattr(self.flows, name)()
-        await self.watched.catch_up()
-
-    def action_leave(self) -> None:
-        self.app.exit()

@@ -1,8 +1,8 @@
-"""The status bar, the key bar, and the welcome text that replaces the panes in an empty journal."""
+"""The status bar at the top, and the key bar at the bottom."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.style import Style
@@ -11,60 +11,71 @@ from textual import events
 from textual.widget import Widget
 
 from arx_engine import Checkpoint, counted
-from arx_tui.browser import keys, standing
+from arx_tui.browser import standing
+from arx_tui.browser.inbox import Inbox
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.keys import Key
-from arx_tui.browser.text import fitted, styled
+from arx_tui.browser.text import fitted, progress_bar, styled
 from arx_tui.browser.themes import Palette, palette_of
 
 if TYPE_CHECKING:
-    from arx_engine import Journal, Overview
+    from arx_engine import Overview
+
+_MOST_KEYS = 8
 
 
 class StatusBar(Widget):
-    """The top line: the project, its counts and its checkpoint; or the date, during time travel."""
+    """The top line: the project, its counts, what waits and its checkpoint; or the date, during time travel."""
 
-    def __init__(self, watched: WatchedJournal) -> None:
+    def __init__(self, watched: WatchedJournal, inbox: Inbox) -> None:
         super().__init__()
         self._watched = watched
-        self._overview: Overview | None = None
-        self._problems = 0
-        self._as_of: str | None = None
+        self._inbox = inbox
+        self._past: tuple[str, Overview] | None = None
 
-    def show(self, overview: Overview, problems: int, as_of: str | None) -> None:
-        self._overview, self._problems, self._as_of = overview, problems, as_of
+    def on_mount(self) -> None:
+        self._watched.status_changed.subscribe(self, lambda _: self.refresh(), immediate=True)
+
+    def show_past(self, as_of: str | None, overview: Overview) -> None:
+        self._past = (as_of, overview) if as_of else None
         self.set_class(bool(as_of), "-past")
         self.refresh()
 
     def render(self) -> Text:
         palette, width = palette_of(self.app), self.size.width
-        if self._as_of:
-            counts = self._counts(palette, brief=width < 100).plain
-            line = fitted(styled(f" AS OF {self._as_of} · read-only    {counts}"), width)
+        dot = styled(" · ", palette.muted)
+        if self._past:
+            day, then = self._past
+            counts = dot.join([*standing.counts(then, palette, brief=width < 100), *standing.troubles(then, palette)])
+            line = fitted(styled(f" AS OF {day} · read-only    {counts.plain}"), width)
             line.stylize("bold reverse" if palette.plain else "bold")
             return line
         name = styled(self._watched.journal.root.name[:28], palette.strong)
         for brief, with_task in ((False, True), (True, True), (True, False)):
-            left = Text.assemble((" arx", palette.key), "  ", name, "   ", self._counts(palette, brief=brief))
+            left = Text.assemble((" arx", palette.key), "  ", name, "   ", dot.join(self._counts(palette, brief=brief)))
             right = self._checkpoint(palette) if with_task else Text()
             if left.cell_len + right.cell_len < width:
                 break
         return fitted(left, width - right.cell_len) + right
 
-    def _counts(self, palette: Palette, *, brief: bool) -> Text:
-        watched, overview = self._watched, self._overview
-        parts = standing.counts(overview, palette, brief=brief) if overview and overview.total else []
-        if self._problems:
-            parts.append(styled(counted(self._problems, "problem"), palette.bad))
+    def _counts(self, palette: Palette, *, brief: bool) -> Iterator[Text]:
+        watched, inbox, overview = self._watched, self._inbox, self._watched.overview
+        if overview and overview.total:
+            yield from standing.counts(overview, palette, brief=brief)
+        if inbox.count:
+            waiting = styled(f"{inbox.count:,} waiting", palette.proposal)
+            troubles = standing.troubles(overview, palette) if overview and not brief else []
+            yield Text.assemble(waiting, ": ", Text(", ").join(troubles)) if troubles else waiting
+        elif inbox.is_complete:
+            yield styled("nothing waiting", palette.muted)
+        if watched.problems:
+            yield styled(counted(watched.problems, "problem"), palette.bad)
         if watched.unseen:
-            parts.append(styled(f"{len(watched.unseen):,} new", palette.key))
-        progress = watched.loader.progress
-        if progress is not None:
-            done = round(progress * 12)
-            parts.append(styled(f"indexing {'━' * done}{'┄' * (12 - done)} {progress:.0%}", palette.caution))
+            yield styled(f"{len(watched.unseen):,} new", palette.key)
+        if (progress := watched.loader.progress) is not None:
+            yield styled(f"indexing {progress_bar(progress)}", palette.caution)
         elif not watched.checked:
-            parts.append(styled("checking files…", palette.muted))
-        return styled(" · ", palette.muted).join(parts)
+            yield styled("checking files…", palette.muted)
 
     def _checkpoint(self, palette: Palette) -> Text:
         checkpoint = self._watched.checkpoint
@@ -80,7 +91,7 @@ class StatusBar(Widget):
 
 
 class KeyBar(Widget):
-    """The bottom line: the keys that apply now, as many as fit. Each can be clicked."""
+    """The bottom line: the first few keys that apply now. Each can be clicked."""
 
     ALLOW_SELECT = False
 
@@ -110,8 +121,9 @@ class KeyBar(Widget):
         # An action that is offered twice stands where it was first offered.
         first_offers: dict[str, Key] = {}
         for key in offered:
-            first_offers.setdefault(key.action, key)
-        for text in map(draw, first_offers.values()):
+            if key.shown:
+                first_offers.setdefault(key.action, key)
+        for text in map(draw, list(first_offers.values())[: _MOST_KEYS - len(always)]):
             if line.cell_len + text.cell_len + tail.cell_len > self.size.width:
                 break
             line.append(text)
@@ -120,39 +132,3 @@ class KeyBar(Widget):
     def on_click(self, event: events.Click) -> None:
         if action := event.style.meta.get("action"):
             self.app.call_later(self.app.run_action, action, self.screen)
-
-
-class Welcome(Widget):
-    def __init__(self, journal: Journal) -> None:
-        super().__init__()
-        self._journal = journal
-        self._problems = 0
-
-    def show(self, problems: int) -> None:
-        self._problems = problems
-        self.refresh()
-
-    def render(self) -> Text:
-        palette, name = palette_of(self.app), self._journal.root.name
-        heading = f"{name} has no journal yet."
-        if self._journal.exists:
-            heading = f"The journal of {name} has no entries yet."
-        ways_to_begin = [
-            (keys.shown("add"), "record the first decision, here and now"),
-            ("arx import docs/adr", "bring in a folder of decision records"),
-            ("arx-mcp setup CLIENT", "let an AI assistant read and record"),
-            ("arx demo", "look around a sample journal first"),
-        ]
-        lines = [
-            styled(heading, palette.strong),
-            Text(),
-            Text("arx keeps decisions and their reasons in .arx/, beside the code,"),
-            Text("and shows what holds now, and why."),
-            Text(),
-            *(Text.assemble((f"{way:22}", palette.key), (meaning, palette.muted)) for way, meaning in ways_to_begin),
-        ]
-        if self._problems:
-            advice = f"{counted(self._problems, 'file')} could not be read: press {keys.shown('review')} to see why."
-            lines += [Text(), styled(advice, palette.bad)]
-        margin = " " * ((self.size.width - max(line.cell_len for line in lines)) // 2)
-        return Text("\n").join(Text.assemble(margin, line) for line in lines)

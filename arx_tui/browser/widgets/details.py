@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.style import Style
 from rich.text import Text
@@ -19,17 +19,17 @@ from arx_tui.browser.journal import Details, Relation, WatchedJournal
 from arx_tui.browser.text import (
     Highlights,
     Label,
+    glyph,
     highlighted,
     labelled_title,
     local,
     no_highlights,
     sign_of,
     title_of,
-    wrapped,
 )
 from arx_tui.browser.widgets.entry_page import EntryPage
-from arx_tui.browser.widgets.pane import Document, EntryRows, Pane, Rows
-from arx_tui.gutter import NODE, glyph
+from arx_tui.browser.widgets.pane import Document, Draw, EntryRows, Pane, Rows
+from arx_tui.gutter import NODE
 
 if TYPE_CHECKING:
     from arx_engine import Provenance, Waiver
@@ -46,15 +46,15 @@ class DetailPanes(Vertical):
     class Shown(Message):
         """The page is about another entry."""
 
-    def __init__(self, watched: WatchedJournal, entries: EntryRows) -> None:
+    def __init__(self, watched: WatchedJournal, entries: EntryRows[Any]) -> None:
         self.page = EntryView(id="entry")
         self.lineage = LineageView(watched.journal.now().year)
         self.grounds = GroundsView()
         super().__init__(self.page, self.lineage, self.grounds, id="detail")
         self.previewed: Entry | None = None
         """The entry on the page, while that is not the list's."""
-        self.remark: tuple[str, str | None] = ("", None)
-        """An id, and what to say above that entry's page."""
+        self.remark: tuple[str, str] = ("", "")
+        """An id, and why that entry is in the inbox."""
         self._watched = watched
         self._entries = entries
         self._subject: Entry | None = None
@@ -69,6 +69,8 @@ class DetailPanes(Vertical):
         self._git_job = LatestJob(self, pause=0.08)
         self._waivers_job = LatestJob(self, pause=0.08)
         self._waivers: tuple[str, Sequence[Waiver]] = ("", ())
+        self._alike_job = LatestJob(self, pause=0.03)
+        self._alike: tuple[str, Sequence[Entry]] = ("", ())
 
     @property
     def shown(self) -> Details | None:
@@ -92,12 +94,13 @@ class DetailPanes(Vertical):
         # An entry that has just been deleted cannot be read; the list is about to drop it.
         self._read_job.run(partial(self._watched.details, entry.id, as_of), show, ignore)
 
-    def show_text(self, title: str, text: Text) -> None:
+    def show_other(self, title: str, draw: Draw, *, from_top: bool = True) -> None:
+        """Show a page that is no entry's."""
         self._read_job.cancel()
         self._preview_job.cancel()
         self._subject = self.previewed = None
         self._show_links(None)
-        self.page.show_text(title, text)
+        self.page.show_other(title, draw, from_top=from_top)
         self.post_message(self.Shown())
 
     async def catch_up(self) -> None:
@@ -164,7 +167,8 @@ class DetailPanes(Vertical):
         hit = subject if isinstance(subject, Hit) and subject.id == id else None
         remark = self.remark[1] if self.remark[0] == id else None
         waivers = self._waivers[1] if self._waivers[0] == id else ()
-        page = EntryPage(details, hit, as_typed=self._as_typed, waivers=waivers, remark=remark)
+        alike = self._alike[1] if self._alike[0] == id else ()
+        page = EntryPage(details, hit, as_typed=self._as_typed, waivers=waivers, remark=remark, alike=alike)
         known_for, known = self._provenance
         page = page._replace(provenance=known) if known_for == id else page._replace(awaits_provenance=bool(known))
         self.page.show_page(page, self._highlights)
@@ -174,18 +178,27 @@ class DetailPanes(Vertical):
         self._git_job.run(partial(self._watched.journal.provenance, id), show, lambda error: show(None))
         if details.entry.rule_texts and not self._as_of:
             self._waivers_job.run(partial(self._watched.journal.waivers, id), partial(self._show_waivers, id), ignore)
+        if self.remark[0] == id and details.entry.unanswered and details.entry.type != "tombstone":
+            find = partial(self._watched.journal.on_its_subject, details.entry)
+            self._alike_job.run(find, partial(self._show_alike, id), ignore)
 
     def _show_waivers(self, id: str, waivers: Sequence[Waiver]) -> None:
-        self._waivers = id, waivers
-        page = self.page.shown
-        if page and page.details.entry.id == id and list(page.waivers) != list(waivers):
-            self.page.show_page(page._replace(waivers=waivers), self._highlights)
+        self._waivers = id, tuple(waivers)
+        self._amend_page(id, waivers=tuple(waivers))
+
+    def _show_alike(self, id: str, alike: Sequence[Entry]) -> None:
+        self._alike = id, tuple(alike)
+        self._amend_page(id, alike=tuple(alike))
 
     def _show_provenance(self, id: str, provenance: Provenance | None) -> None:
         self._provenance = id, provenance
+        self._amend_page(id, provenance=provenance, awaits_provenance=False)
+
+    def _amend_page(self, id: str, **found: Any) -> None:
+        """Add what came later to an entry's page, if that is still shown."""
         page = self.page.shown
-        if page and page.details.entry.id == id and (page.provenance != provenance or page.awaits_provenance):
-            self.page.show_page(page._replace(provenance=provenance, awaits_provenance=False), self._highlights)
+        if page and page.details.entry.id == id and any(getattr(page, name) != found[name] for name in found):
+            self.page.show_page(page._replace(**found), self._highlights)
 
 
 class EntryView(Document):
@@ -215,10 +228,10 @@ class EntryView(Document):
         else:
             self.show(page.lines, from_top=is_other)
 
-    def show_text(self, title: str, text: Text) -> None:
+    def show_other(self, title: str, draw: Draw, *, from_top: bool) -> None:
         self.shown, self._highlights = None, no_highlights
         self.set_heading(title)
-        self.show(lambda width, palette: wrapped(text, width))
+        self.show(draw, from_top=from_top)
 
     def go_to_match(self, direction: int) -> bool:
         """Scroll to the next line with a match, or the previous, wrapping at the ends. Return whether there is one."""

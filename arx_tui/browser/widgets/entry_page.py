@@ -13,9 +13,8 @@ from arx_engine import Entry, Hit, counted, standing, what_changed, without_data
 from arx_tui.browser import keys
 from arx_tui.browser.journal import Details
 from arx_tui.browser.standing import MAX_NAMED, USUAL_STATUSES, Bar, naming, notice_bars
-from arx_tui.browser.text import link_to, long_date, plain_lines, sentence, styled, wrapped
+from arx_tui.browser.text import glyph, link_to, long_date, plain_lines, sentence, styled, wrapped
 from arx_tui.browser.themes import Palette
-from arx_tui.gutter import glyph
 
 if TYPE_CHECKING:
     from arx_engine import Provenance, Waiver
@@ -34,23 +33,25 @@ class EntryPage(NamedTuple):
     as_typed: bool = False
     waivers: Sequence[Waiver] = ()
     remark: str | None = None
-    """Why it is in the review."""
+    """Why it is in the inbox, which is empty if the rest of the page says that. Elsewhere there is none."""
+    alike: Sequence[Entry] = ()
+    """The entries on the same subject, beside one that an assistant wrote."""
 
     def lines(self, width: int, palette: Palette, max_chars: int | None = None) -> list[Text]:
         entry = self.details.entry
         lines = []
-        for style, text in (*self._how_found(palette), *notice_bars(self.details, width, palette)):
+        for style, text in (*self._how_found(palette), *notice_bars(self.details, palette)):
             bar = styled("▎", style)
             lines += wrapped(text, width, bar, bar)
         if lines:
             lines.append(Text())
-        lines += wrapped(styled(entry.title, palette.strong), width)
+        lines += wrapped(styled(entry.numbered_title, palette.strong), width)
         lines += fact_lines(entry, width, palette, revisions=len(entry.versions) - 1)
         if self.awaits_provenance:
             lines.append(Text())
         for label, value in self._other_fields(palette):
             lines += wrapped(value, width, styled(f"{label[:20]} ", palette.muted))
-        lines += [Text(), *self._reasons(width, palette, max_chars)]
+        lines += self._both_reasons(width, palette, max_chars)
         if entry.revised and max_chars is None:
             lines += [Text(), *self._history(width, palette)]
         return lines
@@ -58,6 +59,14 @@ class EntryPage(NamedTuple):
     def _how_found(self, palette: Palette) -> Iterator[Bar]:
         if self.remark:
             yield palette.caution, styled(f"{sentence(self.remark)}.", palette.caution)
+        entry = self.details.entry
+        if self.remark is not None and entry.unanswered and entry.type != "tombstone":
+            for old in entry.before[:MAX_NAMED]:
+                yield from naming(palette.caution, "Revises " if old.id in entry.revises else "Ends ", [old], palette)
+        linked = {relation.entry.id for relation in self.details.relations if not relation.depth}
+        for other in (other for other in self.alike if other.id not in linked):
+            lead = "Tried and undone: " if other.undone else "On the same subject: "
+            yield from naming(palette.bad if other.undone else palette.code, lead, [other], palette)
         if self.hit and self.hit.via:
             label = "Found by meaning, through " if self.hit.by_meaning else "Found through "
             yield from naming(palette.code, label, [self.hit.via], palette)
@@ -96,14 +105,24 @@ class EntryPage(NamedTuple):
             where += f" in {override.home.name}" if override.home.prefix != entry.home.prefix else ""
             yield "except", Text.assemble(styled(where, palette.code), ": ", link_to(override, palette))
         for name, value in entry.extra.items():
-            if name != "status":
+            if name not in ("status", "suggestion"):
                 text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
                 yield name, styled(text, palette.muted)
 
-    def _reasons(self, width: int, palette: Palette, max_chars: int | None) -> Sequence[Text]:
-        entry = self.details.entry
-        if not entry.body:
-            return [styled("No reasons were recorded.", palette.muted + Style(italic=True))]
+    def _both_reasons(self, width: int, palette: Palette, max_chars: int | None) -> Iterator[Text]:
+        """Draw why it was undone, if its tombstone says more than its title, and then why it was decided."""
+        entry, tombstones = self.details.entry, self.details.tombstones
+        explained = [tombstone for tombstone in tombstones[:MAX_NAMED] if tombstone.body]
+        for tombstone in explained:
+            yield from (Text(), styled("Why it was undone", palette.bad + palette.strong))
+            yield from self._reasons(tombstone, width, palette, max_chars)
+        if entry.body:
+            yield from (Text(), styled("What it said", palette.key)) if explained else (Text(),)
+            yield from self._reasons(entry, width, palette, max_chars)
+        elif not (tombstones or entry.type == "tombstone"):
+            yield from (Text(), styled("No reasons were recorded.", palette.muted + Style(italic=True)))
+
+    def _reasons(self, entry: Entry, width: int, palette: Palette, max_chars: int | None) -> Sequence[Text]:
         if self.as_typed:
             return plain_lines(without_data_uris(entry.body)[:max_chars], width)
         # Imported here, so that the list is on the screen before the markdown libraries load.
@@ -132,7 +151,7 @@ def fact_lines(entry: Entry, width: int, palette: Palette, revisions: int = 0) -
     has_own_status = entry.status not in (*USUAL_STATUSES, word, entry.state)
     facts = [
         styled(f"{glyph(entry)} {word}", palette.of_state(entry)),
-        styled(entry.type, palette.of_type(entry)),
+        styled(entry.type, palette.of_type(entry)) if entry.type != "tombstone" else None,
         styled(f"status: {entry.status}", palette.caution) if has_own_status else None,
         styled(entry.scope, palette.muted) if entry.scope else None,
         styled(f"✦ {entry.actor}" if entry.by_assistant else entry.actor, palette.muted),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from rich.segment import Segment
 from rich.style import Style
@@ -18,6 +18,8 @@ from arx_engine import Entry
 from arx_tui.browser.jobs import LatestJob
 from arx_tui.browser.text import Highlights, no_highlights, styled, wrapped
 from arx_tui.browser.themes import Palette, palette_of
+
+T = TypeVar("T")
 
 WIDE = 100
 """From this many columns, panes stand side by side."""
@@ -190,25 +192,34 @@ class Rows(Pane):
         return self.strip(Text.assemble(bar, row), palette.cursor if self.takes_keys else palette.raised)
 
 
-class EntryRows(Rows):
-    """A screen's main list. Its entries can be marked, to act on several at once."""
+class EntryRows(Rows, Generic[T]):
+    """A view's main list. Its items can be marked, to act on several at once."""
 
     def __init__(self) -> None:
         super().__init__(id="entries")
-        self.marked: dict[str, Entry] = {}
+        self.marked: dict[str, T] = {}
         self.as_of: str | None = None
         """The moment that the rows show, during time travel."""
         self.highlights: Highlights = no_highlights
         self.job = LatestJob(self)
 
     @property
-    def selected(self) -> Entry | None:
+    def selected(self) -> T | None:
         raise NotImplementedError
+
+    def key_of(self, item: T) -> str:
+        """Return what an item is known by, when the rows have been read again."""
+        raise NotImplementedError
+
+    @property
+    def chosen(self) -> list[T]:
+        """The marked items, or else the one under the cursor."""
+        return list(self.marked.values()) or ([] if self.selected is None else [self.selected])
 
     @property
     def subject(self) -> Entry | None:
         """The entry that the other panes are about."""
-        return self.selected
+        return self.selected if isinstance(self.selected, Entry) else None
 
     @property
     def heading(self) -> str:
@@ -226,9 +237,9 @@ class EntryRows(Rows):
         super().moved()
 
     def toggle_mark(self) -> None:
-        entry = self.selected
-        if entry and not self.marked.pop(entry.id, None):
-            self.marked[entry.id] = entry
+        item = self.selected
+        if item is not None and self.marked.pop(self.key_of(item), None) is None:
+            self.marked[self.key_of(item)] = item
         self.refresh()
         self.move(1)
         self.moved()
@@ -238,8 +249,8 @@ class EntryRows(Rows):
         self.refresh()
         self.moved()
 
-    def mark_of(self, entry: Entry | None) -> Text:
-        if entry and entry.id in self.marked:
+    def mark_of(self, item: T) -> Text:
+        if self.marked and self.key_of(item) in self.marked:
             return styled("✓ ", self.frame.palette.key)
         return Text("  " if self.marked else "")
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.geometry import Size
@@ -20,6 +19,7 @@ from arx_engine import (
     STATES,
     TYPES,
     ArxError,
+    Entry,
     Hit,
     Journal,
     Results,
@@ -29,7 +29,7 @@ from arx_engine import (
 from arx_tui.browser import keys, standing
 from arx_tui.browser.jobs import LatestJob
 from arx_tui.browser.journal import WatchedJournal
-from arx_tui.browser.loader import PAGE
+from arx_tui.browser.loader import PAGE, rows_of
 from arx_tui.browser.text import (
     Label,
     fitted,
@@ -43,9 +43,6 @@ from arx_tui.browser.text import (
 )
 from arx_tui.browser.themes import Palette
 from arx_tui.browser.widgets.pane import EntryRows
-
-if TYPE_CHECKING:
-    from arx_engine import Overview
 
 ORDER_NAMES = {"newest": "newest first", "oldest": "oldest first", "changed": "last changed first", "title": "by title"}
 
@@ -76,12 +73,12 @@ class Completer(Suggester):
 class SearchBox(Input):
     """The query, with completion of filters and their values."""
 
-    overview: Overview | None = None
     # Input's own would lay the whole screen out again at each keystroke, while the search waits.
     virtual_size = Reactive(Size(0, 0))
 
-    def __init__(self) -> None:
+    def __init__(self, watched: WatchedJournal) -> None:
         super().__init__(placeholder="search", compact=True, select_on_focus=False, id="search")
+        self._watched = watched
         self.suggester = Completer(self._completed)
         self.cursor_blink = False
         self.searched_for = ""
@@ -137,10 +134,11 @@ class SearchBox(Input):
     def _filters(self, name: str) -> list[str]:
         """Return `name:value` for each known value of a filter."""
         values: tuple[str, ...] = {"type": TYPES, "state": STATES, "is": CONDITIONS}.get(name, ())
-        if self.overview and name in ("since", "until", "as-of"):
-            values = tuple(str(day) for day in reversed(self.overview.days))
-        elif self.overview and name in ("scope", "actor", "journal"):
-            values = tuple(getattr(self.overview, f"{name}s"))
+        overview = self._watched.overview
+        if overview and name in ("since", "until", "as-of"):
+            values = tuple(str(day) for day in reversed(overview.days))
+        elif overview and name in ("scope", "actor", "journal"):
+            values = tuple(getattr(overview, f"{name}s"))
         return [with_filter("", name, value) for value in values if value.isprintable()]
 
 
@@ -148,7 +146,7 @@ def _last_word(query: str) -> str:
     return query.rpartition(" ")[2].removeprefix("-")
 
 
-class EntryList(EntryRows):
+class EntryList(EntryRows[Entry]):
     """The results of a query. It holds only the pages that have been in view, so it costs the same at any size."""
 
     when_empty = "Reading the journal…"
@@ -190,6 +188,9 @@ class EntryList(EntryRows):
     def selected(self) -> Hit | None:
         return self._hit(self.cursor)
 
+    def key_of(self, item: Entry) -> str:
+        return item.id
+
     @property
     def selected_id(self) -> str | None:
         return self.selected.id if self.selected else None
@@ -230,7 +231,10 @@ class EntryList(EntryRows):
     def _show(self, query: str, around: str | None, exact_query: str, results: Results) -> None:
         # The cursor may have moved on while the search ran.
         here = self.selected_id if self._keeping_place and self.selected else around
-        found = next((results.offset + at for at, hit in enumerate(results) if hit.id == here), None)
+        rows = {hit.id: results.offset + at for at, hit in enumerate(results)}
+        # The entry may have been revised meanwhile.
+        revised = (rows[hit.id] for hit in results if any(version.id == here for version in hit.versions))
+        found = rows[here] if here in rows else next(revised, None)
         self._cancel_paging()
         self._pages = {results.offset // PAGE: results}
         self._loaded = True
@@ -286,7 +290,7 @@ class EntryList(EntryRows):
 
     def _read_page(self, query: str, offset: int, around: str | None = None) -> Results:
         journal = self._watched.journal
-        return journal.search(query, limit=PAGE, offset=offset, around=around, snippets=False, order=self.order)
+        return rows_of(journal, query, limit=PAGE, offset=offset, around=around, order=self.order)
 
     def _cancel_paging(self) -> None:
         self._page_job.cancel()
@@ -316,10 +320,15 @@ class EntryList(EntryRows):
         title = highlighted(title_of(hit, palette.of_title(hit)), self.highlights, palette)
         signs = ("≈ " if hit.by_meaning else "") + ("↳ " if hit.via else "")
         title = Text.assemble((signs, palette.code), title)
-        if not hit.via or room - title.cell_len < _MIN_WIDTH_FOR_VIA:
+        if room - title.cell_len < _MIN_WIDTH_FOR_VIA:
             return title
-        via = f"  undid {hit.undid.title}" if hit.undid else f"  via {hit.via.title}"
-        shown = highlighted(styled(via[:300], palette.muted), self.highlights, palette)
+        if hit.via:
+            after = f"  undid {hit.undid.title}" if hit.undid else f"  via {hit.via.title}"
+        elif hit.undone_by:
+            after = f"  – {hit.undone_by.title}"
+        else:
+            return title
+        shown = highlighted(styled(after[:300], palette.muted), self.highlights, palette)
         return title + fitted(shown, room - title.cell_len)
 
 
@@ -332,6 +341,8 @@ def _short_scope(scope: str) -> str:
 
 def _advice_when_empty(query: str) -> str:
     back = keys.shown("back_out")
+    if not query.strip():
+        return f"No entries yet.\n\nPress {keys.shown('add')} to record one, or {keys.shown('review')} for the inbox."
     if filter_values(query, "as-of") and len(query.split()) == 1:
         later = keys.shown("later_day")
         return f"Nothing had been recorded by then.\n\nPress {later} for a later day, or {back} for the present."
