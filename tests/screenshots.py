@@ -1,21 +1,35 @@
-"""`make screenshots`: a picture of each scene, from the running app. Needs the DejaVu and Noto CJK fonts."""
+"""`make screenshots`: a picture of each scene, and the animation, from the running app. Needs the DejaVu and Noto CJK fonts."""
 
 import asyncio
 import html
 import os
 import re
 import time
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import resvg_py
+from PIL import Image
 from rich.cells import cell_len
 
-from tests.browser.scenes import SCENES
+from tests.browser.driving import User
+from tests.browser.scenes import SCENES, Scene
 from tests.support import REPOSITORY
 
 CELL = 12.2
 WIDE = "[\u3000-\uffef]"
+
+FIRST_MINUTE = [
+    ((), "$ arx", 3000),
+    *[(["A"], "A accepts", 1600)] * 3,
+    *[(["A"], "A accepts", 350)] * 10,
+    (["A"], "A accepts", 1500),
+    (["D"], "D dismisses", 1200),
+    (["escape"], "Esc shows the journal", 3000),
+    (["c", "/", "=references.py", "enter"], "c shows the code", 3500),
+]
+"""The keys of each frame of the animation, its caption, and how long it stays."""
 
 
 def on_the_grid(found):
@@ -44,6 +58,21 @@ async def picture(scene, folder):
         return png(pilot.app.export_screenshot(title="arx"))
 
 
+async def first_minute(folder):
+    """Return each frame of the animation, with how many milliseconds it stays."""
+    async with Scene(project="new").app(folder).run_test(size=(110, 24)) as pilot:
+        user, frames = User(pilot), []
+        for keys, caption, milliseconds in FIRST_MINUTE:
+            await user.press(*keys)
+            frames.append((Image.open(BytesIO(png(pilot.app.export_screenshot(title=caption)))), milliseconds))
+        return frames
+
+
+def save_animation(frames, path):
+    first, *rest = (image.convert("RGB").quantize(64, dither=Image.Dither.NONE) for image, _ in frames)
+    first.save(path, save_all=True, append_images=rest, duration=[milliseconds for _, milliseconds in frames], loop=0)
+
+
 def main():
     os.environ["TZ"] = "UTC"
     os.environ.pop("NO_COLOR", None)
@@ -54,6 +83,9 @@ def main():
         with TemporaryDirectory() as folder:
             (target / f"{name}.png").write_bytes(asyncio.run(picture(scene, Path(folder))))
         print(f"screenshots/{name}.png")
+    with TemporaryDirectory() as folder:
+        save_animation(asyncio.run(first_minute(Path(folder))), target / "first-minute.gif")
+    print("screenshots/first-minute.gif")
 
 
 if __name__ == "__main__":

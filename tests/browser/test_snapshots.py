@@ -2,10 +2,12 @@
 
 import pytest
 
-from tests.browser.scenes import SCENES
+from tests.browser.scenes import SCENES, SMALL_SCENES
+
+ALL = SCENES | SMALL_SCENES
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", ALL)
 def test_screen(snap_compare, tmp_path, name):
-    scene = SCENES[name]
+    scene = ALL[name]
     assert snap_compare(scene.app(tmp_path), terminal_size=scene.size, run_before=scene.play)

@@ -86,13 +86,18 @@ def path_page(
     lines += [*and_more(len(findings) - _MAX_FINDINGS, palette), Text()] if findings else []
     if entries is None:
         return lines
-    if not entries:
-        advice = f"Nothing governs this. Press {keys.shown('add')} to attach it to an entry."
-        return lines + wrapped(styled(advice, palette.muted), width)
-    lines += [styled(f"Governed by {counted(len(entries), 'entry', 'entries')}", palette.key), Text()]
-    for entry in entries[:_MAX_ENTRIES]:
-        lines += _in_brief(entry, width, palette)
-    return lines + and_more(len(entries) - _MAX_ENTRIES, palette)
+    named, everywhere = [entry for entry in entries if entry.paths], [entry for entry in entries if not entry.paths]
+    if named:
+        lines += [styled(f"Governed by {counted(len(entries), 'entry', 'entries')}", palette.key), Text()]
+    else:
+        advice = f"No entry names this. Press {keys.shown('add')} to attach it to one."
+        lines += [*wrapped(styled(advice, palette.muted), width), Text()]
+    lines += (line for entry in named[:_MAX_ENTRIES] for line in _in_brief(entry, width, palette))
+    lines += and_more(len(named) - _MAX_ENTRIES, palette)
+    lines += [styled("Rules for every file", palette.muted)] if everywhere else []
+    for entry in everywhere[:_MAX_ENTRIES]:
+        lines += wrapped(link_to(entry, palette), width, sign_of(entry, palette))
+    return lines + and_more(len(everywhere) - _MAX_ENTRIES, palette)
 
 
 def finding_page(journal: Journal, finding: Finding, width: int, palette: Palette) -> list[Text]:
@@ -109,7 +114,7 @@ def headline(journal: Journal, finding: Finding) -> str:
 
 def _in_brief(entry: Entry, width: int, palette: Palette) -> Iterator[Text]:
     yield from wrapped(link_to(entry, palette), width, sign_of(entry, palette))
-    about = [styled(", ".join(entry.paths) or "every file", palette.code)]
+    about = [styled(", ".join(entry.paths), palette.code)]
     about += (styled(f"forbids “{text}”", palette.bad) for text in entry.forbids)
     about += (styled(rule, palette.bad) for rule in entry.rules)
     about += [styled("! in doubt", palette.caution)] if entry.in_doubt else []
