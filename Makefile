@@ -61,7 +61,7 @@ lint: $(READY)
 
 bench: $(READY) $(RELEASE_BIN)
 	$(BIN)/python -m tests.bench $(RELEASE_BIN) $(ARGS)
-	$(if $(ARGS),,for part in checking hooks nested site meaning; do $(BIN)/python -m tests.bench.$$part || exit; done)
+	$(if $(ARGS),,for part in browsing checking hooks nested site meaning; do $(BIN)/python -m tests.bench.$$part || exit; done)
 	$(if $(ARGS),,$(BIN)/python -m tests.bench.importing $(RELEASE_BIN))
 
 $(RELEASE_BIN): | $(READY)

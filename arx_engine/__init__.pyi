@@ -42,7 +42,6 @@ from .fields import LINKS as LINKS
 from .fields import RESOLVABLE as RESOLVABLE
 from .fields import SEVERITIES as SEVERITIES
 from .fields import STATES as STATES
-from .fields import SUGGESTION_KINDS as SUGGESTION_KINDS
 from .fields import TYPES as TYPES
 from .git.provenance import Provenance as Provenance
 from .git.work_tree import project_files as project_files

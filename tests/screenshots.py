@@ -1,4 +1,4 @@
-"""`make screenshots`: a picture of each scene, and the animation, from the running app. Needs the DejaVu and Noto CJK fonts."""
+"""`make screenshots`: a picture of each scene, and the animation. Needs the DejaVu and Noto CJK fonts."""
 
 import asyncio
 import html
@@ -15,7 +15,7 @@ from rich.cells import cell_len
 
 from tests.browser.driving import User
 from tests.browser.scenes import SCENES, Scene
-from tests.support import REPOSITORY
+from tests.support import REPOSITORY, SAMPLE_NOW, Clock
 
 CELL = 12.2
 WIDE = "[\u3000-\uffef]"
@@ -60,7 +60,7 @@ async def picture(scene, folder):
 
 async def first_minute(folder):
     """Return each frame of the animation, with how many milliseconds it stays."""
-    async with Scene(project="new").app(folder).run_test(size=(110, 24)) as pilot:
+    async with Scene(project="new").app(folder, Clock(SAMPLE_NOW)).run_test(size=(110, 24)) as pilot:
         user, frames = User(pilot), []
         for keys, caption, milliseconds in FIRST_MINUTE:
             await user.press(*keys)
@@ -69,7 +69,10 @@ async def first_minute(folder):
 
 
 def save_animation(frames, path):
-    first, *rest = (image.convert("RGB").quantize(64, dither=Image.Dither.NONE) for image, _ in frames)
+    """All frames share one palette, so that each is stored as its difference from the one before."""
+    images = [image.convert("RGB") for image, _ in frames]
+    palette = images[-2].quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(path, save_all=True, append_images=rest, duration=[milliseconds for _, milliseconds in frames], loop=0)
 
 

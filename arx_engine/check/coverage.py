@@ -80,7 +80,8 @@ def excerpt(root: Path, path: str, line: int, around: int) -> dict[int, str]:
         # A folder on the way may be a link out of the project.
         if (root / path).resolve().is_relative_to(root.resolve()):
             lines = read_source(root, path).lines
-            numbers = range(max(1, line - around), min(len(lines), line + around) + 1)
+            last = len(lines) - (not lines[-1])
+            numbers = range(max(1, line - around), min(last, line + around) + 1)
             return {number: _shortened(lines[number - 1]) for number in numbers}
     return {}
 

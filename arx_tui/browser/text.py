@@ -82,14 +82,15 @@ def choices_line(lead: str, choices: Iterable[str], chosen: str, palette: Palett
 
 
 def source_lines(lines: Mapping[int, str], marked: int, width: int, palette: Palette) -> list[Text]:
-    """Draw some lines of a file with their numbers, and one of them stronger than the rest."""
+    """Draw some lines of a file with their numbers: one of them whole, and the rest fainter and cut to fit."""
     digits = len(str(max(lines, default=0)))
     drawn = []
     for number, line in lines.items():
-        margin = (
-            (f"{number:{digits}} ▌ ", palette.key) if number == marked else (f"{number:{digits}} │ ", palette.muted)
-        )
-        drawn.append(fitted(Text.assemble(margin, styled(line, "" if number == marked else palette.muted)), width))
+        if number == marked:
+            lead, hanging = (styled(f"{label:>{digits}} ▌ ", palette.key) for label in (number, ""))
+            drawn += wrapped(styled(line), width, lead, hanging)
+        else:
+            drawn.append(fitted(styled(f"{number:{digits}} │ {line}", palette.muted), width))
     return drawn
 
 

@@ -21,7 +21,7 @@ class Scene(NamedTuple):
     inside: bool = False
     """Whether to open a subproject of the sample, which has a journal of its own."""
 
-    def app(self, folder):
+    def app(self, folder, clock=lambda: SAMPLE_NOW):
         root = (
             folder / "new-project"
             if self.project == "bare"
@@ -29,7 +29,7 @@ class Scene(NamedTuple):
         )
         root.mkdir(exist_ok=True)
         root = subproject(root) if self.inside else root
-        app = Browser(Loader(root, clock=lambda: SAMPLE_NOW), self.path)
+        app = Browser(Loader(root, clock=clock), self.path)
         app.theme = self.theme
         return app
 

@@ -222,3 +222,20 @@ def test_the_newest_of_equal_matches_is_named_and_a_cycle_ends(journal, project)
     write_entry(project, "b", title="Keep Redis", type="decision", date="2026-01-02", supersedes="a")
     write_entry(project, "c", title="No cache", type="decision", date="2026-01-03", supersedes="b")
     assert [(hit.id, hit.via.id) for hit in journal.search("redis state:active")] == [("c", "b")]
+
+
+def test_what_a_tombstone_undid_can_stand_in_its_place(journal):
+    first = journal.add("decision", "Use MySQL")
+    undone = journal.supersede(first.id, "Use Mongo")
+    tombstone = journal.reverse(undone.id, "No joins")
+    journal.revise(tombstone.id, body="Reports took a week.")
+    journal.add("tombstone", "The fax is gone")
+
+    def found(query):
+        return [(hit.title, hit.via and hit.via.title) for hit in journal.search(query, fold_tombstones=True)]
+
+    assert [title for title, _ in found("")] == ["The fax is gone", "Use Mongo", "Use MySQL"]
+    assert found("joins") == found("reports") == found("mongo") == [("Use Mongo", None)]
+    assert found("mysql") == [("Use Mongo", "Use MySQL"), ("Use MySQL", None)]
+    assert found("joins state:active") == found("joins -mongo") == []
+    assert found("joins type:tombstone") == [("No joins", None)]

@@ -109,7 +109,10 @@ class MainScreen(ViewOfEntries):
             self.status.refresh()
 
     def _journal_changed(self) -> None:
-        self.entries.reload()
+        if self.is_current or self.entries.cursor or self.box.value:
+            self.entries.reload()
+        else:
+            self.entries.search("")  # Back from another view, the user finds the newest entry under the cursor.
         self.shared.inbox.reload()
 
     # Following the cursor
