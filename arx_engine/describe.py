@@ -22,10 +22,11 @@ DOUBT_REASON = "it depends on what no longer holds"
 _MOST_GROUNDS_EXPLAINED = 6
 _LINEAGE_LINKS = {name for link in LINKS if link.ends for name in (link.key, link.inverse)}
 _FIELD_NOUNS = {"body": "reasons", "rests_on": "grounds", "forbids": "rules", "review_by": "review date"}
+_COMMANDS_WITH_IDS = "accept|add|confirm|dismiss|lineage|propose|reject|resolve|reverse|revise|show|supersede"
 # A command or a quotation, which is passed over; or an id, with the title that may follow it already.
 _ID_IN_A_MESSAGE = (
-    rf"""\barx [a-z][^()`]*|“[^”]*”"""
-    rf"""|(?<![\w/-])(?P<id>(?:[\w./-]+:)?{ID_PATTERN})(?!\w|\.md)(?: “[^”]*”| \(".{{0,200}}?"\))?"""
+    rf"""\barx (?:{_COMMANDS_WITH_IDS}) [^()`]*|“[^”]*”"""
+    rf"""|(?<![\w/-])(?P<id>(?:[\w./-]+:)?{ID_PATTERN})(?![\w/]|\.\w)(?: “[^”]*”| \(".{{0,200}}?"\))?"""
 )
 _REVISION_LINKS = {"supersedes": "revises", "superseded_by": "revised_by"}
 

@@ -259,7 +259,7 @@ class Journal:
 
         `order` is one of `ORDERS` instead. `around` asks for the page that holds that id.
         `exact` gives every version, with no lineage, meaning or fixing of typos. With `fold_tombstones`, what a
-        tombstone undid stands in its place, unless a filter asks for tombstones.
+        tombstone undid stands in its place, unless a filter asks for tombstones, a writer or a first day.
         """
         from arx_engine.search.ranking import search
 

@@ -42,6 +42,11 @@ class Redacted(NamedTuple):
         return f"{self.source} holds {' and '.join(self.kinds)}, which the journal has as {REDACTED}; revoke it"
 
 
+class _Written(NamedTuple):
+    path: Path
+    data: bytes
+
+
 class ImportReport(NamedTuple):
     imported: tuple[Imported, ...]
     linked: tuple[Linked, ...]
@@ -69,7 +74,7 @@ class ImportReport(NamedTuple):
             tuple(item for item in items if isinstance(item, EndedRule)),
             tuple(item for item in items if isinstance(item, Redacted)),
             tuple(item for item in items if isinstance(item, str)),
-            {path: data for item in items if isinstance(item, dict) for path, data in item.items()},
+            dict(item for item in items if isinstance(item, _Written)),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -207,7 +212,7 @@ class _Import:
         plan = self._workspace.index.read(self._plan)
         if plan.records and not dry_run:
             plan = self._write(plan)
-            report.append(dict(as_file(self._workspace.folder, record) for record in plan.records.values()))
+            report += (_Written(*as_file(self._workspace.folder, record)) for record in plan.records.values())
         written = {source_file(record.extra_text("source") or "") for record in plan.records.values()}
         for file in self._files:
             if file.secrets and file.name in written:

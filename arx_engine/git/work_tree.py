@@ -111,12 +111,13 @@ def is_tracked(root: Path, path: str) -> bool:
     return bool(_index_rows(root, "--", literal(path)))
 
 
-def staged_or_committed(root: Path, folder: str) -> set[Path]:
-    """Return the files under `folder` that the index or HEAD has. Raise GitError if git cannot say."""
-    if not place_in_work_tree(root)[0]:
+def staged_or_committed(folder: Path) -> set[Path]:
+    """Return the files in a folder that the index or HEAD has, as they really lie. Raise GitError if git cannot say."""
+    real = folder.resolve()
+    if not place_in_work_tree(real)[0]:
         return set()
-    head = [f"--with-tree={commit}" for commit in lines(root, "rev-parse", "--revs-only", "HEAD^{commit}")]
-    return {root / path for path in fields(root, "ls-files", "-z", *head, "--", literal(folder))}
+    head = [f"--with-tree={commit}" for commit in lines(real, "rev-parse", "--revs-only", "HEAD^{commit}")]
+    return {real / path for path in fields(real, "ls-files", "-z", *head)}
 
 
 def may_overwrite(root: Path, path: str) -> bool:

@@ -113,7 +113,10 @@ def wants_every_version(filters: Sequence[Filter]) -> bool:
 
 
 def wants_tombstones(filters: Sequence[Filter]) -> bool:
-    return wants_dismissed(filters) or any(value.strip().lower() == "tombstone" for value in values_of(filters, "type"))
+    """Tell whether filters name that type, or ask what was written lately or by whom: a reversal is part of that."""
+    if wants_dismissed(filters) or any(one.name in ("since", "actor", "id") and not one.negated for one in filters):
+        return True
+    return any(value.strip().lower() == "tombstone" for value in values_of(filters, "type"))
 
 
 def shown(snapshot: Snapshot, filters: Sequence[Filter], order: str) -> Sequence[Entry]:

@@ -108,7 +108,7 @@ def _refuse_answer(writer: Writer, keys: Sequence[str], verb: str) -> None:
     workspace = writer.workspace
     workspace.refresh()
     accepted = workspace.read(lambda snapshot: Known(workspace, snapshot).accepted)
-    for key in filter(accepted.__contains__, keys):
+    if key := next((key for key in keys if key in accepted), None):
         raise InvalidInputError(f"{key} is in the journal already, as {clip(accepted[key].id, 80)}")
 
 
@@ -125,7 +125,7 @@ def _take(writer: Writer, suggestion: Suggestion, type: str | None, reason: str)
 
         report = None if writer.dry_run else import_adrs(workspace, workspace.root / suggestion.source, dry_run=False)
         return Answer(suggestion.key, imported=report, files=report.files if report else {})
-    edits = {"type": type or "decision", "body": with_reason(suggestion.body, reason)}
+    edits = present(type=type or None, body=with_reason(suggestion.body, reason))
     return Answer.of(_write(writer, suggestion, edits), suggestion.key)
 
 
@@ -147,7 +147,9 @@ def _write(writer: Writer, suggestion: Suggestion, edits: Values) -> Entry:
             drafter.revise(suggestion.source, {"paths": suggestion.paths}, ())
         elif suggestion.kind == "revert":
             tried = values | {"title": suggestion.point} | edits
-            drafter.add_undone(tried, {"title": suggestion.reason, "body": tried.pop("body"), "extra": extra})
+            drafter.add_undone(
+                tried | {"body": ""}, {"title": suggestion.reason, "body": tried["body"], "extra": extra}
+            )
         else:
             drafter.add(values | {"title": suggestion.title, "rules": suggestion.rules} | edits)
 

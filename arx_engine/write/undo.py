@@ -23,7 +23,7 @@ def undo(workspace: Workspace, files: Mapping[Path, bytes]) -> None:
     with ExitStack() as locks:
         for root in roots:
             locks.enter_context(workspace.writing(Folder(root)))
-            if not staged_or_committed(root, FOLDER_NAME).isdisjoint(files):
+            if not staged_or_committed(root / FOLDER_NAME).isdisjoint(path.resolve() for path in files):
                 raise InvalidInputError("it is staged or committed, and so cannot be undone")
         for path, written in files.items():
             _refuse_changed(path, written)

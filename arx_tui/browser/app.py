@@ -59,6 +59,7 @@ class Browser(App[None]):
 
     _PRINTABLE = _Printable()
     _quitting = False
+    _takes_keys = True
 
     def __init__(self, loader: Loader, path: str | None = None) -> None:
         """With a `path`, the browser opens on the code there."""
@@ -147,7 +148,10 @@ class Browser(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            await self.runner.wait()
+            if self._takes_keys:
+                await self.runner.wait()
+            if not self._takes_keys:
+                return
             if isinstance(event, events.Key) and self.screen_stack and await self.runner.handle_key_now(event):
                 return
         await super().on_event(event)
@@ -160,9 +164,18 @@ class Browser(App[None]):
     @flow
     async def _confirm_and_quit(self) -> None:
         forms = [screen for screen in self.screen_stack if isinstance(screen, Dialog) and screen.has_unsaved_text]
-        if not forms or await ask_to_discard(self.runner):
+        if (not forms or await ask_to_discard(self.runner)) and await self._finish_writing():
             for form in forms:
                 form.discard_draft()
-            await self.writes.finished()
             self.exit()
         self._quitting = False
+
+    async def _finish_writing(self) -> bool:
+        """Wait for the last answers, and take no keys meanwhile. If one is refused, the user must stay to see why."""
+        if self.writes.busy:
+            self._say("Writing your last answers before quitting…")
+        self._takes_keys = False
+        try:
+            return await self.writes.finished()
+        finally:
+            self._takes_keys = True

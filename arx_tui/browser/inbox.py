@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from textual.dom import DOMNode
 from textual.signal import Signal
@@ -36,6 +36,13 @@ def key_of(item: Item) -> str:
     return " ".join(names_of(item))
 
 
+class Taken(NamedTuple):
+    """An item that an answer took out, and the attribute of `Review` that had it, unless it is a suggestion."""
+
+    section: str
+    item: Item
+
+
 class Inbox:
     def __init__(self, owner: DOMNode, watched: WatchedJournal) -> None:
         self.changed: Signal[None] = Signal(owner, "inbox-changed")
@@ -48,6 +55,10 @@ class Inbox:
         """How much of the history has been read, from 0 to 1. The search's thread sets this."""
         self._watched = watched
         self._answered: set[str] = set()
+        self._returning: dict[str, Taken] = {}
+        """The items whose answer is being undone, which the review and the suggestions may still lack."""
+        self._returned: set[str] = set()
+        """The keys of those that the next review or search will know of."""
         self._has_searched = False
         self._review_job, self._search_job = LatestJob(owner), LatestJob(owner)
 
@@ -68,15 +79,30 @@ class Inbox:
         self._review_job.run(lambda: self._watched.journal.review(similar=False), self._show_review)
         self._search_job.run_in_steps(self._search(), self._show_suggestions, self._search_failed)
 
-    def hide(self, names: Sequence[str]) -> None:
-        """Take items out as they are answered. The write, and then a new search, come a while later."""
+    def hide(self, names: Collection[str]) -> list[Taken]:
+        """Take items out as they are answered, and return them. The write, and a new search, come a while later."""
         self._answered.update(names)
+        found = (Taken(section, item) for section, _, items in self._found() for item in items)
+        taken = [one for one in found if not set(names_of(one.item)).isdisjoint(names)]
+        self._publish()
+        return taken
+
+    def bring_back(self, taken: Sequence[Taken]) -> None:
+        """Show items again at once, since the next key may be their new answer. `settle` must follow."""
+        self._answered.difference_update(name for one in taken for name in names_of(one.item))
+        self._returning.update((key_of(one.item), one) for one in taken)
+        self._returned.difference_update(key_of(one.item) for one in taken)
         self._publish()
 
-    def bring_back(self, names: Sequence[str]) -> None:
-        self._answered.difference_update(names)
-        self._publish()
+    def settle(self, taken: Sequence[Taken]) -> None:
+        """Let the journal say again whether these items wait."""
+        self._returned.update(self._returning.keys() & {key_of(one.item) for one in taken})
         self.reload()
+
+    def _forget_returned(self, *, suggestions: bool) -> None:
+        for key in [key for key in self._returned if (self._returning[key].section == SUGGESTED) == suggestions]:
+            self._returned.remove(key)
+            del self._returning[key]
 
     def _search(self) -> Iterator[tuple[Suggestions, bool]]:
         """Yield ever more of the suggestions, each time with whether that is all."""
@@ -91,10 +117,12 @@ class Inbox:
 
     def _show_review(self, review: Review) -> None:
         self.review = review
+        self._forget_returned(suggestions=False)
         self._publish()
 
     def _show_suggestions(self, found: tuple[Suggestions, bool]) -> None:
         self.suggestions, self._has_searched = found
+        self._forget_returned(suggestions=True)
         self._publish()
 
     def _search_failed(self, error: ArxError) -> None:
@@ -103,14 +131,23 @@ class Inbox:
         self._has_searched = True
         self._publish()
 
+    def _found(self) -> list[tuple[str, str, Sequence[Item]]]:
+        """Return each section's name and heading, with its items, answered or not."""
+        review, suggested = self.review, list[Item](self.suggestions.suggestions if self.suggestions else ())
+        for key, (section, item) in self._returning.items():
+            if section == SUGGESTED and key not in map(key_of, suggested):
+                suggested.append(item)
+            elif section != SUGGESTED and review and key not in map(key_of, getattr(review, section)):
+                review = review._replace(**{section: (item, *getattr(review, section))})  # type: ignore[arg-type]
+        sections = [(one.key, one.heading, items) for one, items in (review.sections() if review else ())]
+        return [*sections, (SUGGESTED, SUGGESTED, suggested)]
+
     def _publish(self) -> None:
-        found: list[tuple[str, Sequence[Item]]] = []
-        found += ((section.heading, items) for section, items in (self.review.sections() if self.review else ()))
-        found.append((SUGGESTED, self.suggestions.suggestions if self.suggestions else ()))
-        self._answered &= {name for _, items in found for item in items for name in names_of(item)}
+        found = self._found()
+        self._answered &= {name for _, _, items in found for item in items for name in names_of(item)}
         self.sections = [
             (heading, left)
-            for heading, items in found
+            for _, heading, items in found
             if (left := [item for item in items if self._answered.isdisjoint(names_of(item))])
         ]
         self.keys = {key_of(item) for _, items in self.sections for item in items}

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from textual.dom import DOMNode
 from textual.signal import Signal
 
-from arx_engine import ArxError, Checkpoint, Entry, Folded, Fork, Lineage, StorageError
+from arx_engine import ArxError, Checkpoint, Entry, Folded, Fork, Lineage, StorageError, UnknownEntryError
 from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.loader import Loader
 from arx_tui.gutter import gutters
@@ -25,6 +26,8 @@ class _Changes(NamedTuple):
     token: str
     rows: Mapping[str, str]
     """The id of each entry that changed, with that of the row that shows it."""
+    gone: Sequence[str]
+    """The unseen entries that are no longer in the journal."""
     checkpoint: Checkpoint | str | None
 
 
@@ -83,12 +86,20 @@ class WatchedJournal:
         token = self.journal.refresh()
         ids = self.journal.changed_since(known) if self.checked and token != known else ()
         rows = {id: self.row_for(id) if id.startswith("tombstone") else id for id in ids}
+        gone = [id for id in list(self.unseen) if not self._exists(id)] if token != known else []
         try:
-            return _Changes(token, rows, self.journal.checkpoint())
+            return _Changes(token, rows, gone, self.journal.checkpoint())
         except StorageError as error:
-            return _Changes(token, rows, str(error))
+            return _Changes(token, rows, gone, str(error))
+
+    def _exists(self, id: str) -> bool:
+        with suppress(UnknownEntryError):
+            return bool(self.journal.get(id))
+        return False
 
     def _apply(self, changes: _Changes) -> None:
+        for id in changes.gone:
+            self.unseen.pop(id, None)
         self.unseen.update((row, None) for id, row in changes.rows.items() if id not in self._own_writes)
         self._own_writes.difference_update(changes.rows)
         if not self.checked or (changes.token, changes.checkpoint) != (self.token, self.checkpoint):

@@ -40,7 +40,7 @@ def open_browser(root: Path, actor: str, path: str | None = None) -> NoReturn:
 def _exit_when_terminal_closes() -> None:
     """End the process even if no hang-up signal comes, or Textual would read the closed terminal for ever.
 
-    Textual cannot shut down without a terminal either. Nothing is lost, since forms save their text as it is typed.
+    Textual cannot shut down without a terminal either. No text is lost, since forms save theirs as it is typed.
     """
     while os.isatty(0):
         time.sleep(_CHECK_SECONDS)

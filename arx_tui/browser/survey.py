@@ -33,7 +33,10 @@ class Tree:
         for finding in sorted(places, key=lambda one: (SEVERITIES.index(one.severity), one.line or 0)):
             for path in way_to(places[finding]):
                 self.findings[path].append(finding)
-        self.files = sorted({*files, *places.values()} - {ROOT})
+        own = set(files)
+        self.file_count = len(own)
+        """Without those that are here only for a finding, such as the journal's own."""
+        self.files = sorted({*own, *places.values()} - {ROOT})
         self.children: dict[str, list[str]] = {ROOT: []}
         for path in self.files:
             self._insert(path)
@@ -109,9 +112,12 @@ def survey(journal: Journal, showing: Showing, entry: Entry | None) -> Iterator[
         return
     yield Survey(Tree(files, coverage), "Checking the rules…", state), False
     findings = _findings(journal, state)
-    governed = sum(any(entry.paths for entry in entries) for entries in coverage.values())
-    summary = f"Entries name {governed:,} of {counted(len(files), 'file')}. {_in_words(findings)}"
-    yield Survey(Tree(files, coverage, findings), summary, state), True
+    tree = Tree(files, coverage, findings)
+    named = sum(any(entry.paths for entry in entries) for entries in coverage.values())
+    summary = f"Entries name {named:,} of {counted(len(files), 'file')}"
+    if everywhere := sum(not entry.paths for entry in tree.entries(ROOT) or ()):
+        summary += f", and {counted(everywhere, 'has a rule', 'have rules')} for all"
+    yield Survey(tree, f"{summary}. In the files: {_in_words(findings)}.", state), True
 
 
 def work_state(journal: Journal) -> WorkState | None:
@@ -130,12 +136,16 @@ def _findings(journal: Journal, state: WorkState | None) -> list[Finding]:
 
 def _in_words(findings: Sequence[Finding]) -> str:
     counts = Counter(finding.severity for finding in findings)
-    return f"{', '.join(counted(counts[one], one) for one in SEVERITIES if counts[one]) or 'No findings'}."
+    return ", ".join(counted(counts[one], one) for one in SEVERITIES if counts[one]) or "no findings"
 
 
 def _changed(journal: Journal) -> Survey:
     state = work_state(journal)
-    check, files = journal.check(), list(state.changed if state else ())
+    # A submodule is listed beside the files that changed in it.
+    check, files = (
+        journal.check(),
+        [path for path in (state.changed if state else ()) if not (journal.root / path).is_dir()],
+    )
     return Survey(Tree(files, journal.coverage(files), check.findings), " ".join([check.verdict, *check.notes]), state)
 
 
@@ -163,5 +173,5 @@ def _of_entry(
         Finding("note", "waiver", entry.id, f"waived: {one.reason}", one.path, one.line)
         for one in journal.waivers(entry.id)
     ]
-    summary = f"{governs} {_in_words(broken)}" + (f" {counted(len(waivers), 'waiver')}." if waivers else "")
+    summary = f"{governs} Its rules have {_in_words(broken)} and {counted(len(waivers), 'waiver')}."
     yield Survey(Tree(files, coverage, [*broken, *waivers]), summary, state), True

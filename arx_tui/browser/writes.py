@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,16 +12,20 @@ from textual.app import App
 
 from arx_engine import ArxError, Entry, counted, one_line
 from arx_tui.browser import keys
-from arx_tui.browser.inbox import Inbox, key_of
+from arx_tui.browser.inbox import Inbox, Taken, names_of
 from arx_tui.browser.jobs import JOBS
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.replies import Write
+from arx_tui.browser.standing import MAX_NAMED
 from arx_tui.browser.text import quoted, sentence
 
 if TYPE_CHECKING:
     from arx_engine import Answer, Suggestion
 
-_MAX_NAMED = 3
+
+Files = Mapping[Path, bytes]
+
+_WAIT_SECONDS = 0.02
 
 
 class Step(NamedTuple):
@@ -30,9 +34,14 @@ class Step(NamedTuple):
     said: str
     files: dict[Path, bytes]
     """An answer fills these in as it is written."""
-    answered: Sequence[str] = ()
+    names: Sequence[str]
     """The keys of the suggestions and the ids of the entries that it did away with."""
-    has_typed_text: bool = False
+    taken: Sequence[Taken]
+    has_typed_text: bool
+
+    @property
+    def named(self) -> str:
+        return self.said[0].lower() + self.said[1:]
 
 
 class Writes:
@@ -43,50 +52,63 @@ class Writes:
         self._inbox = inbox
         self._say = say
         self._turn = asyncio.Lock()
-        self._pending: set[asyncio.Event] = set()
+        self._queued = 0
+        self._refusals = 0
 
-    async def finished(self) -> None:
-        for written in list(self._pending):
-            await written.wait()
+    @property
+    def busy(self) -> bool:
+        return self._queued > 0
+
+    def is_answering(self, entry: Entry) -> bool:
+        return self.busy and any(entry.id in step.names for step in self.steps)
+
+    async def finished(self) -> bool:
+        """Wait for all that is queued, and return whether none of it was refused."""
+        refusals = self._refusals
+        while self.busy:
+            await asyncio.sleep(_WAIT_SECONDS)
+        return refusals == self._refusals
 
     def answer(self, answers: Sequence[tuple[Entry | Suggestion, Write]]) -> None:
         """Take the items out of the inbox now, and write the answers in their turn."""
         item, reply = answers[0]
         done = reply.done if all(one.done == reply.done for _, one in answers) else "Answered"
         what = f"{len(answers):,} items" if answers[1:] else quoted(item)
-        step = Step(f"{done} {what}", {}, [key_of(item) for item, _ in answers])
-        self._add(step)
+        step = self._add(f"{done} {what}", {}, [name for item, _ in answers for name in names_of(item)])
         self._in_turn(partial(self._write, answers, step))
 
-    async def record(self, entries: Sequence[Entry], *, answered: Sequence[str] = (), said: str = "") -> None:
+    async def record(
+        self, entries: Sequence[Entry], *, said: str = "", answered: Sequence[str] = (), files: Files | None = None
+    ) -> None:
         """Take note of what a flow has written. Unless it is `said` what that was, it came from a form."""
         what = counted(len(entries), "entry", "entries") if entries[1:] else quoted(entries[0])
-        files = {path: data for entry in entries for path, data in entry.effects.files.items()}
+        files = files or {path: data for entry in entries for path, data in entry.effects.files.items()}
         ended = [old.id for entry in entries for old in entry.before]
-        self._add(Step(said or f"Recorded {what}", files, [*answered, *ended], has_typed_text=not said))
+        self._add(said or f"Recorded {what}", files, [*answered, *ended], has_typed_text=not said)
         await self._watched.catch_up(*(path.stem for path in files))
         self._report(entries)
 
     def undo(self) -> None:
-        self._in_turn(partial(self._undo, self.steps.pop(), len(self.steps)))
+        step = self.steps.pop()
+        self._inbox.bring_back(step.taken)
+        self._in_turn(partial(self._undo, step, len(self.steps), self._refusals))
 
-    def _add(self, step: Step) -> None:
-        self.steps.append(step)
-        self._inbox.hide(step.answered)
-        self._say(f"{step.said}. {keys.shown('undo')} undoes it.")
+    def _add(self, said: str, files: Files, names: Sequence[str], *, has_typed_text: bool = False) -> Step:
+        self.steps.append(Step(said, dict(files), names, self._inbox.hide(set(names)), has_typed_text))
+        self._say(f"{said}. {keys.shown('undo')} undoes it.")
+        return self.steps[-1]
 
     def _in_turn(self, work: Callable[[], Awaitable[None]]) -> None:
-        written = asyncio.Event()
-
         async def run() -> None:
             try:
                 async with self._turn:
                     await work()
             finally:
-                self._pending.discard(written)
-                written.set()
+                self._queued -= 1
+            if not self.busy:
+                self._inbox.reload()
 
-        self._pending.add(written)
+        self._queued += 1
         self._app.run_worker(run, group=JOBS)  # type: ignore[arg-type]
 
     async def _write(self, answers: Sequence[tuple[Entry | Suggestion, Write]], step: Step) -> None:
@@ -96,9 +118,10 @@ class Writes:
             try:
                 result = await asyncio.to_thread(reply.call, self._watched.journal, item)
             except ArxError as error:
-                self._inbox.bring_back([key_of(item)])
-                self._say(f"{quoted(item)} is still waiting.")
-                self._app.notify(f"{sentence(str(error))}.", severity="error", timeout=8)
+                taken = [one for one in step.taken if names_of(item)[0] in names_of(one.item)]
+                self._inbox.bring_back(taken)
+                self._inbox.settle(taken)
+                self._refuse(f"Not answered: {quoted(item)}", error)
             else:
                 step.files.update(result.effects.files if isinstance(result, Entry) else result.files)
                 results.append(result)
@@ -107,28 +130,39 @@ class Writes:
         await self._watched.catch_up(*(path.stem for path in step.files))
         self._report(results)
 
-    async def _undo(self, step: Step, place: int) -> None:
+    async def _undo(self, step: Step, place: int, refusals: int) -> None:
+        """Undo a step, unless something was refused after the key was pressed: the user has not seen that yet."""
+        is_undone = False
         try:
-            await asyncio.to_thread(self._watched.journal.undo, step.files)
+            if refusals == self._refusals:
+                await asyncio.to_thread(self._watched.journal.undo, step.files)
+                is_undone = True
         except ArxError as error:
+            self._refuse(f"Not undone: {step.named}", error)
+        if is_undone:
+            self._say(f"Undone: {step.named}.")
+            await self._watched.catch_up()
+        elif step.files:
             self.steps.insert(place, step)
-            self._app.notify(f"{step.said}, but {error}.", severity="error", timeout=8)
-            return
-        self._say(f"Undone: {step.said[0].lower()}{step.said[1:]}.")
-        await self._watched.catch_up()
-        self._inbox.bring_back(step.answered)
+            self._inbox.hide(set(step.names))
+        self._inbox.settle(step.taken)
+
+    def _refuse(self, what: str, error: ArxError) -> None:
+        self._refusals += 1
+        self._say("")
+        self._app.notify(f"{what}.\n{sentence(str(error))}.", severity="error", timeout=10)
 
     def _report(self, results: Sequence[Entry | Answer]) -> None:
         """Say what else the writes did."""
         entries = [entry for one in results if (entry := one if isinstance(one, Entry) else one.entry)]
         doubted = {other.id: other for entry in entries for other in entry.effects.put_in_doubt}
         if doubted:
-            lines = [f"! {one_line(entry.title[:80])}" for entry in list(doubted.values())[:_MAX_NAMED]]
+            lines = [f"! {one_line(entry.title[:80])}" for entry in list(doubted.values())[:MAX_NAMED]]
             title = f"{counted(len(doubted), 'entry is', 'entries are')} now in doubt, and in the inbox"
             self._app.notify("\n".join(lines), title=title, severity="warning", timeout=8)
         # The form has offered to restore, so the notes on that would be said twice.
         notes = [note for entry in entries if not entry.effects.restorable for note in entry.effects.notes]
         for report in (one.imported for one in results if not isinstance(one, Entry) and one.imported):
             notes += [*report.notes, *(f"in {one.source}, {one.reason}" for one in report.unresolved)]
-        for note in list(dict.fromkeys(notes))[:_MAX_NAMED]:
+        for note in list(dict.fromkeys(notes))[:MAX_NAMED]:
             self._app.notify(f"{sentence(note)}.", timeout=6)

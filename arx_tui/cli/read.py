@@ -52,7 +52,7 @@ class WhyCommand(ListCommand):
         if page.related:
             tell("May be related:")
             for entry in page.related:
-                tell(f"  {entry.id} ({entry.type}) - {entry.title}")
+                tell(f"  {entry.id} ({entry.type}) - {entry.numbered_title}")
 
 
 class SearchCommand(Command):
@@ -136,7 +136,7 @@ class ShowCommand(Command):
             "Type": entry.type,
             "Actor": entry.actor,
             "Date": as_json["date"],
-            "Title": entry.title,
+            "Title": entry.numbered_title if on_terminal() else entry.title,
             "State": entry.state,
             "Scope": entry.scope,
             **{fact.label: ", ".join(fact.values) for fact in entry.facts()},

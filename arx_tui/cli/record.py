@@ -31,7 +31,7 @@ class WriteCommand(Command):
 def tell_effects(entry: Entry) -> None:
     _tell_linked(entry)
     for restored in entry.effects.restored:
-        tell(f'Restored "{restored.title}" as {restored.id}')
+        tell(f'Restored "{restored.numbered_title}" as {restored.id}')
     tell_notes(entry.effects.notes)
 
 
@@ -53,7 +53,7 @@ def tell_doubts(entry: Entry) -> None:
     if doubted := entry.effects.put_in_doubt:
         tell(f"This puts {counted(len(doubted), 'entry', 'entries')} in doubt; see `arx review`:")
         for other in doubted:
-            tell(f"  {other.id} - {other.title}")
+            tell(f"  {other.id} - {other.numbered_title}")
 
 
 class RecordCommand(WriteCommand):
@@ -94,10 +94,10 @@ class RecordCommand(WriteCommand):
         # A script does not pay for reading the journal.
         others = self._same_subject(entry) if sys.stderr.isatty() else {}
         for other in others.get("similar", ()):
-            tell(f"On the same subject: {other.id} - {other.title}")
+            tell(f"On the same subject: {other.id} - {other.numbered_title}")
         for other in others.get("tried", ()):
             why = f" ({other.undone_by.title})" if other.undone_by else ""
-            tell(f"Tried and undone: {other.id} - {other.title}{why}")
+            tell(f"Tried and undone: {other.id} - {other.numbered_title}{why}")
 
     def finish(self, entry: Entry) -> None:
         tell_doubts(entry)

@@ -35,9 +35,10 @@ async def test_a_file_has_the_entries_that_why_lists_and_its_findings(demo):
     demo.add("decision", "No pickle", rules="no-import pickle")
     async with browsing(demo.root, path=REFUNDS) as user:
         governing = demo.why(REFUNDS)
-        assert row(user, "refunds.py") == f"▾ refunds.py changed ✕ 1 ● {len(governing)}"
+        assert row(user, "refunds.py") == f"▾ refunds.py changed ✕ 1 ● {len(governing) - 1}"
+        assert "and 1 has a rule for all" in user.sees
         assert [entry.title for entry in governing if entry.title not in user.sees] == []
-        assert row(user, "payments/") == "▾ payments/ ✕ 2 ● 5"
+        assert row(user, "payments/") == "▾ payments/ ✕ 2 ● 4"
         await user.press("left", "left")
         assert tree(user).selected.path == "harbourline/payments/"
         await user.press("left", "j")
@@ -59,7 +60,7 @@ async def test_from_a_file_to_an_entry_and_back_to_the_same_place(demo):
 async def test_an_entry_leads_to_its_files_its_breaches_and_its_waivers(demo, editor):
     async with browsing(demo.root) as user:
         await user.press(*find("6a20d8"), "F")
-        assert "It governs 6 files. 2 errors. 1 waiver." in user.sees
+        assert "It governs 6 files. Its rules have 2 errors and 1 waiver." in user.sees
         assert "holds.py" not in user.sees and "5 waived: this is a duration" in user.sees
         await user.press("e")
         assert editor() == ["+8", str(demo.root / "harbourline/payments/settlement.py")]
@@ -118,11 +119,20 @@ async def test_attaching_asks_before_it_narrows_a_rule_that_was_for_every_file(j
 
 
 @in_event_loop
+async def test_a_file_whose_name_begins_as_an_exclusion_is_attached_alone(journal, project):
+    write(project, {"!a.py": "", "b.py": ""})
+    journal.add("decision", "Odd")
+    async with browsing(project, path="!a.py") as user:
+        await user.press("a", "=odd", "enter")
+    assert [len(journal.why(f"./{name}")) for name in ("!a.py", "b.py")] == [1, 0]
+
+
+@in_event_loop
 async def test_without_git_the_tree_works_and_the_rest_says_why_not(journal, project):
     write(project, {"src/a.py": "import six\n"})
     journal.add("decision", "No six", rules="no-import six")
     async with browsing(project, path="src") as user:
-        assert row(user, "a.py") == "▸ a.py ✕ 1 ● 1"
+        assert row(user, "a.py") == "▸ a.py ✕ 1"
         for showing in "23":
             await user.press("f", showing)
             assert "not a git repository" in user.sees

@@ -20,12 +20,7 @@ def under_cursor(user):
 
 
 async def go_to(user, words):
-    rows = user.app.screen.entries
-    await user.press("g")
-    while words not in getattr(rows.selected, "entry", rows.selected).title:
-        assert rows.cursor < rows.count - 1
-        rows.move(1)
-    await user.idle()
+    await user.press("/", f"={words}", "enter")
 
 
 def stored(root):
@@ -106,6 +101,41 @@ async def test_undo_takes_back_each_answer_in_turn_and_returns_to_it(newcomer):
     assert stored(newcomer.root) == []
 
 
+@pytest.mark.parametrize("fixture", ["newcomer", "demo"])
+@in_event_loop
+async def test_the_key_right_after_an_undo_answers_the_same_item(request, fixture):
+    journal = request.getfixturevalue(fixture)
+    async with browsing(journal.root) as user:
+        await user.press(*"v" * (fixture == "demo"))
+        await go_to(user, "Erase passenger" if fixture == "demo" else "weasyprint")
+        item, waiting = under_cursor(user), user.app.inbox.keys
+        await user.press("A")
+        await user.press("U", "D")
+        assert waiting - user.app.inbox.keys == {key_of(item)}
+    assert journal.get(item.id).dismissed if fixture == "demo" else stored(journal.root) == [item.key]
+
+
+@in_event_loop
+async def test_an_undo_never_reaches_past_a_write_that_stays(newcomer):
+    async with browsing(newcomer.root) as user:
+        await user.press("j", "A", "A")
+        (edited,) = user.app.writes.steps[-1].files
+        edited.write_bytes(edited.read_bytes() + b"By hand.\n")
+        await user.press("U", "U")
+        assert (newcomer.list().total, user.app.inbox.count, len(user.app.writes.steps)) == (2, 12, 2)
+        await user.press("A", "p", "=import", "enter", "U")
+        assert ("nothing to undo" in user.sees, newcomer.list().total) == (True, 3)
+
+
+@in_event_loop
+async def test_an_entry_in_the_list_takes_one_answer(journal, project):
+    journal.add("decision", "A guess", actor="claude")
+    async with browsing(project) as user:
+        await user.press("A", "D")
+        assert ("Dismissed" in user.sees, len(user.app.writes.steps)) == (False, 1)
+    assert newest(journal).actor == "human"
+
+
 @in_event_loop
 async def test_marks_are_answered_and_undone_as_one(newcomer):
     async with browsing(newcomer.root) as user:
@@ -139,11 +169,12 @@ async def test_undo_asks_before_it_deletes_typed_text(journal, project):
 
 
 @in_event_loop
-async def test_an_answer_that_fails_comes_back(newcomer):
+async def test_an_answer_that_fails_comes_back_and_stops_the_browser_from_quitting(newcomer):
     async with browsing(newcomer.root) as user:
         (newcomer.root / ".arx/.lock").mkdir(parents=True)
-        await user.press("j", "A")
-        assert ("Cannot lock" in user.sees, user.app.inbox.count, user.app.writes.steps) == (True, 14, [])
+        await user.press("j", "A", "q")
+        assert user.app.is_running
+        assert ("Not answered" in user.sees, user.app.inbox.count, user.app.writes.steps) == (True, 14, [])
 
 
 @in_event_loop
@@ -293,6 +324,16 @@ async def test_a_reversal_from_outside_marks_what_it_undid_as_new(journal, proje
         with Journal.open(project) as other:
             other.reverse(old.id, "Cars were stranded")
         await user.until(lambda: list(user.app.watched.unseen) == [old.id])
+
+
+@in_event_loop
+async def test_an_entry_that_has_gone_is_no_longer_new(journal, project):
+    journal.add("decision", "First")
+    async with browsing(project) as user:
+        files = journal.add("decision", "On another branch").effects.files
+        await user.until(lambda: "1 new" in user.sees)
+        journal.undo(files)
+        await user.until(lambda: "1 new" not in user.sees)
 
 
 @in_event_loop

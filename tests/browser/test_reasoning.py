@@ -218,6 +218,8 @@ async def test_imported_records_link_to_each_other_and_their_source_is_edited(jo
         assert user.at.endswith("Retry")
         await user.press("b", "E", "enter")
         assert (user.at.endswith("Queue"), "And cheap." in user.sees, user.main.entries.count) == (True, True, 2)
+        await user.press("U")
+        assert (journal.list().total, "And cheap." in user.sees) == (2, False)
 
 
 @pytest.mark.parametrize("source", ["../outside.md", "link.md", ".git/config", "gone.md"])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from arx_engine import InvalidInputError
-from tests.support import commit, git, stored_bytes
+from arx_engine import InvalidInputError, Journal
+from tests.support import commit, git, not_on_windows, stored_bytes
 
 
 def test_all_the_files_of_a_write_go(journal, project):
@@ -59,3 +59,15 @@ def test_no_file_outside_a_journal_is_deleted(journal, project):
     with pytest.raises(InvalidInputError, match="no write"):
         journal.undo({project / "a/b/c.py": b"kept"})
     assert (project / "a/b/c.py").exists()
+
+
+@not_on_windows("this needs a symbolic link")
+def test_a_committed_entry_stays_where_the_journal_is_a_link(project):
+    (project / "docs/arx").mkdir(parents=True)
+    (project / ".arx").symlink_to("docs/arx")
+    git(project, "init", "-q")
+    with Journal.open(project) as journal:
+        files = journal.add("decision", "First").effects.files
+        commit(project)
+        with pytest.raises(InvalidInputError, match="committed"):
+            journal.undo(files)

@@ -238,4 +238,5 @@ def test_what_a_tombstone_undid_can_stand_in_its_place(journal):
     assert found("joins") == found("reports") == found("mongo") == [("Use Mongo", None)]
     assert found("mysql") == [("Use Mongo", "Use MySQL"), ("Use MySQL", None)]
     assert found("joins state:active") == found("joins -mongo") == []
-    assert found("joins type:tombstone") == [("No joins", None)]
+    for asking in ("type:tombstone", "actor:human", "since:2020"):
+        assert found(f"joins {asking}") == [("No joins", None)]

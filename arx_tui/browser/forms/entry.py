@@ -40,7 +40,7 @@ from arx_tui.browser.forms.form import (
     Picker,
     labelled,
 )
-from arx_tui.browser.forms.rules import Rule, RuleDialog, RulesField, Trial
+from arx_tui.browser.forms.rules import RuleDialog, RulesField, RuleText, Trial
 from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.keys import Key, key
 from arx_tui.browser.standing import ended_as
@@ -423,7 +423,7 @@ class EntryForm(RecordForm):
         self._scope.suggester = SuggestFromList(self._scopes, case_sensitive=False)
         hint = "files, folders or globs that it governs, with commas"
         self._paths = PathsInput(journal.root, [*start.paths, *start.more_paths], hint, id="paths")
-        rules = [Rule(key, text) for key in ("forbids", "rules") for text in getattr(start, key)]
+        rules = [RuleText(key, text) for key in ("forbids", "rules") for text in getattr(start, key)]
         self._rules = RulesField(rules)
         self._severity = Picker(_SEVERITY_MEANINGS, start.severity, id="severity")
         self._review_by = Input(start.review_by, "on a date, or in 3m", compact=True, id="review-by")

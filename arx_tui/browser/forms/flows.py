@@ -36,7 +36,7 @@ from arx_tui.browser.forms.entry import EntryForm, Prefill, ReasonForm, effect_l
 from arx_tui.browser.inbox import Item
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.replies import CONFIRM, Ask, Write, replies
-from arx_tui.browser.standing import ended_as
+from arx_tui.browser.standing import MAX_NAMED, ended_as
 from arx_tui.browser.terminal import edit_project_file
 from arx_tui.browser.text import and_more, long_date, named, quoted, sentence, styled, wrapped
 from arx_tui.browser.themes import Palette, palette_of
@@ -50,7 +50,6 @@ _WAYS_TO_CLOSE_A_FORK = {
     "merge": "Opens a form for one new entry, which supersedes every side.",
     "split": "They apply to different things. Each side but the first is recorded again, marked as a split.",
 }
-_MAX_NAMED = 3
 _MAX_OPTIONS = 50
 
 
@@ -74,10 +73,13 @@ class Flows:
     async def attach(self, paths: Sequence[str]) -> Sequence[Entry]:
         """Give paths to an entry that the user finds, or to a new one."""
 
+        def can_take_them(entry: Entry) -> bool:
+            return entry.home.is_writable and all(path.startswith(entry.home.path) for path in paths)
+
         def find(typed: str) -> list[Option[str]]:
             hits = self._journal.search(f"{typed} is:holding", limit=_MAX_OPTIONS, snippets=False)
             related = () if typed else self._journal.why(paths).related
-            found = {entry.id: entry for entry in (*related, *hits) if entry.home.is_writable}
+            found = {entry.id: entry for entry in (*related, *hits) if can_take_them(entry)}
             options = [Option(named(entry, self._palette), id, entry.type) for id, entry in found.items()]
             new = Option(styled("+ A new entry", self._palette.key), "")
             return [*options, new] if typed else [new, *options]
@@ -177,8 +179,8 @@ class Flows:
         if not (replaced or effects.put_in_doubt or effects.ended_rules):
             return True
         subjects = [one for one in answered or drafts if isinstance(one, Entry)]
-        lines = [named(entry, self._palette) for entry in subjects[:_MAX_NAMED]]
-        lines += [*and_more(len(subjects) - _MAX_NAMED, self._palette), Text()]
+        lines = [named(entry, self._palette) for entry in subjects[:MAX_NAMED]]
+        lines += [*and_more(len(subjects) - MAX_NAMED, self._palette), Text()]
         lines += effect_lines(effects, self._palette, replaced=replaced)
         options = [(option, True), ("Not now", False)]
         return bool(await self._ask(Choice("Something would end", Text("\n").join(lines), options)))
@@ -243,10 +245,11 @@ class Flows:
         report = await to_thread(self._journal.import_adrs, root / path)
         if not report.imported:
             self._app.notify(f"Nothing has changed in {one_line(path)}.")
-        for one in report.unresolved[:_MAX_NAMED]:
+        for one in report.unresolved[:MAX_NAMED]:
             self._app.notify(one_line(f"{one.source}: {one.reason}"), severity="warning")
         written = await self._get_all(one.id for one in report.imported)
-        await self._watched.catch_up(*(entry.id for entry in written))
+        if written:
+            await self._writes.record(written, said=f"Imported {one_line(path)} again", files=report.files)
         return written
 
     async def reopen(self, draft: DraftFile) -> Sequence[Entry]:
@@ -274,14 +277,16 @@ class Flows:
         fixed = (await to_thread(self._journal.doctor, fix=True)).fixed
         if_none = f"Nothing here can be fixed automatically; {keys.shown('revise')} opens the file."
         self._app.notify("\n".join(fixed) or if_none)
+        self._close_undo(bool(fixed))
         await self._watched.catch_up()
 
     async def compact(self) -> None:
         if done := await self._ask(CompactForm(self._journal)):
             self._app.notify(f"Moved {counted(len(done.moved), 'entry', 'entries')} to the archive.")
+            self._close_undo(bool(done.moved))
 
     async def checkpoint(self, draft: DraftFile | None = None) -> None:
-        await self._ask(CheckpointForm(self._journal, self._watched.checkpoint, draft))
+        self._close_undo(bool(await self._ask(CheckpointForm(self._journal, self._watched.checkpoint, draft))))
 
     async def resume(self) -> None:
         checkpoint = self._watched.checkpoint
@@ -294,6 +299,11 @@ class Flows:
             if chosen == "edit":
                 await self.checkpoint()
         await self._ask(Resume(self._journal, await to_thread(self._journal.resume)))
+
+    def _close_undo(self, has_written: bool) -> None:
+        """These cannot be undone, and an undo that was meant for one must not hit the write before it."""
+        if has_written:
+            self._writes.steps.clear()
 
     # Steps that flows share
 

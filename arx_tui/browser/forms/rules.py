@@ -26,7 +26,7 @@ _PAUSE_SECONDS = 0.12
 _MAX_MATCHES = 8
 
 
-class Rule(NamedTuple):
+class RuleText(NamedTuple):
     key: str
     """The list that has it: "forbids" or "rules"."""
     text: str
@@ -51,29 +51,29 @@ def _breaks(check: Check) -> str:
     return counted(len(check.findings), "place breaks it", "places break it")
 
 
-class RulesField(ListField[Rule]):
+class RulesField(ListField[RuleText]):
     """Beside each rule stands how many places break it today."""
 
-    ITEM = Rule
+    ITEM = RuleText
     FIRST_ADVICE = "type to add one, such as no-import requests"
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[RuleText]) -> None:
         super().__init__(rules, id="rule-list")
-        self._checks: dict[Rule, Check] = {}
+        self._checks: dict[RuleText, Check] = {}
         self._job = LatestJob(self, pause=2 * _PAUSE_SECONDS)
 
     def texts(self, key: str) -> list[str]:
         return [rule.text for rule in self.value if rule.key == key]
 
     def try_on(self, trial: Trial) -> None:
-        def show(checks: dict[Rule, Check]) -> None:
+        def show(checks: dict[RuleText, Check]) -> None:
             self._checks = checks
             self.refresh()
 
         seen = [rule for rule in self.value if parse_rule(rule.with_kind).is_seen_in_files]
         self._job.run(lambda: {rule: trial.check(rule.with_kind) for rule in seen}, show, lambda _: show({}))
 
-    def item_row(self, item: Rule, width: int) -> Text:
+    def item_row(self, item: RuleText, width: int) -> Text:
         palette, check = self.frame.palette, self._checks.get(item)
         kind = parse_rule(item.with_kind)
         text = Text.assemble((f"{kind.name} ", palette.code), styled(kind.value))
@@ -81,12 +81,12 @@ class RulesField(ListField[Rule]):
         return labelled_title(text, [Label(_breaks(check), style, _breaks(check))] if check else [], width - 1)
 
 
-class RuleDialog(Dialog[Rule]):
+class RuleDialog(Dialog[RuleText]):
     """Asks for one rule. Tab changes its kind, and so does typing a kind's name first."""
 
-    KEYS = keys.DIALOG
+    KEYS = (*keys.DIALOG, key("save", runs="choose"))
 
-    def __init__(self, trial: Trial, rule: Rule | None, typed: str) -> None:
+    def __init__(self, trial: Trial, rule: RuleText | None, typed: str) -> None:
         super().__init__(f"A rule for {', '.join(trial.paths) or 'every file'}")
         self._trial = trial
         start = parse_rule(rule.with_kind) if rule else None
@@ -124,7 +124,7 @@ class RuleDialog(Dialog[Rule]):
     def _try(self, rule: str) -> Draw:
         check, excerpt = self._trial.check(rule), self._trial.journal.excerpt
         matches = [
-            (one.place, excerpt(one.path, one.line).get(one.line, "") if one.path and one.line else "")
+            (one.place, excerpt(one.path, one.line).get(one.line, "") if one.path and one.line else one.message)
             for one in check.findings[:_MAX_MATCHES]
         ]
         return partial(_draw_trial, parse_rule(rule), check, matches)
@@ -141,7 +141,7 @@ class RuleDialog(Dialog[Rule]):
 
     def action_choose(self) -> None:
         name, value = self._typed
-        rule = Rule("forbids", value) if name == "forbids" else Rule("rules", f"{name} {value}".strip())
+        rule = RuleText("forbids", value) if name == "forbids" else RuleText("rules", f"{name} {value}".strip())
         try:
             parse_rule(rule.with_kind).validate()
         except ValueError as error:
@@ -157,8 +157,10 @@ def _draw_trial(
     lines = []
     if rule.is_seen_in_files:
         # It names the rule, since the typing may be ahead of it.
-        verdict = f"{rule}: {_breaks(check)} today, in {counted(check.file_count, 'file')}."
+        verdict = f"{rule}: {_breaks(check)} today ({counted(check.file_count, 'file')} read)."
         lines += wrapped(styled(verdict, palette.caution if check.findings else palette.good), width)
-    lines += (fitted(styled(f"{place}  ", palette.code) + styled(line.strip()), width) for place, line in matches)
+    lines += (
+        fitted(Text.assemble(styled(place, palette.code), "  ", styled(line.strip())), width) for place, line in matches
+    )
     lines += and_more(len(check.findings) - len(matches), palette)
     return lines + [line for note in check.notes for line in wrapped(styled(note, palette.muted), width)]

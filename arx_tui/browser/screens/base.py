@@ -89,7 +89,8 @@ class View(ScrollActions, Screen[None]):
 
     def say(self, message: str) -> None:
         """Tell what a key has done."""
-        self.notify(message)
+        if message:
+            self.notify(message)
 
     async def show_written(self, entries: Sequence[Entry]) -> None:
         """Follow a form's write. Most views only see the journal change."""
@@ -218,7 +219,7 @@ class View(ScrollActions, Screen[None]):
     async def action_undo(self) -> None:
         self.require_present()
         if not self.shared.writes.steps:
-            raise ArxError("Nothing has been written in this run, so there is nothing to undo.")
+            raise ArxError("There is nothing to undo: that is only for the answers and forms of this run.")
         step = self.shared.writes.steps[-1]
         question = f"{step.said}. To undo that deletes what you typed."
         if not step.has_typed_text or await self.runner.ask(Choice("Undo", question, [("Undo it", True)])):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
+import re
+from collections.abc import Sequence
 from functools import partial
 
 from textual.widgets import Static
@@ -15,7 +16,7 @@ from arx_tui.browser.screens.base import Shared, View
 from arx_tui.browser.survey import ROOT, Showing, Survey, is_folder, survey, way_to, work_state
 from arx_tui.browser.text import named, quoted, sentence, styled
 from arx_tui.browser.widgets import pages
-from arx_tui.browser.widgets.dialogs import Choice, Finder, Option, flow
+from arx_tui.browser.widgets.dialogs import Choice, Finder, Option, flow, matching
 from arx_tui.browser.widgets.files import FileTree, Row
 
 _POLL_SECONDS = 0.7
@@ -50,10 +51,8 @@ class CodeScreen(View):
         self._wanted: str | None = None
         """The path to go to once the files are known."""
         self._is_complete = False
-        self._has_entries = asyncio.Event()
-        """A quick typist may ask for a file or its entries before they are known."""
-        self._surveyed_for = ""
-        """The journal's token at the last survey."""
+        self._surveyed: tuple[WorkState | None, str] | None = None
+        """The work tree and the journal's token at the last survey."""
         self._shown: Row | None = None
         self._state_job = LatestJob(self)
 
@@ -65,7 +64,7 @@ class CodeScreen(View):
     def begin(self, path: str | None, entry: Entry | None) -> None:
         """Show a path, or one entry's files. With neither, go on where the user left off."""
         self._wanted = path
-        if path is not None or entry or self._entry or not self._surveyed_for:
+        if path is not None or entry or self._entry or not self._surveyed:
             self._start_over("all", entry)
         else:
             self._poll()
@@ -74,7 +73,6 @@ class CodeScreen(View):
 
     def _start_over(self, showing: Showing, entry: Entry | None = None) -> None:
         self._showing, self._entry, self._is_complete = showing, entry, False
-        self._has_entries.clear()
         self.entries.clear()
         self.entries.subject_name = quoted(entry) if entry else _SHOWINGS[showing][0]
         self.entries.when_empty = FileTree.when_empty
@@ -82,20 +80,20 @@ class CodeScreen(View):
         self._summary.update("")
         self._survey()
 
-    def _survey(self) -> None:
-        self._surveyed_for = self.watched.token or " "
-        self.entries.job.run_in_steps(survey(self.journal, self._showing, self._entry), self._show, self._show_error)
+    def _survey(self, state: WorkState | None = None) -> None:
+        self._surveyed = state, self.watched.token
+        steps = survey(self.journal, self._showing, self._entry)
+        self.entries.job.run_in_steps(steps, partial(self._show, self.watched.token), self._show_error)
 
     def _poll(self) -> None:
         def compare(state: WorkState | None) -> None:
-            is_current = (state, self.watched.token) == (self.entries.survey.state, self._surveyed_for)
-            if not (is_current or self.entries.job.busy):
-                self._survey()
+            if (state, self.watched.token) != self._surveyed and not self.entries.job.busy:
+                self._survey(state)
 
         if self.is_current and not (self.entries.job.busy or self._state_job.busy):
             self._state_job.run(partial(work_state, self.journal), compare)
 
-    def _show(self, step: tuple[Survey, bool]) -> None:
+    def _show(self, token: str, step: tuple[Survey, bool]) -> None:
         found, is_last = step
         if self._is_complete and not is_last:
             return  # What is on the screen says more, until the new survey is whole.
@@ -107,8 +105,7 @@ class CodeScreen(View):
             self.entries.opened.update(above for path in news - known for above in way_to(path))
         is_untouched = not (self._is_complete or self.entries.cursor)
         self._is_complete = is_last
-        if tree.entries(ROOT) is not None:
-            self._has_entries.set()
+        self._surveyed = found.state, token
         self._summary.update(styled(found.summary), layout=False)
         self.entries.when_empty = "Nothing has changed." if self._showing == "changed" else found.summary
         self.entries.show(found)
@@ -119,8 +116,6 @@ class CodeScreen(View):
             self.entries.go_to(findings[0].path or ROOT, findings[0])
 
     def _show_error(self, error: ArxError) -> None:
-        self._has_entries.set()
-        self.entries.survey = self.entries.survey._replace(state=None)
         self.entries.when_empty = f"{sentence(self.journal.with_titles(str(error)))}."
         self._summary.update(styled(self.entries.when_empty, self.entries.palette.bad), layout=False)
         self.entries.refresh()
@@ -173,15 +168,22 @@ class CodeScreen(View):
 
     @flow
     async def action_follow_link(self) -> None:
-        await self._has_entries.wait()
-        if not (row := self.entries.selected):
+        def options(entries: Sequence[Entry]) -> list[Option[str]]:
+            return [Option(named(entry, palette), entry.id, entry.type) for entry in entries]
+
+        row, palette = self.entries.selected, self.entries.palette
+        if self.entries.survey.tree.entries(ROOT) is None:
+            # A quick typist is ahead of the survey, and what they type next is meant for the dialog.
+            path = self._wanted or (row.path if row else "") or "."
+            finder = Finder("Go to", lambda typed: matching(options(self.journal.why(path)), typed))
+        elif not (row and (entries := self._entries_of(row))):
+            raise ArxError(f"Nothing governs this. Press {keys.shown('add')} to attach it to an entry.")
+        elif not entries[1:]:
+            await self.shared.show_entry(entries[0].id)
             return
-        options = [Option(named(entry, self.entries.palette), entry.id, entry.type) for entry in self._entries_of(row)]
-        if not options:
-            self.notify(f"Nothing governs this. Press {keys.shown('add')} to attach it to an entry.")
-        elif not options[1:]:
-            await self.shared.show_entry(options[0].value)
-        elif id := await self.runner.ask(Finder("Go to", options)):
+        else:
+            finder = Finder("Go to", options(entries))
+        if id := await self.runner.ask(finder):
             await self.shared.show_entry(id)
 
     @flow
@@ -194,14 +196,18 @@ class CodeScreen(View):
 
     @flow
     async def action_add(self) -> None:
-        if paths := [row.path or "." for row in self.entries.chosen]:
+        # An entry's path that begins with ! is an exclusion.
+        if paths := [re.sub("^!", "?", row.path) or "." for row in self.entries.chosen]:
             await self.finish_write(self.flows.attach(paths))
 
     @flow
     async def action_search(self) -> None:
-        await self._has_entries.wait()
-        options = [Option(path, path) for path in self.entries.survey.tree.files]
-        if path := await self.runner.ask(Finder("Find a file", options)):
+        def find(typed: str) -> list[Option[str]]:
+            files = self.entries.survey.tree.files if self.entries.count else self.journal.files()
+            return matching([Option(path, path) for path in files], typed)
+
+        if path := await self.runner.ask(Finder("Find a file", find)):
+            self._wanted = None if self.entries.count else path
             self.entries.go_to(path)
 
     @flow

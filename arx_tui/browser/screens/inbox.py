@@ -16,7 +16,7 @@ from arx_tui.browser.screens.base import Shared
 from arx_tui.browser.screens.entries import ViewOfEntries
 from arx_tui.browser.text import Label, fitted, labelled_title, named, progress_bar, sentence, styled
 from arx_tui.browser.widgets import pages
-from arx_tui.browser.widgets.dialogs import flow
+from arx_tui.browser.widgets.dialogs import Finder, Option, flow
 from arx_tui.browser.widgets.pane import EntryRows
 
 _PROGRESS_SECONDS = 0.2
@@ -78,6 +78,14 @@ class InboxList(EntryRows[Item]):
         )
         self.moved()
 
+    def options(self) -> list[Option[str]]:
+        rows = zip(self._rows, self._headings, strict=True)
+        return [Option(_title_of(item), key_of(item), heading) for item, heading in rows if item is not None]
+
+    def go_to(self, key: str) -> None:
+        places = (at for at, item in enumerate(self._rows) if item is not None and key_of(item) == key)
+        self.move_to(next(places, self.cursor))
+
     def _note_passed(self) -> None:
         for item in self._rows[: self.cursor + 1]:
             if isinstance(item, Suggestion):
@@ -118,6 +126,12 @@ class InboxList(EntryRows[Item]):
         return Text.assemble(left, labelled_title(name, labels, width - left.cell_len - right.cell_len), right)
 
 
+def _title_of(item: Item) -> str:
+    if isinstance(item, Problem):
+        return item.path
+    return item.entry.title if isinstance(item, Fork) else item.title
+
+
 def _when_empty() -> str:
     return (
         "The inbox is empty: nothing is suggested, and nothing needs a person."
@@ -126,7 +140,7 @@ def _when_empty() -> str:
 
 
 class InboxScreen(ViewOfEntries):
-    KEYS = (*ViewOfEntries.KEYS, key("review", runs="close"))
+    KEYS = (*ViewOfEntries.KEYS, key("review", runs="close"), key("search"))
 
     entries: InboxList
 
@@ -223,10 +237,16 @@ class InboxScreen(ViewOfEntries):
             await self.flows.edit_suggestion(item)
 
     @flow
+    async def action_search(self) -> None:
+        await self.entries.finished()
+        if key := await self.runner.ask(Finder("Find in the inbox", self.entries.options())):
+            self.entries.go_to(key)
+
+    @flow
     async def action_add(self) -> None:
         if (written := await self.flows.add()) and not self.entries.count:
             await self.shared.show_entry(written[0].id)
 
     def action_undo(self) -> None:
-        self.entries.wanted = {name for step in self.shared.writes.steps[-1:] for name in step.answered}
+        self.entries.wanted = {name for step in self.shared.writes.steps[-1:] for name in step.names}
         super().action_undo()

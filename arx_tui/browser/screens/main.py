@@ -113,7 +113,8 @@ class MainScreen(ViewOfEntries):
             self.entries.reload()
         else:
             self.entries.search("")  # Back from another view, the user finds the newest entry under the cursor.
-        self.shared.inbox.reload()
+        if not self.shared.writes.busy:  # The last of them reloads it.
+            self.shared.inbox.reload()
 
     # Following the cursor
 
@@ -175,6 +176,8 @@ class MainScreen(ViewOfEntries):
         items = []
         for entry in await self.chosen_entries():
             entry.require_writable()
+            if self.shared.writes.is_answering(entry):
+                raise ArxError(f"{quoted(entry)} has just been answered; {keys.shown('undo')} undoes that.")
             graph = await to_thread(self.watched.graph, entry.id, None)
             if (item := self._waiting_as(graph.by_id[entry.id], graph)) is None:
                 raise ArxError(

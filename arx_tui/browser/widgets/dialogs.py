@@ -319,7 +319,7 @@ class Finder(Dialog[T]):
         self._box = Input(typed, "type to search", compact=True, select_on_focus=False)
         self._rows: Options[T] = Options()
         self._rows.can_focus = False
-        self._find = options if callable(options) else partial(_matching, options)
+        self._find = options if callable(options) else partial(matching, options)
         self._start_at = start_at
         self._on_cursor = on_cursor
         self._job = LatestJob(self)
@@ -379,7 +379,7 @@ class Finder(Dialog[T]):
         await self.action_choose()
 
 
-def _matching(options: Sequence[Option[T]], typed: str) -> list[Option[T]]:
+def matching(options: Sequence[Option[T]], typed: str) -> list[Option[T]]:
     """Return the options that contain every typed word, first those that begin with what was typed."""
     words = typed.casefold().split()
     found = [one for one in options if all(word in f"{one.label} {one.note}".casefold() for word in words)]

@@ -46,7 +46,7 @@ class FileTree(EntryRows[Row]):
 
     @property
     def heading(self) -> str:
-        return f"{self.subject_name} · {counted(len(self.survey.tree.files), 'file')}"
+        return f"{self.subject_name} · {counted(self.survey.tree.file_count, 'file')}"
 
     def show(self, survey: Survey) -> None:
         self.survey = survey
@@ -118,14 +118,13 @@ class FileTree(EntryRows[Row]):
         return fitted(left, width - right.cell_len) + right
 
     def _counts(self, path: str) -> Text:
-        """Draw a path's commits, its findings by severity, and how many entries govern it."""
+        """Draw a path's commits, its findings by severity, and how many entries name it."""
         survey, palette = self.survey, self.frame.palette
         counts = Text(" ")
         if path in survey.commits:
             counts.append(f"{counted(survey.commits[path], 'commit')} ", palette.muted)
         for severity, count in Counter(finding.severity for finding in survey.tree.findings.get(path, ())).items():
             counts.append(f"{_SIGNS[severity]} {count:,} ", palette.of_severity[severity])
-        entries = survey.tree.entries(path) or ()
-        # A rule without paths governs every file, which says little about this one.
-        style = palette.good if any(entry.paths for entry in entries) else palette.muted
-        return counts + styled(f"{f'● {len(entries):,}' if entries else '':>5} ", style)
+        # A rule without paths would add one to every row, and so is counted only in the summary.
+        named = sum(bool(entry.paths) for entry in survey.tree.entries(path) or ())
+        return counts + styled(f"{f'● {named:,}' if named else '':>5} ", palette.good)

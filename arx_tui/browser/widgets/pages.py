@@ -81,14 +81,14 @@ def path_page(
     lines = []
     for finding in findings[:_MAX_FINDINGS]:
         style = palette.of_severity[finding.severity]
-        line = Text.assemble(styled(f"{finding.place} ", style), styled(headline(journal, finding)))
+        line = Text.assemble(styled(finding.place, style), " ", styled(headline(journal, finding)))
         lines += wrapped(line, width, styled("▎", style), styled("▎", style))
     lines += [*and_more(len(findings) - _MAX_FINDINGS, palette), Text()] if findings else []
     if entries is None:
         return lines
     named, everywhere = [entry for entry in entries if entry.paths], [entry for entry in entries if not entry.paths]
     if named:
-        lines += [styled(f"Governed by {counted(len(entries), 'entry', 'entries')}", palette.key), Text()]
+        lines += [styled(f"Governed by {counted(len(named), 'entry', 'entries')}", palette.key), Text()]
     else:
         advice = f"No entry names this. Press {keys.shown('add')} to attach it to one."
         lines += [*wrapped(styled(advice, palette.muted), width), Text()]
@@ -115,6 +115,7 @@ def headline(journal: Journal, finding: Finding) -> str:
 def _in_brief(entry: Entry, width: int, palette: Palette) -> Iterator[Text]:
     yield from wrapped(link_to(entry, palette), width, sign_of(entry, palette))
     about = [styled(", ".join(entry.paths), palette.code)]
+    about += [styled(f"in {entry.journal}", palette.muted)] if entry.journal else []
     about += (styled(f"forbids “{text}”", palette.bad) for text in entry.forbids)
     about += (styled(rule, palette.bad) for rule in entry.rules)
     about += [styled("! in doubt", palette.caution)] if entry.in_doubt else []
