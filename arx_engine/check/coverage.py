@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from arx_engine.areas import EVERYWHERE, Area, governed
 from arx_engine.cache.stamps import stamp_of
-from arx_engine.code.roles import is_foreign, is_lock_file, is_prose
+from arx_engine.code.roles import is_foreign, is_in_a_test_folder, is_lock_file, is_prose
 from arx_engine.entry import Entry, once
 from arx_engine.git.contents import read_source
 from arx_engine.git.history import recent_changes
@@ -67,7 +67,8 @@ def busy_folders(root: Path, governing: Coverage) -> dict[str, int]:
         return Area.of(entry.paths).paths != [EVERYWHERE]
 
     covered = {posixpath.dirname(file) for file, entries in governing.items() if any(map(names_files, entries))}
-    code = {file for file in governing if not (is_prose(file) or is_lock_file(file) or is_foreign(file))}
+    others = (is_prose, is_lock_file, is_foreign, is_in_a_test_folder)
+    code = {file for file in governing if not any(is_other(file) for is_other in others)}
     counts: Counter[str] = Counter()
     for files in recent_changes(root, _RECENT_COMMITS):
         counts.update(sorted({posixpath.dirname(file) for file in files if file in code} - covered - {""}))

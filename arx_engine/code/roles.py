@@ -39,6 +39,10 @@ def is_foreign(path: str) -> bool:
     return re.search(_NOT_THE_PROJECTS_OWN, path) is not None
 
 
+def is_in_a_test_folder(path: str) -> bool:
+    return re.search(r"(?i)(?:^|/)_*(?:tests?|e2e)(?:[-_]\w*)?/", path) is not None
+
+
 def is_requirements_file(path: str) -> bool:
     return re.search(r"(?i)(requirements|constraints)[^/]{0,80}(/[^/]{1,80})?\.(txt|in)$", path) is not None
 

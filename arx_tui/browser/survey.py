@@ -30,7 +30,7 @@ class Tree:
         self.findings: defaultdict[str, list[Finding]] = defaultdict(list)
         """The gravest first."""
         places = {finding: _place_of(finding) for finding in findings}
-        for finding in sorted(places, key=lambda one: (SEVERITIES.index(one.severity), one.line or 0)):
+        for finding in sorted(places, key=lambda one: (SEVERITIES.index(one.severity), one.path or "", one.line or 0)):
             for path in way_to(places[finding]):
                 self.findings[path].append(finding)
         own = set(files)

@@ -91,6 +91,7 @@ class Writes:
     def undo(self) -> None:
         step = self.steps.pop()
         self._inbox.bring_back(step.taken)
+        self._say(f"Undone: {step.named}.")
         self._in_turn(partial(self._undo, step, len(self.steps), self._refusals))
 
     def _add(self, said: str, files: Files, names: Sequence[str], *, has_typed_text: bool = False) -> Step:
@@ -140,7 +141,6 @@ class Writes:
         except ArxError as error:
             self._refuse(f"Not undone: {step.named}", error)
         if is_undone:
-            self._say(f"Undone: {step.named}.")
             await self._watched.catch_up()
         elif step.files:
             self.steps.insert(place, step)

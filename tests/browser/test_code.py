@@ -63,7 +63,7 @@ async def test_an_entry_leads_to_its_files_its_breaches_and_its_waivers(demo, ed
         assert "It governs 6 files. Its rules have 2 errors and 1 waiver." in user.sees
         assert "holds.py" not in user.sees and "5 waived: this is a duration" in user.sees
         await user.press("e")
-        assert editor() == ["+8", str(demo.root / "harbourline/payments/settlement.py")]
+        assert editor() == ["+13", str(demo.root / REFUNDS)]
         await user.press("escape", "escape", *find("dogs"), "F")
         assert "governs no" in user.sees
         await user.press("c")

@@ -37,7 +37,7 @@ def test_coverage_agrees_with_why(journal, project, seed):
 def test_busy_folders_are_those_with_changing_code_that_no_entry_names(journal, project):
     git(project, "init", "-q")
     assert journal.busy_folders({}) == {}
-    often = ["hot/a.py", "hot/b.py", "named/a.py", "docs/a.md", "examples/a.py", "top.py", "gone/a.py"]
+    often = ["hot/a.py", "hot/b.py", "named/a.py", "docs/a.md", "examples/a.py", "tests/a.py", "top.py", "gone/a.py"]
     for number in range(4):
         write(
             project, dict.fromkeys([*often, *["warm/a.py"] * (number > 0), *["cool/a.py"] * (number > 1)], str(number))
