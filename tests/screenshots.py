@@ -71,7 +71,10 @@ async def first_minute(folder):
 def save_animation(frames, path):
     """All frames share one palette, so that each is stored as its difference from the one before."""
     images = [image.convert("RGB") for image, _ in frames]
-    palette = images[-2].quantize(128, Image.Quantize.MAXCOVERAGE)
+    sheet = Image.new("RGB", (images[0].width, images[0].height * len(images)))
+    for at, image in enumerate(images):
+        sheet.paste(image, (0, at * image.height))
+    palette = sheet.quantize(128, Image.Quantize.MAXCOVERAGE)
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(path, save_all=True, append_images=rest, duration=[milliseconds for _, milliseconds in frames], loop=0)
 

@@ -8,7 +8,7 @@ from arx_tui.browser.app import Browser
 from arx_tui.browser.loader import Loader
 from arx_tui.demo import make_project
 from tests.browser.driving import User
-from tests.support import SAMPLE_NOW, write_entry
+from tests.support import SAMPLE_NOW, git, write_entry
 
 
 class Scene(NamedTuple):
@@ -27,7 +27,8 @@ class Scene(NamedTuple):
             if self.project == "bare"
             else make_project(folder, with_journal=self.project == "demo")
         )
-        root.mkdir(exist_ok=True)
+        if self.project == "bare":
+            git(folder, "init", "-q", root.name)
         root = subproject(root) if self.inside else root
         app = Browser(Loader(root, clock=clock), self.path)
         app.theme = self.theme

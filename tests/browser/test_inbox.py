@@ -31,7 +31,8 @@ def stored(root):
 @in_event_loop
 async def test_the_first_minute_takes_fourteen_keys(newcomer, size):
     async with browsing(newcomer.root, size) as user:
-        assert "Found 4 decision records in docs/adr, 10 rulings in 2 files" in user.sees
+        found = "Found 4 decision records in docs/adr, 10 rulings in 2 files, 2 changes of dependency, 1 revert."
+        assert found in " ".join(user.sees.split())
         assert ("Run background jobs from cron" in user.sees, newcomer.exists) == (True, False)
         await user.press(*"A" * 13, "q")
         assert not user.app.is_running

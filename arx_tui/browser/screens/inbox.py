@@ -176,7 +176,7 @@ class InboxScreen(ViewOfEntries):
             parts += (styled(f"{sentence(note)}.", palette.muted) for note in inbox.suggestions.notes)
         line = Text(" ").join(filter(None, parts))
         if line != self._summary.content:
-            self._summary.update(line, layout=False)
+            self._summary.update(line)
 
     def on_rows_moved(self) -> None:
         item, review = self.entries.selected, self.shared.inbox.review

@@ -43,7 +43,7 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
 
     def set_heading(self, heading: str) -> None:
         # A border without corners leaves no space around its title.
-        text = styled(f" {heading} " if self.app.size.width < WIDE else heading)
+        text = styled(f" {heading} " if heading and self.app.size.width < WIDE else heading)
         self._heading = heading
         if text.plain != self._drawn_heading:
             self._drawn_heading, self.border_title = text.plain, text
