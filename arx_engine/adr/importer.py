@@ -57,7 +57,7 @@ class ImportReport(NamedTuple):
     guesses: tuple[str, ...] = ()
     """A sentence for each file whose encoding was guessed."""
     files: Mapping[Path, bytes] = {}
-    """The files that it made, for `Journal.undo`."""
+    """The files that it makes, for `Journal.undo`."""
 
     @property
     def notes(self) -> list[str]:
@@ -212,7 +212,7 @@ class _Import:
         plan = self._workspace.index.read(self._plan)
         if plan.records and not dry_run:
             plan = self._write(plan)
-            report += (_Written(*as_file(self._workspace.folder, record)) for record in plan.records.values())
+        report += (_Written(*as_file(self._workspace.folder, record)) for record in plan.records.values())
         written = {source_file(record.extra_text("source") or "") for record in plan.records.values()}
         for file in self._files:
             if file.secrets and file.name in written:

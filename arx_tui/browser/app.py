@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import get_character_cell_size
 from rich.segment import Segment
+from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.color import Color
@@ -164,18 +165,13 @@ class Browser(App[None]):
     @flow
     async def _confirm_and_quit(self) -> None:
         forms = [screen for screen in self.screen_stack if isinstance(screen, Dialog) and screen.has_unsaved_text]
-        if (not forms or await ask_to_discard(self.runner)) and await self._finish_writing():
+        if not forms or await ask_to_discard(self.runner):
             for form in forms:
                 form.discard_draft()
-            self.exit()
+            self._takes_keys = False
+            if self.writes.busy:
+                self._say("Writing your last answers before quitting…")
+            await self.writes.finished()
+            # A refusal may have come too late to be read on the screen.
+            self.exit(message=Text(printable("\n".join(self.writes.unwritten.values()))) or None)
         self._quitting = False
-
-    async def _finish_writing(self) -> bool:
-        """Wait for the last answers, and take no keys meanwhile. If one is refused, the user must stay to see why."""
-        if self.writes.busy:
-            self._say("Writing your last answers before quitting…")
-        self._takes_keys = False
-        try:
-            return await self.writes.finished()
-        finally:
-            self._takes_keys = True

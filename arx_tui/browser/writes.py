@@ -12,7 +12,7 @@ from textual.app import App
 
 from arx_engine import ArxError, Entry, counted, one_line
 from arx_tui.browser import keys
-from arx_tui.browser.inbox import Inbox, Taken, names_of
+from arx_tui.browser.inbox import Inbox, Taken, key_of, names_of
 from arx_tui.browser.jobs import JOBS
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.replies import Write
@@ -47,6 +47,8 @@ class Step(NamedTuple):
 class Writes:
     def __init__(self, app: App[Any], watched: WatchedJournal, inbox: Inbox, say: Callable[[str], None]) -> None:
         self.steps: list[Step] = []
+        self.unwritten: dict[str, str] = {}
+        """What to say of each answer that was refused and has not been given again, by its item's key."""
         self._app = app
         self._watched = watched
         self._inbox = inbox
@@ -62,12 +64,9 @@ class Writes:
     def is_answering(self, entry: Entry) -> bool:
         return self.busy and any(entry.id in step.names for step in self.steps)
 
-    async def finished(self) -> bool:
-        """Wait for all that is queued, and return whether none of it was refused."""
-        refusals = self._refusals
+    async def finished(self) -> None:
         while self.busy:
             await asyncio.sleep(_WAIT_SECONDS)
-        return refusals == self._refusals
 
     def answer(self, answers: Sequence[tuple[Entry | Suggestion, Write]]) -> None:
         """Take the items out of the inbox now, and write the answers in their turn."""
@@ -119,11 +118,12 @@ class Writes:
             try:
                 result = await asyncio.to_thread(reply.call, self._watched.journal, item)
             except ArxError as error:
-                taken = [one for one in step.taken if names_of(item)[0] in names_of(one.item)]
+                taken = [one for one in step.taken if key_of(item) in names_of(one.item)]
                 self._inbox.bring_back(taken)
                 self._inbox.settle(taken)
-                self._refuse(f"Not answered: {quoted(item)}", error)
+                self.unwritten[key_of(item)] = self._refuse(f"Not answered: {quoted(item)}", error)
             else:
+                self.unwritten.pop(key_of(item), None)
                 step.files.update(result.effects.files if isinstance(result, Entry) else result.files)
                 results.append(result)
         if not results:
@@ -147,10 +147,12 @@ class Writes:
             self._inbox.hide(set(step.names))
         self._inbox.settle(step.taken)
 
-    def _refuse(self, what: str, error: ArxError) -> None:
+    def _refuse(self, what: str, error: ArxError) -> str:
+        message = f"{what}.\n{sentence(str(error))}."
         self._refusals += 1
         self._say("")
-        self._app.notify(f"{what}.\n{sentence(str(error))}.", severity="error", timeout=10)
+        self._app.notify(message, severity="error", timeout=10)
+        return message
 
     def _report(self, results: Sequence[Entry | Answer]) -> None:
         """Say what else the writes did."""

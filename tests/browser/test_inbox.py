@@ -1,18 +1,22 @@
 """The first minute, and the inbox: two keys answer everything in it, and one takes an answer back."""
 
+import os
 import re
+import select
 import shutil
 import threading
+from contextlib import suppress
 
 import pytest
 
 from arx_engine import Journal
 from arx_tui.browser.inbox import key_of
+from tests.bench.terminal import Terminal
 from tests.browser.driving import browsing, in_event_loop
 from tests.browser.test_editor import script
 from tests.browser.test_writing import find, newest
 from tests.check.repositories import write
-from tests.support import commit, git, stored_bytes
+from tests.support import BIN, commit, git, stored_bytes
 
 
 def under_cursor(user):
@@ -170,12 +174,23 @@ async def test_undo_asks_before_it_deletes_typed_text(journal, project):
 
 
 @in_event_loop
-async def test_an_answer_that_fails_comes_back_and_stops_the_browser_from_quitting(newcomer):
+async def test_an_answer_that_fails_comes_back(newcomer):
     async with browsing(newcomer.root) as user:
         (newcomer.root / ".arx/.lock").mkdir(parents=True)
-        await user.press("j", "A", "q")
-        assert user.app.is_running
+        await user.press("j", "A")
         assert ("Not answered" in user.sees, user.app.inbox.count, user.app.writes.steps) == (True, 14, [])
+
+
+def test_an_answer_that_fails_while_quitting_is_named_in_the_terminal(newcomer):
+    (newcomer.root / ".arx/.lock").mkdir(parents=True)
+    with Terminal([BIN / "arx"], newcomer.root) as terminal:
+        terminal.until("Import 4 decision records")
+        terminal.send("Dq")
+        left_behind = b""
+        with suppress(OSError):  # Reading fails once it has gone.
+            while select.select([terminal.ours], [], [], 60)[0] and (chunk := os.read(terminal.ours, 1 << 16)):
+                left_behind += chunk
+    assert "Not answered: “Import 4".encode() in left_behind.rpartition(b"\x1b[?1049l")[2]
 
 
 @in_event_loop
