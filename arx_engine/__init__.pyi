@@ -43,6 +43,7 @@ from .fields import RESOLVABLE as RESOLVABLE
 from .fields import SEVERITIES as SEVERITIES
 from .fields import STATES as STATES
 from .fields import TYPES as TYPES
+from .git.commands import git_program as git_program
 from .git.provenance import Provenance as Provenance
 from .git.work_tree import project_files as project_files
 from .include.report import Inclusion as Inclusion

@@ -52,7 +52,7 @@ def git(
 
     `may_fetch` is for a command that asks for all the objects that it lacks in one request, as a diff does.
     """
-    program = _program()
+    program = git_program()
     _refuse_old_git(program)
     _refuse_bare_repository(where)
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
@@ -120,8 +120,8 @@ def _refuse_bare_repository(where: Path) -> None:
             raise GitError(f"{folder} is a bare repository, which arx does not enter")
 
 
-def _program() -> str:
-    # Windows would look in the working directory first, where a clone could have put a git.exe.
+def git_program() -> str:
+    """Find git on the PATH. Windows would look in the working directory first, where a clone could put a git.exe."""
     for folder in os.get_exec_path():
         path = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
         if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK):

@@ -21,7 +21,8 @@ from arx_engine.problem import ARCHIVE_PATH, JOURNAL_PATH
 ANY_ARCHIVE = f":(top,glob)**/{ARCHIVE_PATH}"
 """A pathspec that still holds after the project has moved within its repository."""
 
-_FORMAT = "%x01%H %at %P%x00%aN%x00%B"
+_LOG = ("log", "-z", "--format=%x01%H %at %P%x00%aN%x00%B")
+_WITH_FILES = ("--raw", "--no-abbrev", "--no-renames", "--relative")
 _PATCH = ("--stdin", "--root", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv")
 
 
@@ -66,7 +67,7 @@ class FileDates(NamedTuple):
 
 def file_commits(where: Path, refs: Sequence[str], pathspecs: Sequence[str], *options: str) -> list[Commit]:
     """List the commits that touch those paths, parents first. Paths go from the top of the repository."""
-    log = ("log", "-z", f"--format={_FORMAT}", "--raw", "--no-abbrev", "--topo-order", "--reverse", *options)
+    log = (*_LOG, "--raw", "--no-abbrev", "--topo-order", "--reverse", *options)
     wanted = one_per_line(refs)
     try:
         return _parsed(fields(where, *log, "-M", "-l5000", "--stdin", "--", *pathspecs, stdin=wanted))
@@ -78,8 +79,8 @@ def file_commits(where: Path, refs: Sequence[str], pathspecs: Sequence[str], *op
 
 def named_commits(where: Path, ids: Iterable[str], *options: str, with_files: bool = True) -> list[Commit]:
     """Read those of these commits that the repository has. Paths go from `where`, and a move is two changes."""
-    log = ("log", "-z", f"--format={_FORMAT}", "--no-walk=unsorted", "--ignore-missing", "--stdin")
-    files = ("--raw", "--no-abbrev", "--no-renames", "--relative", *options) if with_files else ()
+    log = (*_LOG, "--no-walk=unsorted", "--ignore-missing", "--stdin")
+    files = (*_WITH_FILES, *options) if with_files else ()
     wanted = one_per_line(ids)
     return _parsed(fields(where, *log, *files, "--", stdin=wanted)) if wanted else []
 
@@ -88,8 +89,7 @@ def recent_changes(root: Path, commits: int) -> list[list[str]]:
     """List the files of each of the last commits below `root`. Before a first commit there are none."""
     if not prefix_and_head(root)[1]:
         return []
-    log = ("log", "-z", f"--format={_FORMAT}", "--raw", "--no-abbrev", "--no-renames", "--no-merges", "--relative")
-    found = _parsed(fields(root, *log, f"-n{commits}", "HEAD", "--", "."))
+    found = _parsed(fields(root, *_LOG, *_WITH_FILES, "--no-merges", f"-n{commits}", "HEAD", "--", "."))
     return [[change.path for change in commit.changes] for commit in found]
 
 

@@ -13,7 +13,7 @@ from arx_engine.entry import Entry, once
 from arx_engine.errors import InvalidInputError
 from arx_engine.fields import STATES, TYPES
 from arx_engine.record import scope_key
-from arx_engine.search.query import DATE_FILTERS, Filter, gathered, values_of
+from arx_engine.search.query import DATE_FILTERS, Filter, asks_for, gathered, values_of
 from arx_engine.snapshot import Snapshot
 from arx_engine.storage.root import project_path
 from arx_engine.text.clean import clip
@@ -125,7 +125,7 @@ def passing(snapshot: Snapshot, filters: Sequence[Filter]) -> Sequence[Entry]:
 
 
 def wants_dismissed(filters: Sequence[Filter]) -> bool:
-    return any(value.strip().lower() == "dismissed" for value in values_of(filters, "is"))
+    return asks_for(filters, "is", "dismissed")
 
 
 def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:

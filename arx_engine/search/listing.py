@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self, TypeVar, overload
 from arx_engine.arguments import choice, not_negative
 from arx_engine.entry import Entry, briefs, last_decided_first
 from arx_engine.search.filters import Filters, filter_notes, passing, prepared, wants_dismissed
-from arx_engine.search.query import Filter, values_of
+from arx_engine.search.query import Filter, asks_for
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import present
 from arx_engine.workspace import Workspace
@@ -109,14 +109,14 @@ def list_entries(workspace: Workspace, arguments: Filters, limit: int, offset: i
 
 
 def wants_every_version(filters: Sequence[Filter]) -> bool:
-    return any(value.strip().lower() == "superseded" for value in values_of(filters, "state"))
+    return asks_for(filters, "state", "superseded")
 
 
 def wants_tombstones(filters: Sequence[Filter]) -> bool:
     """Tell whether filters name that type, or ask what was written lately or by whom: a reversal is part of that."""
     if wants_dismissed(filters) or any(one.name in ("since", "actor", "id") and not one.negated for one in filters):
         return True
-    return any(value.strip().lower() == "tombstone" for value in values_of(filters, "type"))
+    return asks_for(filters, "type", "tombstone")
 
 
 def shown(snapshot: Snapshot, filters: Sequence[Filter], order: str) -> Sequence[Entry]:

@@ -84,6 +84,10 @@ def values_of(filters: Iterable[Filter], name: str) -> tuple[str, ...]:
     return tuple(value for one in filters if one.name == name and not one.negated for value in one.values)
 
 
+def asks_for(filters: Iterable[Filter], name: str, word: str) -> bool:
+    return any(value.strip().lower() == word for value in values_of(filters, name))
+
+
 def filter_values(query: str, name: str) -> tuple[str, ...]:
     """Return what the text `query` gives for the filter `name`."""
     return values_of(Query.parse(query[: limits.QUERY_CHARS]).filters, name)

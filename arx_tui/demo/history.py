@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from arx_engine import GitError, git_program
+
 Table = dict[str, Any]
 
 
@@ -61,22 +63,23 @@ def _data(text: str) -> str:
 
 
 def _import(stream: str, root: Path) -> None:
-    # Windows would look in the working directory first, where a clone could have put a git.exe.
-    places = (Path(folder, "git.exe" if os.name == "nt" else "git") for folder in os.get_exec_path())
-    program = next((path for path in places if path.is_absolute() and os.access(path, os.X_OK)), None)
+    try:
+        program = git_program()
+    except GitError:
+        return
     # Git 2.31 has no GIT_CONFIG_GLOBAL, so only another home keeps the user's settings out.
     home = str(root.absolute())
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment |= {"HOME": home, "XDG_CONFIG_HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 
     def git(*arguments: str, stdin: str = "", check: bool = True) -> bool:
-        command = [str(program), *arguments]
+        command = [program, *arguments]
         done = subprocess.run(
             command, cwd=root, env=environment, input=stdin.encode(), capture_output=True, check=check
         )
         return done.returncode == 0
 
     # A git that cannot do this is too old for arx, or is the stub that macOS has in its place.
-    if program and git("init", "--template=", "--initial-branch=main", "--object-format=sha1", check=False):
+    if git("init", "--template=", "--initial-branch=main", "--object-format=sha1", check=False):
         git("fast-import", "--quiet", stdin=stream)
         git("reset", "--quiet")
