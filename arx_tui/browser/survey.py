@@ -140,12 +140,9 @@ def _in_words(findings: Sequence[Finding]) -> str:
 
 
 def _changed(journal: Journal) -> Survey:
-    state = work_state(journal)
+    state, check = work_state(journal), journal.check()
     # A submodule is listed beside the files that changed in it.
-    check, files = (
-        journal.check(),
-        [path for path in (state.changed if state else ()) if not (journal.root / path).is_dir()],
-    )
+    files = [path for path in (state.changed if state else ()) if not (journal.root / path).is_dir()]
     return Survey(Tree(files, journal.coverage(files), check.findings), " ".join([check.verdict, *check.notes]), state)
 
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from asyncio import to_thread
-from collections.abc import Callable, Container, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from rich.text import Text
 from textual import events, on
@@ -23,13 +22,14 @@ from arx_engine import (
     InvalidInputError,
     Journal,
     StaleEntryError,
-    Suggestion,
     UnknownEntryError,
     one_line,
     without_data_uris,
 )
 from arx_tui.browser import keys
 from arx_tui.browser.forms.drafts import DraftFile
+from arx_tui.browser.forms.effects import effect_lines, labelled_list
+from arx_tui.browser.forms.finders import LinkFinder
 from arx_tui.browser.forms.form import (
     LINK_LABELS,
     Form,
@@ -40,24 +40,22 @@ from arx_tui.browser.forms.form import (
     Picker,
     labelled,
 )
+from arx_tui.browser.forms.prefill import Prefill
 from arx_tui.browser.forms.rules import RuleDialog, RulesField, RuleText, Trial
 from arx_tui.browser.jobs import LatestJob, ignore
 from arx_tui.browser.keys import Key, key
 from arx_tui.browser.standing import ended_as
 from arx_tui.browser.terminal import run_suspended
-from arx_tui.browser.text import and_more, choices_line, fitted, long_date, named, styled
+from arx_tui.browser.text import fitted, long_date, named, styled
 from arx_tui.browser.themes import Palette, palette_of
 from arx_tui.browser.widgets.bars import KeyBar
-from arx_tui.browser.widgets.dialogs import Choice, Finder, Option, flow
+from arx_tui.browser.widgets.dialogs import Choice, flow
 from arx_tui.browser.widgets.markdown import rendered
 from arx_tui.browser.widgets.pane import Document
 from arx_tui.editing import edit_draft, write_draft
 
 _MAX_EFFECT_LINES = 7
 _MAX_COMPLETIONS = 20
-_MAX_LINK_OPTIONS = 50
-_PUTS_IN_DOUBT = "Will put in doubt"
-_ENDS_RULES = "Will stop forbidding"
 _GONE = "An entry that this links to is no longer in the journal."
 _TYPE_MEANINGS = {
     "decision": "a choice among alternatives",
@@ -87,126 +85,9 @@ _FORK_PROMPTS = {
 }
 
 
-# What a form begins with
-
-
-class Prefill(NamedTuple):
-    verb: str
-    heading: str
-    old: Sequence[Entry] = ()
-    """The entries that the write ends."""
-    type: str = "decision"
-    title: str = ""
-    scope: str = ""
-    body: str = ""
-    paths: Sequence[str] = ()
-    forbids: Sequence[str] = ()
-    rules: Sequence[str] = ()
-    severity: str = ""
-    review_by: str = ""
-    links: Sequence[Link] = ()
-    split: bool = False
-    effects: Effects = Effects()
-    suggestion: Suggestion | None = None
-    """The one that saving accepts."""
-    more_paths: Sequence[str] = ()
-    """Those that the form adds to `paths`."""
-
-
-def prefill(journal: Journal, verb: str, heading: str, old: Sequence[Entry]) -> Prefill:
-    """Work out what a form begins with. This reads the journal, so call it in a thread."""
-    ids = [entry.id for entry in old]
-    if verb == "propose":
-        links = [Link("challenges", entry.id, entry.title) for entry in old]
-        return Prefill(verb, heading, type="proposal", scope=(old[0].scope or "") if old else "", links=links)
-    start = Prefill(verb, heading, old)
-    if verb == "revise":
-        return _copied_from(old[0], start)
-    if verb in ("add", "split"):
-        return start
-    if verb == "choose":
-        with suppress(ArxError):  # Saving will show the error.
-            start = start._replace(effects=journal.close_fork(ids, keep=ids[0], dry_run=True).effects)
-        return start
-    start = start._replace(effects=journal.preview(ids))
-    if verb == "resolve":
-        return start._replace(effects=start.effects._replace(restorable=()))
-    if verb != "supersede":
-        return start
-    if old[0].type == "tombstone" and (undone := old[0].follow("reverses")):
-        start = _copied_from(undone[0], start)
-    given = journal.defaults(ids)
-    split = not all(entry.active for entry in old)
-    return start._replace(type=given.type, title=given.title, scope=given.scope or "", paths=given.paths, split=split)
-
-
-def from_suggestion(journal: Journal, suggestion: Suggestion) -> Prefill:
-    """Do the same for a suggestion that is to be edited before it is accepted."""
-    if suggestion.kind == "path":
-        start = prefill(journal, "revise", "Give it paths", [journal.get(suggestion.source)])
-        return start._replace(more_paths=suggestion.paths, suggestion=suggestion)
-    start = Prefill("add", "Edit and accept", body=suggestion.body, suggestion=suggestion)
-    if suggestion.kind == "revert":
-        return start._replace(verb="revert", heading=f"Tried and undone: {suggestion.point}", title=suggestion.reason)
-    return start._replace(title=suggestion.title, paths=suggestion.paths, rules=suggestion.rules)
-
-
-def _copied_from(entry: Entry, start: Prefill) -> Prefill:
-    def link(kind: str, id: str) -> Link:
-        return Link(kind, id, titles.get(id, f"{id}, which is not in the journal"), id in entry.fallen)
-
-    titles = {other.id: other.title for kind in LINK_LABELS for other in entry.follow(kind)}
-    links = [link(kind, id) for kind in LINK_LABELS for id in getattr(entry, kind)]
-    return start._replace(
-        type=entry.type,
-        title=entry.title,
-        scope=entry.scope or "",
-        body=entry.body,
-        paths=entry.paths,
-        forbids=entry.forbids,
-        rules=entry.rules,
-        severity=entry.severity,
-        review_by=entry.review_by,
-        links=links,
-    )
-
-
-# What a write will do
-
-
-def effect_lines(effects: Effects, palette: Palette, limit: int = 5, replaced: Sequence[Entry] = ()) -> list[Text]:
-    """Say, before a write, what it will do to other entries."""
-    rules = [
-        styled(
-            f"{', '.join(rule.texts)}{' (in some files)' if rule.in_part else ' (as gravely)' if rule.softened else ''}"
-        )
-        + styled(f" · {rule.entry.title}", palette.muted)
-        for rule in effects.ended_rules
-    ]
-    width = len(_ENDS_RULES if rules else _PUTS_IN_DOUBT)
-    return [
-        *_labelled_list("Will supersede".ljust(width), replaced, palette, limit),
-        *_labelled_list(_ENDS_RULES, rules, palette, limit),
-        *_labelled_list("Will bring back".ljust(width), effects.restored, palette, limit),
-        *_labelled_list(_PUTS_IN_DOUBT.ljust(width), effects.put_in_doubt, palette, max(2, limit - len(rules))),
-    ]
-
-
-def _labelled_list(label: str, items: Sequence[Entry | Text], palette: Palette, limit: int = 5) -> list[Text]:
-    """List items in at most `limit` lines, with the label before the first."""
-    shown = items if len(items) <= limit else items[: limit - 1]
-    lines = [item if isinstance(item, Text) else named(item, palette) for item in shown]
-    lines += and_more(len(items) - len(shown), palette)
-    margin = max(9, len(label) + 1)
-    return [Text.assemble((f"{'' if at else label:{margin}}", palette.caution), line) for at, line in enumerate(lines)]
-
-
 def _show_lines(widget: Static, lines: list[Text]) -> None:
     widget.update(Text("\n").join(lines))
     widget.display = bool(lines)
-
-
-# The forms
 
 
 class _TitleInput(Input):
@@ -517,8 +398,8 @@ class EntryForm(RecordForm):
         def find() -> list[Text]:
             if not title.strip():
                 return []
-            similar = _labelled_list("Similar", self.journal.similar(title, **given)[:2], palette)
-            return similar + _labelled_list("Tried", self.journal.tried(title, **given)[:1], palette)
+            similar = labelled_list("Similar", self.journal.similar(title, **given)[:2], palette)
+            return similar + labelled_list("Tried", self.journal.tried(title, **given)[:1], palette)
 
         # A path may be half typed, and saving says what is wrong with one.
         self._similar_job.run(find, partial(_show_lines, self._similar), ignore)
@@ -613,33 +494,3 @@ def _allowed_types(start: Prefill) -> dict[str, str]:
         return {start.type: _TYPE_MEANINGS[start.type]}
     may_propose = all(entry.type == "proposal" for entry in start.old)
     return {type: meaning for type, meaning in _TYPE_MEANINGS.items() if may_propose or type != "proposal"}
-
-
-class LinkFinder(Finder[Entry]):
-    """Searches for an entry to link to. Tab changes the kind of link."""
-
-    def __init__(
-        self, journal: Journal, palette: Palette, kinds: Sequence[str], left_out: Container[str], typed: str
-    ) -> None:
-        def find(typed: str) -> list[Option[Entry]]:
-            hits = journal.search(f"{typed} is:holding", limit=_MAX_LINK_OPTIONS, snippets=False)
-            return [Option(named(hit, palette), hit, hit.type) for hit in hits if hit.id not in left_out]
-
-        super().__init__("Link to an entry that holds", find, typed=typed)
-        self.kind = kinds[0]
-        self._kinds = kinds
-        self._palette = palette
-        self._sentence = Static(self._kinds_line(), classes="sentence")
-        self.key_bar.show((key("choose", "link"), key("next_field", "kind of link"), key("cancel")))
-
-    def contents(self) -> ComposeResult:
-        yield self._sentence
-        yield from super().contents()
-
-    def _kinds_line(self) -> Text:
-        labels = [LINK_LABELS[kind] for kind in self._kinds]
-        return choices_line("This entry ", labels, LINK_LABELS[self.kind], self._palette)
-
-    async def action_next_field(self, direction: int) -> None:
-        self.kind = self._kinds[(self._kinds.index(self.kind) + direction) % len(self._kinds)]
-        self._sentence.update(self._kinds_line())

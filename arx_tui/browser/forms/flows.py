@@ -32,7 +32,10 @@ from arx_tui.browser import keys
 from arx_tui.browser.forms.checkpoint import CheckpointForm, Resume
 from arx_tui.browser.forms.compact import CompactForm
 from arx_tui.browser.forms.drafts import DraftFile
-from arx_tui.browser.forms.entry import EntryForm, Prefill, ReasonForm, effect_lines, from_suggestion, prefill
+from arx_tui.browser.forms.effects import effect_lines
+from arx_tui.browser.forms.entry import EntryForm, ReasonForm
+from arx_tui.browser.forms.finders import find_holding
+from arx_tui.browser.forms.prefill import Prefill, from_suggestion, prefill
 from arx_tui.browser.inbox import Item
 from arx_tui.browser.journal import WatchedJournal
 from arx_tui.browser.replies import CONFIRM, Ask, Write, replies
@@ -50,7 +53,6 @@ _WAYS_TO_CLOSE_A_FORK = {
     "merge": "Opens a form for one new entry, which supersedes every side.",
     "split": "They apply to different things. Each side but the first is recorded again, marked as a split.",
 }
-_MAX_OPTIONS = 50
 
 
 class Flows:
@@ -77,7 +79,7 @@ class Flows:
             return entry.home.is_writable and all(path.startswith(entry.home.path) for path in paths)
 
         def find(typed: str) -> list[Option[str]]:
-            hits = self._journal.search(f"{typed} is:holding", limit=_MAX_OPTIONS, snippets=False)
+            hits = find_holding(self._journal, typed)
             related = () if typed else self._journal.why(paths).related
             found = {entry.id: entry for entry in (*related, *hits) if can_take_them(entry)}
             options = [Option(named(entry, self._palette), id, entry.type) for id, entry in found.items()]

@@ -13,7 +13,7 @@ from arx_tui.browser import keys, terminal
 from arx_tui.browser.jobs import LatestJob
 from arx_tui.browser.keys import key
 from arx_tui.browser.screens.base import Shared, View
-from arx_tui.browser.survey import ROOT, Showing, Survey, is_folder, survey, way_to, work_state
+from arx_tui.browser.survey import ROOT, Showing, Survey, Tree, is_folder, survey, way_to, work_state
 from arx_tui.browser.text import named, quoted, sentence, styled
 from arx_tui.browser.widgets import pages
 from arx_tui.browser.widgets.dialogs import Choice, Finder, Option, flow, matching
@@ -27,6 +27,10 @@ _SHOWINGS: dict[Showing, tuple[str, str]] = {
     "changed": ("Changed", "Only what is changed, as arx check sees it"),
     "busy": ("Ungoverned", "Only busy folders that nothing governs"),
 }
+
+
+def _worth_opening(tree: Tree) -> set[str]:
+    return {*(tree.files if len(tree.files) <= _FEW_FILES else ()), *tree.findings}
 
 
 class CodeScreen(View):
@@ -53,7 +57,6 @@ class CodeScreen(View):
         self._is_complete = False
         self._surveyed: tuple[WorkState | None, str] | None = None
         """The work tree and the journal's token at the last survey."""
-        self._shown: Row | None = None
         self._state_job = LatestJob(self)
 
     def on_mount(self) -> None:
@@ -100,9 +103,8 @@ class CodeScreen(View):
         tree, before = found.tree, self.entries.survey.tree
         is_narrowed = self._showing == "changed" or self._entry is not None
         if is_narrowed:
-            news = {*(tree.files if len(tree.files) <= _FEW_FILES else ()), *tree.findings}
-            known = {*(before.files if len(before.files) <= _FEW_FILES else ()), *before.findings}
-            self.entries.opened.update(above for path in news - known for above in way_to(path))
+            news = _worth_opening(tree) - _worth_opening(before)
+            self.entries.opened.update(above for path in news for above in way_to(path))
         is_untouched = not (self._is_complete or self.entries.cursor)
         self._is_complete = is_last
         self._surveyed = found.state, token
@@ -127,12 +129,10 @@ class CodeScreen(View):
         if not row:
             self.detail.show_other("", pages.blank_page)
         elif row.finding:
-            draw = partial(pages.finding_page, self.journal, row.finding)
-            self.detail.show_other(row.finding.place, draw, from_top=row != self._shown)
+            self.detail.show_other(row.finding.place, partial(pages.finding_page, self.journal, row.finding), row)
         else:
             draw = partial(pages.path_page, self.journal, tree.closest_first(row.path), tree.findings.get(row.path, ()))
-            self.detail.show_other(row.path or row.name, draw, from_top=row != self._shown)
-        self._shown = row
+            self.detail.show_other(row.path or row.name, draw, row)
 
     def show_keys(self) -> None:
         row, marked = self.entries.selected, self.entries.marked

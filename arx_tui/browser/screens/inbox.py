@@ -20,7 +20,7 @@ from arx_tui.browser.widgets.dialogs import Finder, Option, flow
 from arx_tui.browser.widgets.pane import EntryRows
 
 _PROGRESS_SECONDS = 0.2
-_KIND_LABELS = {"records": "records", "instruction": "ruling", "path": "paths"}
+_KIND_LABELS = {"instruction": "ruling", "path": "paths"}
 
 
 class InboxList(EntryRows[Item]):
@@ -66,16 +66,14 @@ class InboxList(EntryRows[Item]):
                 items = sorted(items, key=lambda item: self._passed.get(key_of(item), len(self._passed)))
             self._rows += [None, *items]
             self._headings += [heading] * (len(items) + 1)
-        places = {key_of(item): at for at, item in enumerate(self._rows) if item is not None}
-        back = [
-            at for at, item in enumerate(self._rows) if item is not None and self.wanted.intersection(names_of(item))
-        ]
+        placed = [(at, item) for at, item in enumerate(self._rows) if item is not None]
+        places = {key_of(item): at for at, item in placed}
+        back = [at for at, item in placed if self.wanted.intersection(names_of(item))]
+        cursor = back[0] if back else next((places[key] for key in nearest if key in places), 1)
         self.wanted = set() if back else self.wanted
         self.marked = {key: item for key, item in self.marked.items() if key in places}
         self.when_empty = _when_empty() if self._inbox.is_complete else "Looking through the repository…"
-        self.set_rows(
-            len(self._rows), min(back) if back else next((places[key] for key in nearest if key in places), 1)
-        )
+        self.set_rows(len(self._rows), cursor)
         self.moved()
 
     def options(self) -> list[Option[str]]:
@@ -148,7 +146,6 @@ class InboxScreen(ViewOfEntries):
         self._summary = Static(id="summary")
         super().__init__(shared, InboxList(shared), self._summary)
         self._said = ""
-        self._shown: Item | None = None
 
     def on_mount(self) -> None:
         self.set_focus(self.entries)
@@ -185,15 +182,13 @@ class InboxScreen(ViewOfEntries):
             self.detail.remark = entry.id, cause or ""
             self.detail.read(entry)
         elif isinstance(item, Suggestion):
-            draw = partial(pages.suggestion_page, self.journal, item)
-            self.detail.show_other(item.short_place, draw, from_top=item != self._shown)
+            self.detail.show_other(item.short_place, partial(pages.suggestion_page, self.journal, item), item)
         elif isinstance(item, Problem):
-            self.detail.show_other(item.severity, partial(pages.problem_page, item), from_top=item != self._shown)
+            self.detail.show_other(item.severity, partial(pages.problem_page, item), item)
         else:
             overview = self.watched.overview
             is_new = self.shared.inbox.is_complete and not (overview and overview.total)
             self.detail.show_other("", partial(pages.welcome_page, self.journal) if is_new else pages.blank_page)
-        self._shown = item
         self.show_keys()
 
     def show_keys(self) -> None:

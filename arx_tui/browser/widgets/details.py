@@ -58,6 +58,7 @@ class DetailPanes(Vertical):
         self._watched = watched
         self._entries = entries
         self._subject: Entry | None = None
+        self._other: object = None
         self._details: Details | None = None
         self._as_of: str | None = None
         self._highlights: Highlights = no_highlights
@@ -83,6 +84,7 @@ class DetailPanes(Vertical):
 
     def read(self, entry: Entry) -> None:
         as_of, highlights = self._entries.as_of, self._entries.highlights
+        self._other = None
 
         def show(details: Details) -> None:
             if not self._details or self._details.entry.id != entry.id:
@@ -94,8 +96,10 @@ class DetailPanes(Vertical):
         # An entry that has just been deleted cannot be read; the list is about to drop it.
         self._read_job.run(partial(self._watched.details, entry.id, as_of), show, ignore)
 
-    def show_other(self, title: str, draw: Draw, *, from_top: bool = True) -> None:
-        """Show a page that is no entry's."""
+    def show_other(self, title: str, draw: Draw, about: object = None) -> None:
+        """Show a page that is no entry's. It stays where it was scrolled to, if it is `about` the same thing again."""
+        from_top = about is None or about != self._other
+        self._other = about
         self._read_job.cancel()
         self._preview_job.cancel()
         self._subject = self.previewed = None
