@@ -86,8 +86,20 @@ HISTORY = (
     Key("follow_link", "o", "links", "Follow a link: to a ground, or from the body"),
     Key("go_back", "b backspace", "back", "Go back to where you jumped from"),
     Key("time_travel", "t", "as of", "Time travel: the journal as of a date"),
-    Key("earlier_day", "left h", "earlier", "Time travel: the day before; in the code, close a folder", "step_day(-1)"),
-    Key("later_day", "right l", "later", "Time travel: the day after; in the code, open a folder", "step_day(1)"),
+    Key(
+        "earlier_day",
+        "left h",
+        "earlier",
+        "Time travel: the previous day with a change; in the code, close a folder",
+        "step_day(-1)",
+    ),
+    Key(
+        "later_day",
+        "right l",
+        "later",
+        "Time travel: the next day with a change; in the code, open a folder",
+        "step_day(1)",
+    ),
 )
 SCROLLING = (
     Key("down", "j down", "down", "Move down", "move(1)"),
