@@ -12,20 +12,18 @@ from typing import Any, NamedTuple
 
 from arx_engine.errors import InvalidInputError
 from arx_engine.export.published import publish
-from arx_engine.export.site.body import Bodies, Body
+from arx_engine.export.site.body import Bodies
 from arx_engine.export.site.images import Images
 from arx_engine.export.site.items import Contents, Item, day
-from arx_engine.export.site.pages import Writer, facts, review_sections, write_entry, write_lists, write_revised
-from arx_engine.lineage import holding_instead
+from arx_engine.export.site.pages import Writer, review_sections, write_entry, write_lists, write_revised
+from arx_engine.export.site.search import search_data
 from arx_engine.search.filters import Filters, given_filters
 from arx_engine.storage import disk
 from arx_engine.storage.folder import SITE_MARK
-from arx_engine.text.clean import clip, counted, json_text
-from arx_engine.text.words import STOP_WORDS
+from arx_engine.text.clean import clip, counted
 from arx_engine.workspace import Workspace
 
 _ASSETS = ("site.css", "search.js", "icon.svg")
-_SEARCHED_FACTS = ("Paths", "Forbids", "Rules", "Id", "Other ids")
 _PAGES = ("index.html", "search.html")
 _FOLDERS = ("assets", "entries", "images", "lists", "scopes")
 _MARK_TEXT = b"Written by `arx site`, which replaces its pages here each time that it runs.\n"
@@ -93,7 +91,7 @@ def build_site(
         write_lists(writer, contents.items, review, published.until)
         writer.page("search.html", "search", heading="Search")
         with (folder / "assets/search-data.js").open("wb") as file:
-            file.writelines(line.encode() for line in _search_data(bodies))
+            file.writelines(line.encode() for line in search_data(bodies))
         for name in _ASSETS:
             shutil.copyfile(Path(__file__).with_name("assets") / name, folder / "assets" / name)
     if progress:
@@ -116,42 +114,6 @@ def _footer(contents: Contents, filters: Filters, notes: Sequence[str]) -> str:
     if given:
         sentences.append(f"This is only part of the journal: {', '.join(given)}.")
     return " ".join([*sentences, *notes, "Made with arx."])
-
-
-def _search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
-    places = {item: place for place, item in enumerate(bodies)}
-    yield f"window.ARX_STOP_WORDS = {json_text(sorted(STOP_WORDS))};\n"
-    yield "window.ARX_ENTRIES = [\n"
-    for item, body in bodies.items():
-        entry = item.entry
-        # Only what its page shows, so that nothing is published by the search alone.
-        names = [item.label, item.scope]
-        names += (value for label, values in facts(item) if label in _SEARCHED_FACTS for value in values)
-        found = {
-            "title": item.title,
-            "path": item.path,
-            "gist": item.gist,
-            "text": " ".join(body.text.split()),
-            "names": " ".join(dict.fromkeys(filter(None, names))),
-            "standing": item.style,
-            "badges": item.badges,
-            "byline": " · ".join(filter(None, (item.byline, item.scope))),
-            "notes": [(label, others[0].short_title, others[0].path) for label, others in item.notes],
-            "current": [places[now] for now in _in_its_place(item) if now in places],
-            "state": "Holds" if item.standing.group == "holds" else item.word,
-            "type": item.type_word,
-            "scope": clip(item.top_scope, 60),
-            "year": str(entry.decided.year),
-        }
-        yield json_text(found).replace("<", "\\u003c") + ",\n"
-    yield "];\n"
-
-
-def _in_its_place(item: Item) -> list[Item]:
-    """Return what a search shows instead of an entry that no longer holds."""
-    if item.entry.active:
-        return []
-    return item.named([*holding_instead(item.entry), *(end for end in item.entry.current if end.type == "proposal")])
 
 
 # The folder that a site is written to
