@@ -67,3 +67,8 @@ def chromium():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium_path())
+
+
+def search(page, query):
+    page.get_by_role("searchbox").fill(query)
+    return page.locator(".results h3")
