@@ -139,6 +139,14 @@ class Entry(Fields):
         value: Any = self.linked_ids(field.key) if field.is_link else getattr(self.record, field.key)
         return value  # type: ignore[no-any-return]
 
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        """All its scopes, the main one first."""
+        record = self.record
+        if not record.other_scopes:
+            return (record.scope,) if record.scope else ()
+        return tuple(dict.fromkeys(filter(None, (record.scope, *record.other_scopes))))
+
     def changed_fields(self, version: "Entry") -> list[Field[Any]]:
         """Return the fields that differ from an earlier version. A link that only follows a revision is no change."""
         return [field for field in FIELDS if field.carried and self.differs(version, field)]

@@ -179,6 +179,7 @@ class Fields:
     moment = Date("Date", "When it was written", name="date")
     title = Text("Title", "What was decided, in one line", carried=True)
     scope = OptionalText("Scope", "The area of the project, such as api or api/auth", given=True, inherited=True)
+    other_scopes = Texts("Other Scopes", "A further area to which it applies", carried=True, inherited=True)
     body = Text("Body", "The reasons, in Markdown", given=True)
     supersedes = Link("Supersedes", "Superseded By", "An entry that this one replaces", ends="superseded")
     reverses = Link("Reverses", "Reversed By", "An entry that this one undoes", ends="reversed")
@@ -220,7 +221,8 @@ RELATIONS = tuple(link for link in LINKS if not link.ends)
 """The links that end nothing, and so are no part of a lineage."""
 CARRIED = tuple(field for field in FIELDS if field.many and field.carried)
 """The lists that a revision keeps."""
-DETAILS = tuple(field for field in FIELDS if field.given and not field.is_link and field.key not in ("scope", "body"))
+_HEADING_AND_BODY = ("type", "title", "scope", "body")
+DETAILS = tuple(field for field in FIELDS if field.carried and not field.is_link and field.key not in _HEADING_AND_BODY)
 """What an entry says beyond its heading, its body and its links."""
 
 LINK_KEYS = tuple(field.key for field in FIELDS if field.is_link)

@@ -76,7 +76,7 @@ class Record(Fields):
 
     def texts(self) -> list[str]:
         """Return all the free text in it."""
-        found = [self.title]
+        found = [self.title, *self.other_scopes]
         for field in FIELDS:
             if field.given and not field.is_link and (value := getattr(self, field.key)):
                 found += value if field.many else [str(value)]

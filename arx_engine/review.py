@@ -60,13 +60,13 @@ def overview(snapshot: Snapshot) -> Overview:
     ours, forks = _ours_to_settle(snapshot)
     states = Counter(entry.state for entry in entries)
     shown = [entry for entry in entries if not entry.hidden]
-    scopes = Counter(entry.record.scope for entry in shown)
+    scopes = Counter(scope for entry in shown for scope in entry.scopes)
     return Overview(
         active=states["active"],
         superseded=states["superseded"],
         reversed=states["reversed"],
         forks=len(forks),
-        scopes=dict(sorted(((scope, count) for scope, count in scopes.items() if scope), key=_most_used_first)),
+        scopes=dict(sorted(scopes.items(), key=_most_used_first)),
         actors=tuple(sorted({entry.record.actor for entry in entries})),
         days=_local_days([entry.moment for entry in entries]),
         doubts=sum(entry.in_doubt and not entry.hidden for entry in ours if entry.related),

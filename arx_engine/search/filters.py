@@ -149,7 +149,7 @@ def _test(snapshot: Snapshot, name: str, values: Sequence[str]) -> Test:
             return lambda entry: entry.status is not None and entry.status.strip().lower() in words
         case "scope":
             prefixes, key_of = tuple(map(scope_key, values)), cache(scope_key)
-            return lambda entry: key_of(entry.record.scope).startswith(prefixes)
+            return lambda entry: any(key_of(scope).startswith(prefixes) for scope in entry.scopes or ("",))
         case "journal":
             homes = {home for home in snapshot.journals if any(map(home.is_named, values))}
             return lambda entry: entry.home in homes
@@ -182,7 +182,8 @@ def filter_notes(snapshot: Snapshot, filters: Sequence[Filter]) -> list[str]:
 def _hint(snapshot: Snapshot, name: str, value: str) -> str:
     from difflib import get_close_matches
 
-    counts = Counter(sorted(filter(None, (getattr(entry, name) for entry in snapshot.entries))))
+    each = (entry.scopes if name == "scope" else [getattr(entry, name)] for entry in snapshot.entries)
+    counts = Counter(sorted(text for texts in each for text in texts if text))
     known = {text.casefold(): text for text, _ in counts.most_common()}
     typed = value.strip().casefold()
     near = [text for text in known if typed in text] + get_close_matches(typed, known)

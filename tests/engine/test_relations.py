@@ -45,7 +45,8 @@ awkward = st.sampled_from(["# noqa", "x  # type: ignore", "a, b", "[x]", "null",
 @given(words=st.lists((texts | awkward).map(str.strip).filter(bool), min_size=1, max_size=3, unique=True))
 def test_every_declared_field_survives_file_archive_and_json(journal, words):
     links = {link.key: [journal.add("decision", link.key).id] for link in LINKS if not link.ends}
-    lists = {field.key: links.get(field.key, words) for field in CARRIED} | {"paths": ["src/", "!*.{py,pyi}"]}
+    lists = {field.key: links.get(field.key, words) for field in CARRIED if field.given}
+    lists["paths"] = ["src/", "!*.{py,pyi}"]
     lists["rules"] = [f"must-have {word}" for word in words]
     first = journal.add("proposal", "First", **lists)
     second = journal.revise(first.id, "Second")

@@ -6,16 +6,17 @@ from hypothesis import strategies as st
 from arx_engine import CARRIED, LINKS
 
 WORDS = st.from_regex(r"[a-zé時0-9]([a-zé時0-9 :#'\"@&%,-]{0,10}[a-zé時0-9])?", fullmatch=True)
+GIVEN = [field for field in CARRIED if field.given]
 CARRIED_LINKS = [field for field in CARRIED if field in LINKS]
 
 
 def stored(entry):
-    return {field.key: (entry["links"] | entry).get(field.key, []) for field in CARRIED}
+    return {field.key: (entry["links"] | entry).get(field.key, []) for field in GIVEN}
 
 
 def draw_fields(data, server):
     fields = {}
-    for field in CARRIED:
+    for field in GIVEN:
         if field in LINKS:
             fields[field.key] = [server.add("Target") for _ in range(data.draw(st.integers(0, 2)))]
         else:
