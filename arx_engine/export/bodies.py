@@ -19,17 +19,25 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode
 
+_FORMATS = {".rst": "rst", ".adoc": "asciidoc", ".asciidoc": "asciidoc"}
 _PEOPLE = r"(?im)^(deciders|decision[- _]makers|authors?|contact|consulted|informed):(.*(?:\n *- .*)*)"
 _CODE = r"^[ \t>]*(?P<fence>```|~~~)(?:.*?^[ \t>]*(?P=fence)|.*)|`[^`\n]+`"
 _TAG = r"(?P<tag></?(?P<name>br|img|sup|sub|kbd|p|div|center|details|summary)\b[^<>]*>)"
 _COMMENT = r"(?P<comment><!--(?:(?!<!--).)*?-->)"
 
 
+def format_of(entry: Entry) -> str:
+    """Tell what a body is written in: "markdown", or "rst" or "asciidoc" if it was imported from such a file."""
+    return _FORMATS.get(posixpath.splitext(source_file(entry.source or ""))[1].lower(), "markdown")
+
+
 def published_body(entry: Entry) -> str:
-    """Return a body. That of an imported record reads as on a code host, which hides front matter and acts on HTML."""
+    """Return a body as Markdown. A record reads as on a code host, which hides front matter and acts on HTML."""
     if not entry.source:
         return entry.body
     _, body = split_front_matter(entry.body)
+    if format_of(entry) != "markdown":
+        return _fenced(body, format_of(entry))
     if "<" not in body:
         return body
     return re.sub(f"(?ms){_CODE}|{_COMMENT}|{_TAG}", _as_markdown, body).strip("\n")

@@ -139,6 +139,13 @@ class Published:
     def provenances(self) -> dict[str, Provenance]:
         return provenances(self._workspace, self._stored)
 
+    def is_left_out(self, address: str, source: str | None) -> bool:
+        """Tell whether a link leads to an entry that is left out. A parser can find links that were not censored."""
+        if not self.is_partial:
+            return False
+        is_censored = NOT_PUBLISHED.replace(" ", "") in unquote(address).replace(" ", "")
+        return is_censored or self._censor.left_out_at(address, source) is not None
+
     def file_texts(self) -> dict[str, str]:
         """Return each entry's text as a file, by id. Its links have the ids that were written."""
         texts = {}
@@ -244,7 +251,7 @@ class _Censor:
 
     def _with_own_text(self, entry: Entry, record: Record) -> Record:
         def replacement(address: str) -> str | None:
-            id = self._left_out_at(address, entry.source)
+            id = self.left_out_at(address, entry.source)
             return id and self.name(id)
 
         def own(text: str) -> str:
@@ -259,7 +266,7 @@ class _Censor:
                     title = f"{verb}: {self.name(id)}"
         return record.having(title=own(title), body=own(record.body), paths=tuple(map(own, record.paths)))
 
-    def _left_out_at(self, address: str, source: str | None) -> str | None:
+    def left_out_at(self, address: str, source: str | None) -> str | None:
         """Return the id of the entry that an address leads to, if that is left out."""
         address = unquote(address)
         for id in ids.standard_ids(address):
@@ -295,7 +302,8 @@ def _without_quotation(tombstone: Record) -> Record:
     return tombstone.having(title=title, body="", extra=extra)
 
 
-_DEFINITION = r"(?m)^ {0,3}\[([^\]\n]{1,200})\]:\s{0,20}<?([^\s<>]{1,500}).*\n?"
+# In Markdown or in reStructuredText.
+_DEFINITION = r"(?m)^ {0,3}(?:\[([^\]\n]{1,200})\]|\.\. _`?([^`:\n]{1,200})`?):\s{0,20}<?([^\s<>]{1,500}).*\n?"
 # The last group that matches is the link's address, or the name of its definition.
 _LINK = r"""(?xs)
     # [[id|label]]
@@ -307,7 +315,8 @@ _LINK = r"""(?xs)
   | \[ [^\[\]]{0,500}+ \]\[ (?P<long>[^\[\]]{1,200}+) \] | \[ (?P<short>[^\[\]]{1,200}+) \] (?:\[\])?
     # HTML, reStructuredText and AsciiDoc
   | <a\s [^<>]{0,200}? href=["']? ([^\s"'<>]{1,500}+) [^<>]{0,500}+ > .{0,500}? </a>
-  | ` [^`<>]{0,500}+ < ([^\s<>]{1,500}+) >`_*
+  | (?::doc:)? ` [^`<>]{0,500}+ < ([^\s<>]{1,500}+) >`_*
+  | ` (?P<phrase>[^`<>]{1,200}+) `_ | \b (?P<word>[^\W_]{1,200}+) _\b
   | \b(?:link|xref): ([^\s\[]{1,500}+) \[ [^\]]{0,500}+ \]
 """
 # An id or a path, which an ordinary word is not.
@@ -319,9 +328,9 @@ def _with_references_replaced(text: str, replacement: Callable[[str], str | None
     defined: dict[str, str] = {}
 
     def definition(found: re.Match[str]) -> str:
-        if (words := replacement(found[2])) is None:
+        if (words := replacement(found[3])) is None:
             return found[0]
-        defined[_name_of(found[1])] = words
+        defined[_name_of(found[1] or found[2])] = words
         return ""
 
     def link(found: re.Match[str]) -> str:

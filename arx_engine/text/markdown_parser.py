@@ -12,6 +12,7 @@ from arx_engine.text.clean import printable
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_core import StateCore
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
@@ -27,7 +28,8 @@ _ADDRESS_CHARS_PER_CHARACTER = 20
 _SHORT_LINE = 50
 _NOT_MARKUP = r"""(?x)
     __\w+__                               # __init__.py
-  | (?<=[/\\])\*+ | (?<!\*)\*++(?=/)      # src/**/*.py
+  | (?<![\w*`)])\*++(?=/)                 # **/tests, but not **read**/write
+  | (?<=[/\\]) (?!\*\*[\w`]|(?<=\w\*/)\*\w) \*+   # src/**/*.py, but not read/**write** or *read*/*write*
   | (?<![\w*`])\*(?=\.\w)                 # *.sql
   | (?<=[A-Za-z0-9])\*++(?=[A-Za-z0-9])   # a*b*c
   | \\\\ | (?<=\w)\\(?=\*)                # \\server, C:\dir\*.txt
@@ -44,24 +46,28 @@ def parse_markdown(text: str) -> list[Token] | None:
 
     Every link and image in them is relative, or to an `http`, `https` or `mailto` address.
     """
+    tokens = parse_with(_parser(), text)
+    for token in tokens or ():
+        # Once more after parsing, which turns an entity such as `&#x202e;` into its character.
+        token.content = printable(token.content)
+        if token.children:
+            token.children = list(_with_safe_links(token.children))
+    return tokens
+
+
+def parse_with(parser: MarkdownIt, text: str) -> list[Token] | None:
+    """Parse a text with a `new_parser`, unless it is too long, deep or wide. Its links are not yet safe."""
     if len(text) > LONGEST_MARKDOWN:
         return None
     try:
-        tokens = _parser().parse(printable(text))
+        tokens = parser.parse(printable(text))
     except _TooCostlyError:
         return None
     address_chars = 0
     for token in tokens:
-        if token.level >= _DEEPEST:
+        address_chars += sum(len(str(value)) for child in token.children or () for value in child.attrs.values())
+        if token.level >= _DEEPEST or address_chars > _ADDRESS_CHARS_PER_CHARACTER * len(text):
             return None
-        # Once more after parsing, which turns an entity such as `&#x202e;` into its character.
-        token.content = printable(token.content)
-        if token.children:
-            address_chars += sum(len(str(value)) for child in token.children for value in child.attrs.values())
-            if address_chars > _ADDRESS_CHARS_PER_CHARACTER * len(text):
-                return None
-            _keep_short_lines(token.content, token.children)
-            token.children = list(_with_safe_links(token.children))
     return tokens
 
 
@@ -74,8 +80,17 @@ def is_relative(address: str) -> bool:
     return not re.match(r"//|[^/?#]*:", address)
 
 
+def is_web(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://", "mailto:"))
+
+
 @cache
 def _parser() -> MarkdownIt:
+    return new_parser(is_typed=True)
+
+
+def new_parser(*, is_typed: bool) -> MarkdownIt:
+    """Make a parser. For text that was typed into the journal, it departs from CommonMark to keep what was meant."""
     from markdown_it import MarkdownIt
 
     not_markup = re.compile(_NOT_MARKUP)
@@ -89,7 +104,9 @@ def _parser() -> MarkdownIt:
 
     # With HTML on, `Vec<T>` would be taken for a tag and vanish.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    parser.inline.ruler.before("escape", "technical_text", technical_text)
+    if is_typed:
+        parser.inline.ruler.before("escape", "technical_text", technical_text)
+        parser.core.ruler.push("short_lines", _keep_short_lines)
     # A table asks the rules that can end a quotation about each of its rows.
     parser.block.ruler.before("table", "cost", _check_cost, {"alt": ["blockquote"]})
     # An unsafe link is parsed like any other, so that its label can be kept.
@@ -103,11 +120,12 @@ def _check_cost(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return False
 
 
-def _keep_short_lines(source: str, tokens: list[Token]) -> None:
-    breaks = (token for token in tokens if token.type in ("softbreak", "hardbreak"))
-    for line, line_break in zip(source.split("\n"), breaks, strict=False):
-        if len(line) < _SHORT_LINE:
-            line_break.type = "hardbreak"
+def _keep_short_lines(state: StateCore) -> None:
+    for block in state.tokens:
+        breaks = (token for token in block.children or () if token.type in ("softbreak", "hardbreak"))
+        for line, line_break in zip(block.content.split("\n"), breaks, strict=False):
+            if len(line) < _SHORT_LINE:
+                line_break.type = "hardbreak"
 
 
 def _with_safe_links(tokens: list[Token]) -> Iterator[Token]:
@@ -137,7 +155,7 @@ def _with_safe_links(tokens: list[Token]) -> Iterator[Token]:
 
 
 def _is_safe(address: str) -> bool:
-    return is_relative(address) or address.lower().startswith(("http://", "https://", "mailto:"))
+    return is_relative(address) or is_web(address)
 
 
 def _linked(text: str) -> Iterator[Token]:

@@ -1,6 +1,7 @@
 """Reading a site as files, and opening it in Chromium."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from urllib.parse import unquote, urlsplit
@@ -36,7 +37,7 @@ def faults(site):
     found = []
     for path, soup in pages.items():
         for tag in soup.find_all(True):
-            is_our_script = tag.get("src", "").endswith("assets/search.js") and not tag.string
+            is_our_script = re.fullmatch(r"(\.\./)?assets/[\w-]+\.js", tag.get("src", "")) and not tag.string
             if tag.name in ("iframe", "object", "embed", "style", "base", "script") and not is_our_script:
                 found.append((path.name, tag.name))
             found += [(path.name, name) for name in tag.attrs if name.startswith("on") or name == "style"]

@@ -1,5 +1,6 @@
 """The site in a real Chromium."""
 
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -89,4 +90,7 @@ def test_print_is_dark_on_white_and_cuts_off_nothing(visit, made):
     expect(page.get_by_role("searchbox")).to_be_hidden()
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert page.evaluate(CONTRAST) >= 4.5
-    assert page.evaluate("[...document.querySelectorAll('html, pre, table')].every((e) => e.scrollWidth <= 700)")
+    assert page.evaluate("[...document.querySelectorAll('pre, p')].every((e) => e.scrollWidth <= 700)")
+    # The table has a page on its side, of which 1,030 pixels are within the margins.
+    assert page.evaluate("document.querySelector('table').scrollWidth") <= 1030
+    assert re.search(rb"/MediaBox \[0 0 79\d[.\d]* 61\d", page.pdf(prefer_css_page_size=True))

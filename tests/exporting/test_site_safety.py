@@ -24,7 +24,7 @@ def test_tables_code_and_technical_text(journal, site):
     entry = journal.add("decision", "T", body=body)
     journal.site(site)
     page = page_of(site, entry)
-    assert texts(page, "td, td.right code, pre") == ["Vec<T>", "<b>", "<b>", "a < b"]
+    assert texts(page, "td, td[align=right] code, pre") == ["Vec<T>", "<b>", "<b>", "a < b"]
     assert texts(page, ".body > p") == ["<script>x</script> ␛�"]
 
 
@@ -64,7 +64,7 @@ def test_no_id_or_scope_is_a_path(journal, project, site, tmp_path):
     assert faults(site) == []
 
 
-def test_links_between_records_work_and_others_become_text(journal, project, site):
+def test_links_between_records_work_and_others_show_their_path(journal, project, site):
     body = (
         "# 1. One\n\n[two](sub/two%20b.md) [part](sub/two%20b.md#Why-Not) [no part](sub/two%20b.md#gone) [own](#more)"
         f" [no own](#gone) [code](../../src/a.py) [gone](three.md) [web](https://example.com) [js](javascript:x) {TWO}"
@@ -83,7 +83,9 @@ def test_links_between_records_work_and_others_become_text(journal, project, sit
         "web": "https://example.com",
         "“Two, mended”": two,
     }
-    assert texts(page, ".body")[0].startswith("two part no part own no own code gone web js “Two, mended” decision-")
+    assert texts(page, ".body")[0].startswith(
+        "two part no part own no own code (src/a.py) gone (docs/adr/three.md) web js “Two, mended” decision-"
+    )
     assert texts(page_of(site, latest), ".body a") == ["back"] and faults(site) == []
 
 

@@ -5,32 +5,45 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote, unquote
+from xml.etree.ElementTree import Element, SubElement, tostring
 
-from markdown_it.renderer import RendererHTML
-from markdown_it.token import Token
-from markdown_it.utils import OptionsDict
 from markupsafe import Markup, escape
 
-from arx_engine.export.bodies import folder_of_links, published_body
+from arx_engine.export.bodies import folder_of_links, format_of
+from arx_engine.export.published import NOT_PUBLISHED
+from arx_engine.export.site.diagrams import diagram
 from arx_engine.export.site.images import Images
 from arx_engine.export.site.items import Contents, Item
+from arx_engine.export.site.markup import HEADINGS, INLINE, TYPED, safe_html, tree_of
+from arx_engine.export.site.worker import Worker, WorkError
 from arx_engine.text import ids
-from arx_engine.text.clean import clip, printable, without_data_uris
+from arx_engine.text.clean import clip, printable, split_front_matter, without_data_uris
 from arx_engine.text.gist import gist
 from arx_engine.text.markdown import escaped_inline, escaped_start
-from arx_engine.text.markdown_parser import is_relative, parse_markdown, plain_text
+from arx_engine.text.markdown_parser import LONGEST_MARKDOWN, is_relative, is_web
 from arx_engine.text.sources import heading_anchor, linked_source
 
 _GIST_CHARS = 220
 _MOST_HTML_BYTES = 500_000
 # Escaping can make five bytes of a character.
 _PLAIN_PAGE_CHARS = _MOST_HTML_BYTES // 5
+# Colours can treble the size of code.
+_LONGEST_COLOURED = _MOST_HTML_BYTES // 4
+# Markdown as short as this cannot take long, so most journals need no second process.
+_HARMLESS_CHARS = 3000
+_SECONDS = 10
 _MOST_HEADINGS = 40
-_RENDERING = OptionsDict({"xhtmlOut": False, "breaks": False, "langPrefix": "language-", "highlight": None})  # type: ignore[typeddict-item]
-_BOXES = {"[ ] ": "☐", "[x] ": "☑"}
+_MOST_DIAGRAMS = 40
+_WIDE_PIXELS = 1000
+# The characters across that a table needs, from which it is too wide for the text, for paper and for paper on its side.
+_TABLE_WIDTHS = {"wide": 70, "wider": 105, "widest": 150}
+# What is longer is an address or the like, and may be broken.
+_LONGEST_WORD = 40
 _MENTION = re.compile(rf"(?<![\w/-])({ids.ID_PATTERN})(?![\w-])")
+_EMOJI = re.compile(r"(?<![\w:])(?::[a-z0-9_+-]{1,50}:){1,20}(?![\w:])")
 
 
 class Heading(NamedTuple):
@@ -45,74 +58,90 @@ class Body(NamedTuple):
     gist: str
     text: str
     """Its words, to search in."""
+    is_wide: bool = False
+    """Whether it has a table or a diagram that needs the whole width of the window."""
 
 
 class Bodies:
-    def __init__(self, contents: Contents, images: Images) -> None:
+    def __init__(self, contents: Contents, images: Images, worker: Worker) -> None:
         self._contents = contents
         self._images = images
-        self._renderer = RendererHTML()
+        self._worker = worker
         self._anchors: dict[Item, set[str]] = {}
+        self._parsed_early: dict[Item, tuple[str, Element | None]] = {}
+        self.undrawn: dict[str, list[Item]] = {}
+        """By cause, the entry of each diagram that is shown as code."""
 
     def render(self, item: Item) -> Body:
-        text, tokens = self._parse(item)
-        if tokens is None:
+        text, tree = self._parsed_early.pop(item) if item in self._parsed_early else self._parse(item)
+        if tree is None:
             return _as_plain_text(text)
-        _tick_boxes(tokens)
-        for token in tokens:
-            if token.children:
-                token.children = list(self._inline(token.children, item))
-            elif "style" in token.attrs:
-                # The pages allow no inline style.
-                token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
-        html = self._renderer.render(tokens, _RENDERING, {})
+        for link in list(tree.iter("a")):
+            self._link(link, item)
+        self._inline(tree, item, in_link=False)
+        words = _words(tree)
+        summary = self._gist(_outline(tree) if format_of(item.entry) == "rst" else text, item)
+        self._code_blocks(tree, item, with_colours=len(text) <= _LONGEST_COLOURED)
+        for table in list(tree.iter("table")):
+            _frame(table)
+        html = tostring(tree, "unicode", method="html").removeprefix("<div>").removesuffix("</div>").strip()
         if len(html.encode()) > _MOST_HTML_BYTES:
             return _as_plain_text(text)
-        words = (plain_text(token.children) if token.children else token.content for token in tokens)
-        return Body([Markup(html)], _main_headings(tokens), self._gist(text), " ".join(words))
+        headings = [Heading(one.get("id", ""), clip(_words(one), 80)) for one in tree.iter("h2")]
+        is_wide = any("wide" in one.get("class", "").split() for one in tree.iter())
+        return Body([Markup(html)], headings[:_MOST_HEADINGS], summary, words, is_wide)
 
-    def _parse(self, item: Item) -> tuple[str, list[Token] | None]:
-        text = without_data_uris(self._images.without_embedded(published_body(item.entry)))
-        tokens = parse_markdown(text)
-        # The page has the title already.
-        if tokens and tokens[0].tag == "h1" and (item.entry.source or tokens[1].content == item.entry.title):
-            del tokens[:3]
-        self._anchors[item] = _name_headings(tokens or [])
-        return text, tokens
+    def _parse(self, item: Item) -> tuple[str, Element | None]:
+        entry = item.entry
+        text = split_front_matter(entry.body)[1] if entry.source else entry.body
+        text = without_data_uris(self._images.without_embedded(text))
+        tree = self._tree(text, item)
+        self._anchors[item] = set()
+        if tree is not None:
+            _drop_title(tree, None if entry.source else entry.title)
+            self._anchors[item] = _name_anchors(tree)
+        return text, tree
 
-    def _gist(self, text: str) -> str:
+    def _tree(self, text: str, item: Item) -> Element | None:
+        format, html = format_of(item.entry) if item.entry.source else TYPED, None
+        if format in (TYPED, "markdown") and len(text) <= _HARMLESS_CHARS:
+            html = safe_html(text, format)
+        elif format != "asciidoc" and len(text) <= LONGEST_MARKDOWN:
+            with suppress(WorkError):
+                html = self._worker.call(safe_html, text, format, seconds=_SECONDS)
+        return None if html is None else tree_of(html)
+
+    def _gist(self, text: str, item: Item) -> str:
         """Return the gist as plain words, with titles for ids."""
 
         def title(found: re.Match[str]) -> str:
             target = self._contents.latest(found[0])
             return escaped_inline(f"“{target.short_title}”") if target else found[0]
 
-        tokens = parse_markdown(escaped_start(gist(_MENTION.sub(title, text), _GIST_CHARS))) or []
-        return " ".join(plain_text(token.children) for token in tokens if token.children)
+        line = gist(_MENTION.sub(title, re.sub(r"(?m)^\[\^[\w-]+\]:.*|\[\^[\w-]+\]", "", text)), _GIST_CHARS)
+        if re.search(r"[\\`*_~<&\[]", line):
+            tree = tree_of(safe_html(escaped_start(line), "markdown" if item.entry.source else TYPED) or "")
+            line = "" if tree is None else _words(tree)
+        return _with_emoji(line)
 
-    def _inline(self, tokens: list[Token], item: Item) -> Iterator[Token]:
-        in_link = is_kept = False
-        for token in tokens:
-            if token.type == "link_open":
-                address = self._link(str(token.attrs["href"]), item)
-                in_link = is_kept = address is not None
-                if address is not None:
-                    token.attrs["href"] = address
-                    yield token
-            elif token.type == "link_close":
-                if is_kept:
-                    yield token
-                in_link = False
-            elif token.type == "image":
-                yield from self._image(token, item, in_link)
-            elif token.type in ("text", "code_inline") and not in_link:
-                yield from self._with_mentions(token)
-            else:
-                yield token
+    # Links and images
 
-    def _link(self, address: str, item: Item) -> str | None:
+    def _link(self, link: Element, item: Item) -> None:
+        address = link.attrib.pop("href", None)
+        if address is None:
+            link.tag = "span"
+        elif self._contents.is_left_out(address, item.entry.source):
+            _replace(link, "span", NOT_PUBLISHED)
+        elif target := address if is_web(address) else self._in_site(address, item):
+            link.set("href", target)
+        elif is_relative(address) and address.partition("#")[0]:
+            self._link_to_file(link, address, item)
+        else:
+            link.tag = "span"
+
+    def _in_site(self, address: str, item: Item) -> str | None:
         if not is_relative(address):
-            return address
+            return None
         path, _, fragment = address.partition("#")
         source = linked_source(address, item.entry.source, self._contents.by_source)
         target = self._contents.by_source.get(source or "")
@@ -121,38 +150,112 @@ class Bodies:
         if not target or not target.path:
             return None
         if fragment and target not in self._anchors:
-            self._parse(target)
+            self._parsed_early[target] = self._parse(target)
         anchor = unquote(fragment).lower()
         if anchor and anchor in self._anchors[target]:
             return f"#{quote(anchor)}" if target is item else f"../{target.path}#{quote(anchor)}"
-        return None if target is item else f"../{target.path}"
+        return f"../{target.path}" if path or target is not item else None
 
-    def _image(self, token: Token, item: Item, in_link: bool) -> list[Token]:
-        address = str(token.attrs["src"])
-        shown = [_text(f"[Image: {token.content}]" if token.content else "[Image]")]
-        # An image on the web is not loaded: that would tell its host who reads the journal.
-        if is_relative(address):
-            path = self._images.copy(address, folder_of_links(item.entry))
-            if not path:
-                return shown
-            address = token.attrs["src"] = f"../{path}"
-            shown = [token]
-        return shown if in_link else _linked(address, shown)
+    def _link_to_file(self, link: Element, address: str, item: Item) -> None:
+        """Lead to a file of the project on the web, or else say which file was meant."""
+        address, _, fragment = address.partition("#")
+        written = printable(unquote(address.partition("?")[0]))
+        path = self._contents.path_in_repository(item.entry, written)
+        if path is not None and self._contents.web:
+            link.set("href", self._contents.web.file(path) + (fragment and f"#{quote(unquote(fragment))}"))
+            return
+        link.tag = "span"
+        if (shown := path or written) != _words(link):
+            SubElement(link, "span", {"class": "path"}).text = f" ({shown})"
 
-    def _with_mentions(self, token: Token) -> list[Token]:
-        """Replace each id, which means nothing to a reader, by a link with the entry's title."""
-        parts = _MENTION.split(token.content)
-        is_code = token.type == "code_inline"
-        if len(parts) == 1 or (is_code and token.content != parts[1]):
-            return [token]
-        tokens = []
-        for place, part in enumerate(parts):
-            target = self._contents.latest(part) if place % 2 else None
-            if target and target.path:
-                tokens += _linked(f"../{target.path}", [_text(f"“{target.short_title}”")])
-            elif part:
-                tokens.append(token.copy(content=part))
-        return tokens
+    def _inline(self, parent: Element, item: Item, *, in_link: bool) -> None:
+        """Finish the images and the running text in an element."""
+        children = list(parent)
+        parent.text, parent[:] = self._with_mentions(parent.text, in_link)
+        for child in children:
+            if child.tag == "img":
+                self._image(child, item, in_link)
+            elif child.tag not in ("pre", "code") or (child.tag == "code" and _MENTION.fullmatch(child.text or "")):
+                self._inline(child, item, in_link=in_link or child.tag == "a")
+            child.tail, links = self._with_mentions(child.tail, in_link)
+            parent.extend([child, *links])
+
+    def _with_mentions(self, text: str | None, in_link: bool) -> tuple[str, list[Element]]:
+        """Replace each id, which means nothing to a reader, by a link. Return the text before the first, and those."""
+        start, *rest = [_with_emoji(text or "")] if in_link else _MENTION.split(_with_emoji(text or ""))
+        links = []
+        for id, after in zip(rest[::2], rest[1::2], strict=True):
+            target = self._contents.latest(id)
+            link = Element("a", href=f"../{target.path}") if target and target.path else Element("span")
+            link.text, link.tail = f"“{target.short_title}”" if target and target.path else id, after
+            links.append(link)
+        return start, links
+
+    def _image(self, image: Element, item: Item, in_link: bool) -> None:
+        address, description = image.get("src", ""), image.get("alt")
+        label = f"[Image: {description}]" if description else "[Image]"
+        path = address and is_relative(address) and self._images.copy(address, folder_of_links(item.entry))
+        if path:
+            image.attrib |= {"src": f"../{path}", "alt": description or ""}
+            if not in_link:
+                _wrap(image, "a", {"href": f"../{path}"})
+        elif is_web(address) and not in_link:
+            # An image on the web is not loaded: that would tell its host who reads the journal.
+            _replace(image, "a", label, href=address)
+        else:
+            _replace(image, "span", label)
+
+    # Code and diagrams
+
+    def _code_blocks(self, tree: Element, item: Item, *, with_colours: bool) -> None:
+        diagrams = 0
+        for block in list(tree.iter("pre")):
+            language = re.search(r"language-(\S+)", " ".join(one.get("class", "") for one in block.iter()))
+            if not language:
+                continue
+            text = "".join(block.itertext())
+            _replace(block, "pre", "")
+            code = SubElement(block, "code")
+            code.text = text
+            if language[1].lower() == "mermaid":
+                diagrams += 1
+                self._diagram(block, text, item, is_too_many=diagrams > _MOST_DIAGRAMS)
+            elif with_colours:
+                self._colour(code, text, language[1])
+
+    def _colour(self, code: Element, text: str, language: str) -> None:
+        from arx_engine.export.site.colours import coloured
+
+        with suppress(WorkError):
+            pieces = self._worker.call(coloured, text, language, seconds=_SECONDS)
+            code.text = ""
+            for name, piece in pieces:
+                if name:
+                    SubElement(code, "span", {"class": name}).text = piece
+                elif len(code):
+                    code[-1].tail = piece
+                else:
+                    code.text = piece
+
+    def _diagram(self, block: Element, text: str, item: Item, *, is_too_many: bool) -> None:
+        try:
+            if is_too_many:
+                raise WorkError(f"the entry has more than {_MOST_DIAGRAMS} diagrams")
+            svg, width = diagram(text, self._worker)
+        except WorkError as error:
+            cause = clip(str(error), 150).rstrip(":.")
+            self.undrawn.setdefault(cause, []).append(item)
+            _wrap(block, "figure", {"class": "diagram"})
+            block.insert(0, Element("figcaption"))
+            block[0].text = f"A Mermaid diagram, shown as its code because {cause}."
+            return
+        address = f"../{self._images.write(svg)}"
+        _wrap(block, "details", {})
+        block.insert(0, Element("summary"))
+        block[0].text = "The diagram’s code"
+        _wrap(block, "figure", {"class": "diagram wide" if width > _WIDE_PIXELS else "diagram"})
+        block.insert(0, Element("a", href=address))
+        SubElement(block[0], "img", src=address, alt="A diagram, whose code follows")
 
 
 def _as_plain_text(text: str) -> Body:
@@ -162,41 +265,94 @@ def _as_plain_text(text: str) -> Body:
     return Body(pages, [], gist(text, _GIST_CHARS), text)
 
 
-def _name_headings(tokens: list[Token]) -> set[str]:
+def _drop_title(tree: Element, title: str | None) -> None:
+    """Remove a heading at the start, since the page has the title already. With `title`, it must say just that."""
+    parent = next((one for one in tree if one.tag == "section"), tree)
+    heading = parent.find("h1")
+    if heading is not None and _words(tree).startswith(words := _words(heading)) and title in (None, words):
+        parent.text = (parent.text or "") + (heading.tail or "")
+        parent.remove(heading)
+
+
+def _name_anchors(tree: Element) -> set[str]:
     """Give headings the anchors that code hosts give them, and levels that start below the page's title."""
-    headings = [place for place, token in enumerate(tokens) if token.type == "heading_open"]
-    top = min((int(tokens[place].tag[1]) for place in headings), default=2)
+    headings = [one for one in tree.iter() if one.tag in HEADINGS]
+    written = [(one, one.attrib.pop("name", None) or one.get("id")) for one in tree.iter()]
+    top = min((int(heading.tag[1]) for heading in headings), default=2)
     seen: Counter[str] = Counter()
-    for place in headings:
-        opening, inline, closing = tokens[place : place + 3]
-        anchor = heading_anchor(plain_text(inline.children)[:200])
-        opening.attrs["id"] = f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor
+    for heading in headings:
+        anchor = heading_anchor("".join(heading.itertext())[:200])
+        heading.set("id", f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
         seen[anchor] += 1
-        opening.tag = closing.tag = f"h{min(int(opening.tag[1]) - top + 2, 6)}"
-    return {str(tokens[place].attrs["id"]) for place in headings}
+        heading.tag = f"h{min(int(heading.tag[1]) - top + 2, 6)}"
+    anchors = {heading.attrib["id"] for heading in headings}
+    for element, name in written:
+        if element.tag not in HEADINGS:
+            element.attrib.pop("id", None)
+        # In lower case, no anchor can take the place of an id of the page or a global of its script.
+        if name and name.lower() not in anchors:
+            anchors.add(name.lower())
+            (SubElement(element, "span") if element.tag in HEADINGS else element).set("id", name.lower())
+    return anchors
 
 
-def _main_headings(tokens: list[Token]) -> list[Heading]:
-    headings = [
-        Heading(str(token.attrs["id"]), clip(plain_text(tokens[place + 1].children), 80))
-        for place, token in enumerate(tokens)
-        if token.type == "heading_open" and token.tag == "h2"
-    ]
-    return headings[:_MOST_HEADINGS]
+def _frame(table: Element) -> None:
+    """Put a table in a frame that scrolls, and whose classes say how wide it is if no word is broken."""
+    columns: Counter[int] = Counter()
+    for row in table.iter("tr"):
+        for place, cell in enumerate(row):
+            words = _words(cell)
+            longest = max(map(len, words.split()), default=0)
+            if longest > _LONGEST_WORD:
+                cell.set("class", "breakable")
+            # A long text is hard to read at one word to a line.
+            columns[place] = max(columns[place], min(len(words) // 5, 20), min(longest, _LONGEST_WORD))
+    width = columns.total() + 3 * len(columns)
+    classes = ["table", *(name for name, least in _TABLE_WIDTHS.items() if width > least)]
+    _wrap(table, "div", {"class": " ".join(classes), "tabindex": "0"})
 
 
-def _tick_boxes(tokens: list[Token]) -> None:
-    for place, token in enumerate(tokens):
-        if token.type == "list_item_open" and tokens[place + 1].type == "paragraph_open":
-            for first in (tokens[place + 2].children or [])[:1]:
-                box = _BOXES.get(first.content[:4].lower()) if first.type == "text" else None
-                if box:
-                    first.content = box + first.content[3:]
+def _with_emoji(text: str) -> str:
+    if ":" not in text or not _EMOJI.search(text):
+        return text
+    from emoji import emojize  # Slow to load, and few journals need it.
+
+    return _EMOJI.sub(lambda codes: emojize(codes[0], language="alias"), text)
 
 
-def _text(text: str) -> Token:
-    return Token("text", "", 0, content=text)
+# Trees
 
 
-def _linked(address: str, label: list[Token]) -> list[Token]:
-    return [Token("link_open", "a", 1, attrs={"href": address}), *label, Token("link_close", "a", -1)]
+def _words(element: Element) -> str:
+    """Return the text that an element shows, on one line."""
+
+    def pieces(parent: Element) -> Iterator[str]:
+        gap = "" if parent.tag in INLINE else " "
+        yield gap + (parent.text or parent.get("alt", ""))
+        for child in parent:
+            yield from pieces(child)
+            yield child.tail or ""
+        yield gap
+
+    return " ".join("".join(pieces(element)).split())
+
+
+def _outline(tree: Element) -> str:
+    """Write the headings, fields and paragraphs of a tree as Markdown, from which a gist can be taken."""
+    fields = {one for listed in tree.iter("dl") if listed.get("class") for one in listed.iter("p")}
+    blocks = (one for one in tree.iter() if one.tag in (*HEADINGS, "p") and one not in fields)
+    marks = {tag: "#" * int(tag[1]) + " " for tag in HEADINGS}
+    return "\n\n".join(marks.get(one.tag, "") + escaped_inline(_words(one)) for one in blocks)
+
+
+def _replace(element: Element, tag: str, text: str, **attributes: str) -> None:
+    """Make something else of an element, in its place. It keeps its anchor."""
+    kept = {"id": element.attrib["id"]} if "id" in element.attrib else {}
+    element.tag, element.text, element.attrib, element[:] = tag, text, kept | attributes, []
+
+
+def _wrap(element: Element, tag: str, attributes: dict[str, str]) -> None:
+    """Make an element a new one that holds what it was, since it does not know its parent."""
+    inner = Element(element.tag, element.attrib)
+    inner.text, inner[:] = element.text, element[:]
+    element.tag, element.text, element.attrib, element[:] = tag, None, attributes, [inner]

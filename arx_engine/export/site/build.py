@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, NamedTuple
@@ -17,16 +18,18 @@ from arx_engine.export.site.images import Images
 from arx_engine.export.site.items import Contents, Item, day
 from arx_engine.export.site.pages import Writer, review_sections, write_entry, write_lists, write_revised
 from arx_engine.export.site.search import search_data
+from arx_engine.export.site.worker import Worker
 from arx_engine.search.filters import Filters, given_filters
 from arx_engine.storage import disk
 from arx_engine.storage.folder import SITE_MARK
 from arx_engine.text.clean import clip, counted
 from arx_engine.workspace import Workspace
 
-_ASSETS = ("site.css", "search.js", "icon.svg")
+_ASSETS = ("site.css", "search.js", "redirect.js", "icon.svg")
 _PAGES = ("index.html", "search.html")
 _FOLDERS = ("assets", "entries", "images", "lists", "scopes")
 _MARK_TEXT = b"Written by `arx site`, which replaces its pages here each time that it runs.\n"
+_MOST_CAUSES = 10
 _STAGING = ".arx-site-"
 
 
@@ -57,7 +60,7 @@ def build_site(
     published = publish(workspace, filters, every_version=False)
     if published.is_partial and not published.shown:
         raise InvalidInputError(f"no entry passes the filters, so {directory} was left as it is")
-    contents = Contents(published)
+    contents = Contents(published, workspace.root)
     review = review_sections(published, contents)
     waiting = len({item for section in review for item in section.items})
     # Two rounds of the entries, and about half as much as one for the lists.
@@ -69,9 +72,9 @@ def build_site(
                 progress(done, steps)
             yield item
 
-    with _replacing(directory) as folder:
+    with _replacing(directory) as folder, closing(Worker()) as worker:
         images = Images(workspace.root, folder, published.past)
-        renderer = Bodies(contents, images)
+        renderer = Bodies(contents, images, worker)
         bodies = {}
         # First every body, since a banner gives the gist of another entry.
         for item in counted_off(contents.items, 0):
@@ -96,6 +99,7 @@ def build_site(
             shutil.copyfile(Path(__file__).with_name("assets") / name, folder / "assets" / name)
     if progress:
         progress(steps, steps)
+    notes += _undrawn(renderer.undrawn)
     return SiteReport(directory, len(contents.items), writer.pages, len(images.written), images.left_out, notes)
 
 
@@ -103,6 +107,13 @@ def _changed_since(records: int, images: int) -> tuple[str, ...]:
     parts = [f"the text of {counted(records, 'imported record')}"] if records else []
     parts += [counted(images, "image")] if images else []
     return (f"Left out, because git shows a change after that date: {' and '.join(parts)}.",) if parts else ()
+
+
+def _undrawn(diagrams: Mapping[str, Sequence[Item]]) -> tuple[str, ...]:
+    return tuple(
+        f"Shown as code: {counted(len(items), 'diagram')}, as in “{items[0].short_title}”, because {cause}."
+        for cause, items in islice(diagrams.items(), _MOST_CAUSES)
+    )
 
 
 def _footer(contents: Contents, filters: Filters, notes: Sequence[str]) -> str:

@@ -67,7 +67,7 @@ class Images:
         if path not in self._copied:
             self._copied[path] = None
             try:
-                self._copied[path] = self._write(self._read(path))
+                self._copied[path] = self.write(self._read(path))
             except OSError as error:
                 self.left_out[path] = disk.cause(error)
             except ValueError as error:
@@ -93,7 +93,8 @@ class Images:
             raise ValueError(_CHANGED)
         return disk.read_file(file, _LARGEST_BYTES)[0]
 
-    def _write(self, data: bytes) -> str:
+    def write(self, data: bytes) -> str:
+        """Write an image, and return its path in the site."""
         for extension, signature in _SIGNATURES.items():
             found = re.match(signature, data[:8192], re.DOTALL)
             if found:

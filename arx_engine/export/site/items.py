@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 
 from arx_engine.describe import HOLDS, OPEN, Folded, Notice, notices, standing
 from arx_engine.entry import Entry, newest_first, oldest_first
+from arx_engine.export.bodies import folder_of_links
 from arx_engine.export.published import STAND_IN, Published
 from arx_engine.git.provenance import Provenance
+from arx_engine.git.web import web_repository
 from arx_engine.record import scope_key
+from arx_engine.storage.folder import place_in_work_tree
 from arx_engine.text.clean import clip
 from arx_engine.text.ids import ID_PATTERN
 
@@ -26,7 +31,10 @@ _TYPE_WORDS = {"defer": "Deferral", "tombstone": "Reversal"}
 
 
 class Contents:
-    def __init__(self, published: Published) -> None:
+    def __init__(self, published: Published, root: Path) -> None:
+        self.is_left_out = published.is_left_out
+        self.web = web_repository(root)
+        self._place = place_in_work_tree(root)[1]
         self.folded = Folded(published.entries)
         self.provenances: Mapping[str, Provenance] = published.provenances()
         self._entries = {entry.id: entry for entry in published.entries}
@@ -65,6 +73,13 @@ class Contents:
     def latest(self, id: str) -> Item | None:
         """Find the latest revision of the entry with this id, if there is one."""
         return self.item(newest_first(self._entries[id].latest)[0]) if id in self._entries else None
+
+    def path_in_repository(self, entry: Entry, written: str) -> str | None:
+        """Return the file that a link in an entry names, from the top of the work tree, unless it lies elsewhere."""
+        # As on a code host, "/" is the top of the repository.
+        path = posixpath.join(self._place, folder_of_links(entry), written.replace("\\", "/"))
+        path = posixpath.normpath(path.lstrip("/"))
+        return None if entry.home.is_included or path.partition("/")[0] == ".." else path
 
 
 class Item:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from arx_engine.describe import PROPOSALS, what_changed
 from arx_engine.entry import Entry, newest_first
@@ -23,8 +25,9 @@ from arx_engine.fields import LINKS, PERSON
 from arx_engine.record import scope_key
 from arx_engine.review import review_entries
 from arx_engine.snapshot import Fork
-from arx_engine.text.clean import clip, counted
+from arx_engine.text.clean import clip, counted, printable
 from arx_engine.text.dates import to_datetime
+from arx_engine.text.sources import source_file
 
 _ROWS_ON_A_PAGE = 150
 _MOST_IN_INDEX = 200
@@ -33,6 +36,7 @@ _LATELY = 7
 _MOST_VALUES = 25
 _LONG_BODY_HEADINGS = 4
 _OPENING_CHARS = 400
+_LONGEST_SOURCE = 1000
 _DECLARED_KEYS = {key for kind in LINKS for key in (kind.key, kind.inverse)}
 _REVIEW_STYLES = {"forks": "fork", "doubts": "doubt", "proposals": "proposed", "blockers": "blocked"}
 
@@ -264,6 +268,8 @@ def write_entry(writer: Writer, item: Item, body: Body) -> None:
         "all_links": page_path(all_links),
         "people": {role: clip(names, 500) for role, names in people_named(item.entry).items()},
         "facts": list(facts(item)),
+        "addresses": _addresses(item),
+        "is_wide": body.is_wide,
         "versions": _versions(item),
     }
     for number, html in enumerate(body.pages, 1):
@@ -289,16 +295,16 @@ def _is_said_elsewhere(item: Item, key: str) -> bool:
     return key not in _DECLARED_KEYS and all(any(one in others for others in declared) for one in item.links[key])
 
 
-def _who_and_when(item: Item) -> str:
+def _who_and_when(item: Item) -> Markup:
     version = item.entry.deciding
     verb = {"decision": "Decided", "proposal": "Proposed"}.get(version.type, "Recorded")
-    parts = [item.label, f"{verb} {_written(item, version)}"]
+    parts = [item.label, f"{verb} " + _written(item, version)]
     if version is not item.entry:
         parts.append(f"Last revised {day(item.entry.date)}")
-    return " · ".join(filter(None, parts))
+    return Markup(" · ").join(filter(None, parts))
 
 
-def _written(item: Item, version: Entry) -> str:
+def _written(item: Item, version: Entry) -> Markup:
     written = item.contents.provenances.get(version.id)
     text = day(version.date)
     if version.actor != PERSON:
@@ -306,8 +312,10 @@ def _written(item: Item, version: Entry) -> str:
     if written:
         text += f" by {clip(written.author, 60)}"
     if written and written.pull_request:
-        text += f" in pull request #{written.pull_request}"
-    return text
+        web, name = item.contents.web, f"pull request #{written.pull_request}"
+        link = Markup('<a href="{}">{}</a>').format(web.pull_request(written.pull_request), name) if web else name
+        return Markup("{} in {}").format(text, link)
+    return escape(text)
 
 
 def facts(item: Item) -> Iterator[tuple[str, list[str]]]:
@@ -327,7 +335,19 @@ def facts(item: Item) -> Iterator[tuple[str, list[str]]]:
         yield "Other ids", others[-_MOST_VALUES:]
 
 
-def _versions(item: Item) -> list[str]:
+def _addresses(item: Item) -> dict[str, str]:
+    """Return where some of the facts lead on the web, by their labels."""
+    entry, web, addresses = item.entry, item.contents.web, {}
+    if web and (written := item.contents.provenances.get(entry.deciding.id)):
+        addresses["Commit"] = web.commit(written.commit)
+    if web and entry.source and len(entry.source) <= _LONGEST_SOURCE:
+        file = source_file(entry.source)
+        if path := item.contents.path_in_repository(entry, posixpath.basename(file)):
+            addresses["Source"] = web.file(path) + quote(printable(entry.source.removeprefix(file)), safe="#")
+    return addresses
+
+
+def _versions(item: Item) -> list[Markup]:
     """List the latest versions, oldest first, each with what it changed."""
     if not item.entry.revised:
         return []
@@ -335,5 +355,5 @@ def _versions(item: Item) -> list[str]:
     for version in item.entry.versions[-_MOST_VALUES - 1 :]:
         before = next(iter(version.follow("revises")), None)
         what = "revised" if before is STAND_IN else what_changed(before, version)
-        lines.append(f"{what.capitalize()}, {_written(item, version)}")
+        lines.append(f"{what.capitalize()}, " + _written(item, version))
     return lines
