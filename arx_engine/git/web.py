@@ -67,6 +67,9 @@ def _on_the_web(remote: str) -> WebRepository | None:
     # A server that is only known over SSH may have no pages, and a name without a dot may be an alias.
     if not is_web and not (layout and "." in host):
         return None
+    # Azure DevOps names a file in the query, which none of the layouts does.
+    if "/_git/" in path:
+        return None
     if not public and (path.startswith("scm/") or "bitbucket" in host):
         project, name = path.split("/")[-2:]
         path, layout = f"projects/{project}/repos/{name}", _BITBUCKET_SERVER

@@ -1,5 +1,6 @@
 """Reading a site as files, and opening it in Chromium."""
 
+import base64
 import os
 import re
 import shutil
@@ -28,6 +29,12 @@ def texts(soup, selector):
 
 def files(site):
     return {path.relative_to(site).as_posix(): path.read_bytes() for path in site.rglob("*") if path.is_file()}
+
+
+def drawings(site):
+    """The SVGs of a site, each taken out of the one that makes it inert."""
+    wrapped = (re.search(r"base64,([^\"]*)", path.read_text("utf-8"))[1] for path in site.glob("images/*.svg"))
+    return [base64.b64decode(data).decode() for data in wrapped]
 
 
 def faults(site):

@@ -9,7 +9,7 @@ import pytest
 from arx_engine import InvalidInputError, Journal
 from arx_engine.export.published import publish
 from tests.check.repositories import commit_as, write
-from tests.exporting.sites import PNG, faults, files, page_of, read, texts
+from tests.exporting.sites import PNG, drawings, faults, files, page_of, read, texts
 from tests.support import SAMPLE, Clock, arx, copy_journal, git, write_entry
 
 UNNAMED = "an entry that is not published"
@@ -169,6 +169,31 @@ def test_a_link_to_a_private_record_loses_its_label_and_address(journal, project
     journal.import_adrs(project / "adr")
     found = outputs(journal, site, scope="shop")
     assert "canary" not in str(found).lower() and f"See {UNNAMED}" in found["site"]
+
+
+@pytest.mark.parametrize(
+    ("extension", "link"),
+    [
+        ("rst", "CANARY_\n\n.. _CANARY: ../closed/0002-canary.rst"),
+        ("rst", "`The CANARY`_\n\n.. _the canary: ../closed/0002-canary.rst"),
+        ("rst", ":doc:`CANARY <../closed/0002-canary>`"),
+        ("rst", ":doc:`../closed/0002-canary`"),
+        ("md", "[CANARY](../closed/0002&#45;canary.md)"),
+        ("md", "<A HREF = '../closed/0002-canary.md'>CANARY</A>"),
+        ("md", "it[^1]\n\n[^1]: As in [CANARY](../closed/0002-canary.md)."),
+        ("md", '\n\n```mermaid\nflowchart LR\n  a["adr/closed/0002-canary.md"]\n```'),
+    ],
+)
+def test_no_way_of_linking_shows_a_private_record(journal, project, site, extension, link):
+    git(project, "init", "-q")
+    git(project, "remote", "add", "origin", "https://github.com/us/it")
+    source = f"adr/shop/0001-a.{extension}"
+    write_entry(project, "decision-2026-01-01-aaaaaa", f"See {link}", scope="shop", source=source)
+    write_entry(project, "decision-2026-01-02-bbbbbb", scope="closed", source=f"adr/closed/0002-canary.{extension}")
+    journal.site(site, scope="shop")
+    assert [name for name, data in files(site).items() if b"canary" in data.lower()] == []
+    assert not any("canary" in drawing.lower() for drawing in drawings(site))
+    assert UNNAMED in texts(page_of(site, "decision-2026-01-01-aaaaaa"), ".body")[0]
 
 
 def test_the_search_data_has_no_title_that_was_revised_away(journal, site):

@@ -91,6 +91,27 @@ def test_print_is_dark_on_white_and_cuts_off_nothing(visit, made):
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert page.evaluate(CONTRAST) >= 4.5
     assert page.evaluate("[...document.querySelectorAll('pre, p')].every((e) => e.scrollWidth <= 700)")
-    # The table has a page on its side, of which 1,030 pixels are within the margins.
+    # The table turns the paper sideways, where 1,030 pixels are within the margins.
     assert page.evaluate("document.querySelector('table').scrollWidth") <= 1030
     assert re.search(rb"/MediaBox \[0 0 79\d[.\d]* 61\d", page.pdf(prefer_css_page_size=True))
+
+
+def test_a_wide_table_shows_its_last_column(visit, made):
+    page = visit(made.wide, viewport={"width": 1920, "height": 1080})
+    expect(page.locator("th").last).to_be_in_viewport(ratio=1)
+    for width in (1920, 1280, 1000):
+        page.set_viewport_size({"width": width, "height": 1080})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_phone_has_a_list_of_contents(visit, made):
+    page = visit(made.long, viewport={"width": 390, "height": 700}, java_script_enabled=False)
+    page.locator("summary", has_text="On this page").click()
+    page.get_by_role("link", name="Part 3").click()
+    expect(page.get_by_role("heading", name="Part 3")).to_be_in_viewport()
+
+
+def test_an_earlier_address_keeps_its_fragment(visit, made):
+    page = visit(f"{made.draft}#part-3")
+    expect(page).to_have_url(f"{made.long}#part-3")
+    expect(page.get_by_role("heading", name="Part 3")).to_be_in_viewport()

@@ -38,10 +38,11 @@ _SECONDS = 10
 _MOST_HEADINGS = 40
 _MOST_DIAGRAMS = 40
 _WIDE_PIXELS = 1000
-# The characters across that a table needs, from which it is too wide for the text, for paper and for paper on its side.
+# From how many characters across a table is too wide for the text, for small print and for upright paper.
 _TABLE_WIDTHS = {"wide": 70, "wider": 105, "widest": 150}
-# What is longer is an address or the like, and may be broken.
-_LONGEST_WORD = 40
+# An address, or anything as long, may be broken into lines of this many characters.
+_BREAKABLE = re.compile(r"https?://\S{20,}|\S{60,}")
+_BROKEN_CHARS = 25
 _MENTION = re.compile(rf"(?<![\w/-])({ids.ID_PATTERN})(?![\w-])")
 _EMOJI = re.compile(r"(?<![\w:])(?::[a-z0-9_+-]{1,50}:){1,20}(?![\w:])")
 
@@ -78,9 +79,14 @@ class Bodies:
             return _as_plain_text(text)
         for link in list(tree.iter("a")):
             self._link(link, item)
-        self._inline(tree, item, in_link=False)
+        linked = set(tree.iterfind(".//a//img"))
+        for image in list(tree.iter("img")):
+            self._image(image, item, in_link=image in linked)
+        self._running_text(tree, in_link=False)
         words = _words(tree)
-        summary = self._gist(_outline(tree) if format_of(item.entry) == "rst" else text, item)
+        # The text may still have a link to an entry that is left out, which only the parser saw.
+        is_text_unfit = format_of(item.entry) == "rst" or NOT_PUBLISHED in words
+        summary = self._gist(_outline(tree) if is_text_unfit else text, item)
         self._code_blocks(tree, item, with_colours=len(text) <= _LONGEST_COLOURED)
         for table in list(tree.iter("table")):
             _frame(table)
@@ -168,15 +174,13 @@ class Bodies:
         if (shown := path or written) != _words(link):
             SubElement(link, "span", {"class": "path"}).text = f" ({shown})"
 
-    def _inline(self, parent: Element, item: Item, *, in_link: bool) -> None:
-        """Finish the images and the running text in an element."""
+    def _running_text(self, parent: Element, *, in_link: bool) -> None:
+        """Put in emoji and mentions, except in code that is more than an id."""
         children = list(parent)
         parent.text, parent[:] = self._with_mentions(parent.text, in_link)
         for child in children:
-            if child.tag == "img":
-                self._image(child, item, in_link)
-            elif child.tag not in ("pre", "code") or (child.tag == "code" and _MENTION.fullmatch(child.text or "")):
-                self._inline(child, item, in_link=in_link or child.tag == "a")
+            if child.tag not in ("pre", "code") or _MENTION.fullmatch(child.text or ""):
+                self._running_text(child, in_link=in_link or child.tag == "a")
             child.tail, links = self._with_mentions(child.tail, in_link)
             parent.extend([child, *links])
 
@@ -191,7 +195,7 @@ class Bodies:
             links.append(link)
         return start, links
 
-    def _image(self, image: Element, item: Item, in_link: bool) -> None:
+    def _image(self, image: Element, item: Item, *, in_link: bool) -> None:
         address, description = image.get("src", ""), image.get("alt")
         label = f"[Image: {description}]" if description else "[Image]"
         path = address and is_relative(address) and self._images.copy(address, folder_of_links(item.entry))
@@ -210,18 +214,19 @@ class Bodies:
     def _code_blocks(self, tree: Element, item: Item, *, with_colours: bool) -> None:
         diagrams = 0
         for block in list(tree.iter("pre")):
-            language = re.search(r"language-(\S+)", " ".join(one.get("class", "") for one in block.iter()))
+            named = re.search(r"language-(\S+)", block[0].get("class", "")) if len(block) else None
+            language = (named[1] if named else block.get("lang", "")).lower()
             if not language:
                 continue
             text = "".join(block.itertext())
             _replace(block, "pre", "")
             code = SubElement(block, "code")
             code.text = text
-            if language[1].lower() == "mermaid":
+            if language == "mermaid":
                 diagrams += 1
                 self._diagram(block, text, item, is_too_many=diagrams > _MOST_DIAGRAMS)
             elif with_colours:
-                self._colour(code, text, language[1])
+                self._colour(code, text, language)
 
     def _colour(self, code: Element, text: str, language: str) -> None:
         from arx_engine.export.site.colours import coloured
@@ -243,7 +248,7 @@ class Bodies:
                 raise WorkError(f"the entry has more than {_MOST_DIAGRAMS} diagrams")
             svg, width = diagram(text, self._worker)
         except WorkError as error:
-            cause = clip(str(error), 150).rstrip(":.")
+            cause = clip(str(error), 150)
             self.undrawn.setdefault(cause, []).append(item)
             _wrap(block, "figure", {"class": "diagram"})
             block.insert(0, Element("figcaption"))
@@ -302,11 +307,11 @@ def _frame(table: Element) -> None:
     for row in table.iter("tr"):
         for place, cell in enumerate(row):
             words = _words(cell)
-            longest = max(map(len, words.split()), default=0)
-            if longest > _LONGEST_WORD:
+            broken, count = _BREAKABLE.subn("x" * _BROKEN_CHARS, words)
+            if count:
                 cell.set("class", "breakable")
             # A long text is hard to read at one word to a line.
-            columns[place] = max(columns[place], min(len(words) // 5, 20), min(longest, _LONGEST_WORD))
+            columns[place] = max(columns[place], min(len(words) // 5, 20), *map(len, broken.split()))
     width = columns.total() + 3 * len(columns)
     classes = ["table", *(name for name, least in _TABLE_WIDTHS.items() if width > least)]
     _wrap(table, "div", {"class": " ".join(classes), "tabindex": "0"})
@@ -338,11 +343,11 @@ def _words(element: Element) -> str:
 
 
 def _outline(tree: Element) -> str:
-    """Write the headings, fields and paragraphs of a tree as Markdown, from which a gist can be taken."""
-    fields = {one for listed in tree.iter("dl") if listed.get("class") for one in listed.iter("p")}
-    blocks = (one for one in tree.iter() if one.tag in (*HEADINGS, "p") and one not in fields)
-    marks = {tag: "#" * int(tag[1]) + " " for tag in HEADINGS}
-    return "\n\n".join(marks.get(one.tag, "") + escaped_inline(_words(one)) for one in blocks)
+    """Write the headings and the prose of a tree as Markdown, from which a gist can be taken."""
+    fields = {*tree.iterfind(".//table//p"), *tree.iterfind(".//dl[@class]//p")}
+    marks = {"p": "", "li": "- "} | {tag: "#" * int(tag[1]) + " " for tag in HEADINGS}
+    blocks = (one for one in tree.iter() if one.tag in marks and one not in fields and one.find("p") is None)
+    return "\n\n".join(marks[one.tag] + escaped_inline(_words(one)) for one in blocks)
 
 
 def _replace(element: Element, tag: str, text: str, **attributes: str) -> None:

@@ -11,11 +11,13 @@ from pathlib import Path
 
 from arx_engine.export.site.worker import Worker, WorkError
 from arx_engine.storage import disk
+from arx_engine.text.clean import clip
 
 _NEEDS_EXTRA = "arx was installed without the extra for diagrams; install it as '.[diagrams]'"
 
 _SECONDS = 20
-_CONFIG = {"handDrawnSeed": 1, "deterministicIds": True}
+# Without a browser, a box does not grow past the width of wrapping to hold a long name.
+_CONFIG = {"handDrawnSeed": 1, "flowchart": {"wrappingWidth": 400}}
 # The reader's font may be wider than the one that a label was measured in.
 _STYLE = "<style>foreignObject { overflow: visible }</style>"
 # Mermaid makes up ids at random and marks today in a chart, but a journal must always give the same site.
@@ -52,7 +54,8 @@ def _draw(code: str) -> str:
     try:
         return str(mermaidx.render(code, config=_CONFIG).svg())
     except RuntimeError as error:
-        raise WorkError(f"Mermaid refused it with {error.__cause__}") from error
+        cause = str(error.__cause__).partition("\n")[0].removeprefix("Error: ").rstrip(":")
+        raise WorkError(f"Mermaid could not draw it ({clip(cause, 100)})") from error
 
 
 def _sized(svg: str) -> tuple[bytes, int]:

@@ -35,10 +35,11 @@ _ATTRIBUTES = {
     "details": {"open"},
     "img": {"alt", "height", "src", "width"},
     "ol": {"start"},
+    "pre": {"lang"},
     **dict.fromkeys(("td", "th"), {"colspan", "rowspan"}),  # noqa: RUF024
 }
 # With any other class, a body could pass itself off as a part of the page, such as a banner.
-_CLASS = r"(?:language|markdown-alert|footnote)[\w+#.-]*|field-list|task"
+_CLASS = r"(?:language|markdown-alert|footnote)[\w+#.-]*|field-list|simple|task"
 _TAG = re.compile(r"<(?:(/?)([a-zA-Z][\w-]*)([^<>]*))?")
 _BOXES = {"[ ] ": "☐", "[x] ": "☑"}
 _DEEPEST = 60

@@ -1,4 +1,4 @@
-"""reStructuredText as HTML, which is not yet safe. Records are often written for Sphinx, whose additions are kept."""
+"""reStructuredText as HTML, which is not yet safe. What only Sphinx knows is shown as its text."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ _SETTINGS = {
     "docinfo_xform": False,
     "initial_header_level": 1,
     "toc_backlinks": False,
+    # The page has a list of contents already.
+    "strip_elements_with_classes": ["contents"],
     "math_output": "MathJax unused",
     "halt_level": 5,
     "report_level": 3,
