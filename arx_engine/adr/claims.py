@@ -93,7 +93,7 @@ class Scanner:
         word = rf"[^\W_{UNSPACED}]+(?:[-_.](?!(?i:adr|by\b)){LETTER}+|\.\d+)*"
         patterns = {
             "link": LINK.pattern,
-            "path": f"{url}|{file}|{page}",
+            "path": rf"{url}|{file}|{page}|/keps(?:/[\w-]+)+",
             "blank": rf"(?:{named})?(?:[XNY]{{2,}}|x{{3,}}|n{{4}}|0+[XYx]+)(?![A-Za-z])",
             "reference": rf"{named}\d{{1,8}}(?:[a-z]\b)?(?:\.\d+|(?<=\d{{4}})(?:-\d+)+)?(?:-[a-z][a-z0-9-]+)?",
             "date": rf"{vocabulary.date.pattern}(?:-\d{{4,6}}\b)?",

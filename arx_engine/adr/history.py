@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from arx_engine import limits
+from arx_engine.adr.keps import with_keys
 from arx_engine.entry import Entry
 from arx_engine.fields import RELATION_KEYS
 from arx_engine.lineage import in_order
@@ -188,7 +189,8 @@ def drifted(snapshot: Snapshot, root: Path, files: Mapping[str, bytes] | None = 
     root = root.resolve()
     names = sorted({source_file(entry.source or "") for entry in snapshot.imported})
     files = _on_disk(root, names) if files is None else files
-    texts = {name: without_secrets(tidy_body(decode(files[name]))) for name in names if name in files}
+    texts = {name: tidy_body(decode(files[name])) for name in names if name in files}
+    texts = {name: without_secrets(with_keys(root / name, text)) for name, text in texts.items()}
     known = histories(snapshot) if texts else []
     for history in known:
         if history.live and history.source in texts and history.has_text(texts[history.source]):

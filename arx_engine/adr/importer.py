@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -120,11 +120,11 @@ def import_adrs(workspace: Workspace, path: str | os.PathLike[str] | None, *, dr
     return ImportReport.of(report)
 
 
-def titles_in(root: Path, place: Path) -> dict[str, str]:
-    """Return the title of each record in a folder or a file of the project, by its source."""
+def titles_in(root: Path, place: Path, known: Collection[str]) -> dict[str, str]:
+    """Return the title of each record in a folder or a file of the project, by its source, given those `known`."""
     root = root.resolve()
     files = [one for one in sources(root, place.resolve(), _privacy_test(root, None)) if isinstance(one, Source)]
-    return {adr.source.name: adr.title for adr in read(files, vocabulary_of(root), (), named=place.is_file())[0]}
+    return {adr.source.name: adr.title for adr in read(files, vocabulary_of(root), known, named=place.is_file())[0]}
 
 
 def _places(root: Path, known: Iterable[History]) -> set[Path]:

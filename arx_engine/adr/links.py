@@ -199,7 +199,7 @@ class _Catalogue:
             other = self._labelled(name, "", referrer)
             return other if isinstance(other, Adr) and _shares_words(unnumbered(name), other) else _ABSENT
         # A pull request or a wiki page: only a label that says "ADR 12" names a record.
-        is_named = re.search(r"(?i)\badr", label) and not re.search(EXTENSION, address)
+        is_named = re.search(r"(?i)\b(?:adr|kep\W?\d)", label) and not re.search(EXTENSION, address)
         return self._labelled(label, claim.hint, referrer) if is_named else _ABSENT
 
     def _one(self, key: str, referrer: Adr) -> Adr | None:

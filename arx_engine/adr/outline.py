@@ -104,7 +104,7 @@ def _yaml_keys(text: str) -> dict[str, Any]:
         if not found:
             continue
         key, value = found.groups()
-        keys[key] = uncommented = re.sub(r"(?m)(?:^|[ \t])#(?: .*)?$", "", value).strip()
+        keys[key] = uncommented = re.sub(r"(?m)(?:^|[ \t])#(?: .*|\w*\|.*)?$", "", value).strip()
         is_plain = "\n" not in value.rstrip() and uncommented[:1].isalnum()
         if not is_plain and not uncommented.startswith(("{", "[[")):
             with suppress(UnreadableError, TypeError, KeyError):
@@ -321,7 +321,7 @@ class Outline:
 
     def _read_heading(self, markdown: str, level: int) -> None:
         text = self._words(markdown.replace("~~", "")).replace(BOLD_END, "").strip()
-        label = _labelled(text)[0]
+        label = labelled(text)[0]
         kinds = Kinds() if text[:1] in "[{<" else self._vocabulary.kinds(plain(text))
         # "Date: 2024-03-11" is a field; at the top of a section, "Decided: Use queues" is a title.
         is_verdict = self._title_first and self._is_a(label, *STAGES)
@@ -380,10 +380,10 @@ class Outline:
         for part in self._split_paragraph(text):
             before = self._waiting or self._leads[-1]
             # A field that was left empty does not take in the next one.
-            was_left_empty = self._waiting.endswith(":") and self._is_label(_labelled(part)[0])
+            was_left_empty = self._waiting.endswith(":") and self._is_label(labelled(part)[0])
             stands_alone = not before or was_left_empty or self._is_a(before, "header")
             self._last = part if stands_alone else f"{before} {part}".strip()
-            label, value = _labelled(self._last)
+            label, value = labelled(self._last)
             is_about_another = len(self._leads) > 1 and _NAMES_A_RECORD.match(part)
             goes_on = is_about_another or (not value and self._is_label(label))
             self._waiting = self._last[-300:] if goes_on else ""
@@ -464,6 +464,8 @@ class Outline:
             return Kinds({"status"})
         if "date" in kinds and len(value) > 30 and not self._vocabulary.date.search(value[:40]):
             return Kinds({"prose"})  # "Decided: we use queues"
+        if "occasion" in kinds and not self._vocabulary.date.search(value):
+            return Kinds()  # "When: milestone 2"
         return kinds
 
     def _zone_of(self, label: str, kinds: Kinds, field: str) -> Zone:
@@ -498,7 +500,7 @@ class Outline:
         return self._is_a(word, "superseded") and bool(self._vocabulary.date.match(rest))
 
     def _opens_a_statement(self, line: str) -> bool:
-        if _labelled(line)[0] or _DATED_LINE.match(line):
+        if labelled(line)[0] or _DATED_LINE.match(line):
             return True
         if line[:1].islower() or line[:1] in f"{LINK_START}(":
             return False
@@ -507,7 +509,7 @@ class Outline:
         return not Kinds().union(*phrases).isdisjoint((*STAGES, *LINK_KINDS, "related", "partly"))
 
 
-def _labelled(text: str) -> tuple[str, str]:
+def labelled(text: str) -> tuple[str, str]:
     """Split `Label: value`. "ADR 3: ..." begins with a reference, and has no label."""
     found = _LABELLED.match(text) if ":" in text else None
     return (found[1], text[found.end() :]) if found else ("", text)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from datetime import timedelta
-from itertools import count
+from itertools import count, pairwise
 from operator import attrgetter
 from os.path import isabs
 from pathlib import Path
@@ -61,7 +61,8 @@ class Imported(NamedTuple):
     """One of "record", "name" (of its file), "commit" and "file"."""
     change: str
     """One of "new", "revised" (the source changed), "linked" (repeated to carry a later link), "corrected" (the same
-    status now means another type, as after a word is added to the vocabulary), "moved", "reinstated" and "reversed"."""
+    text now gives another type or more scopes, as after a word is added to the vocabulary), "moved", "reinstated" and
+    "reversed"."""
     status: str | None = None
     dependents: tuple[Dependent, ...] = ()
 
@@ -215,7 +216,8 @@ class Plan:
         gains_a_link = any({*getattr(draft, key)} - {*getattr(entry, key)} for key in RELATION_KEYS)
         if olds or (gains_a_link and not is_ending):
             return "linked"
-        if draft.type != entry.type and not is_ending:
+        gains_a_scope = {*draft.other_scopes} - {*history.last.scopes}
+        if (draft.type != entry.type or gains_a_scope) and not is_ending:
             return "corrected"
         if not _has_moved(adr, history):
             return None
@@ -236,6 +238,7 @@ class Plan:
         is_waiting = adr.status.is_unclear and type == "proposal"
         keys[WAITING] = is_waiting and f"its status “{adr.status.quote(60)}” is not understood"
         relations = {key: self._relations(adr, key, getattr(draft, key), type) for key in RELATION_KEYS}
+        draft = draft.having(other_scopes=_other_scopes(adr, self._histories[adr], draft.scope))
         return draft.having(type=type, extra={key: value for key, value in keys.items() if value}, **relations)
 
     def _revision(self, adr: Adr) -> Record:
@@ -359,6 +362,13 @@ class Plan:
 def _earlier(history: History) -> list[Record]:
     """Return what a record's next entry follows on from."""
     return [entry.record for entry in history.live or history.entries[-1:]]
+
+
+def _other_scopes(adr: Adr, history: History, main: str | None) -> list[str]:
+    """Return the further scopes that a record lists, but for those that people have dropped."""
+    edits = ((old, new) for old, new in pairwise(history.entries) if not is_imported(new))
+    dropped = {scope for old, new in edits for scope in old.scopes if scope not in new.scopes}
+    return [scope for scope in adr.applies_to if scope != main and scope not in dropped]
 
 
 def _has_moved(adr: Adr, history: History) -> bool:

@@ -14,11 +14,13 @@ from arx_engine.adr.claims import (
     Scanner,
     Term,
     after_last,
+    before_first,
     claims,
     holds,
     without,
 )
-from arx_engine.adr.files import Source, is_changelog, sections
+from arx_engine.adr.files import Source
+from arx_engine.adr.logs import is_changelog, records_in
 from arx_engine.adr.outline import (
     DECLARING,
     DIGIT_OR_LINK,
@@ -30,7 +32,16 @@ from arx_engine.adr.outline import (
     Zone,
     plain,
 )
-from arx_engine.adr.status import STATUS_ZONES, Parsed, Status, is_legend, is_menu, stated_status, wordless_status
+from arx_engine.adr.status import (
+    STATUS_ZONES,
+    DateReader,
+    Parsed,
+    Status,
+    is_legend,
+    is_menu,
+    stated_status,
+    wordless_status,
+)
 from arx_engine.adr.vocabulary import ENDED, LINK_VERBS, STAGES, Vocabulary, key_of, vocabulary_of
 from arx_engine.text.clean import clip
 from arx_engine.text.sources import (
@@ -47,6 +58,7 @@ from arx_engine.text.sources import (
 TYPES = {"proposed": "proposal", "deferred": "defer"}  # by stage; any other makes a decision
 LOG = "it is a log of several records"
 
+_MOST_SCOPES = 100
 _SEPARATOR = r"(?: ?[:|–—·｜] ?| -+ )"
 _ID = (
     r"(?:[A-Z]{2,12}[- ])?(?i:adr|(?:architectur\w+ )?decision(?: record)?)[-_ :#]*(?i:no\.? ?)?"
@@ -82,7 +94,9 @@ def read(
     sources: list[Source] = []
     others: dict[str, str] = {}
     for file in files:
-        found = sections(file, vocabulary, expected=named or file.name in known_logs)
+        found = records_in(file, vocabulary, known, expected=named or file.name in known_logs)
+        if found and file.name not in known_logs and _is_one_record(file, found, vocabulary):
+            found = []
         # An index page only sums up records that have files of their own.
         linking = [one for one in found if any(to.rpartition("/")[2] in numbers for to in link_targets(one.text[:500]))]
         repeating = [one for one in found if one.number in numbers.values()]
@@ -95,7 +109,7 @@ def read(
     adrs = [Adr(source, scanner) for source in sources]
     others |= {adr.source.name: adr.not_a_record for adr in adrs if adr.not_a_record}
     for file in (file for file in files if others.get(file.name, LOG) != LOG and "log" in vocabulary.kinds(file.page)):
-        others[file.name] = "it has no numbered or dated headings of its own; lists and tables are not read"
+        others[file.name] = "no heading, row or list item in it reads as a record of its own"
     for group in _translations([adr for adr in adrs if not adr.not_a_record], vocabulary):
         original, *translations = sorted(group, key=lambda adr: adr.source.name not in known)
         original.status = max((adr.status for adr in (original, *translations)), key=lambda status: status.progress)
@@ -110,6 +124,13 @@ def read(
         for adr in adrs:
             adr.title = adr.tidied(adr.title.removeprefix(banner), []) or adr.title
     return adrs, others
+
+
+def _is_one_record(file: Source, found: list[Source], vocabulary: Vocabulary) -> bool:
+    """Tell whether the rows or items that were `found` are only a table or a list within one record."""
+    if not all(one.listing.title for one in found) or (found[1:] and vocabulary.is_a(file.page, "log")):
+        return False
+    return not Adr(file, Scanner(vocabulary, ())).not_a_record
 
 
 def read_texts(root: Path, texts: Mapping[str, str], known: Collection[str]) -> list[Adr]:
@@ -150,29 +171,34 @@ class Adr:
         self._scanner = scanner
         self._vocabulary = vocabulary = scanner.vocabulary
 
-        outline = Outline(source.text, source.suffix, vocabulary, title_first=source.in_log, skim=not source.in_log)
+        listing, text = source.listing, source.titled_text
+        outline = Outline(text, source.suffix, vocabulary, title_first=source.in_log, skim=not source.in_log)
         titles = [self.tidied(title, outline.statements) for title in outline.titles[:3]]
         self.heading = plain(next(iter(outline.titles), ""))
         self.title = clip(self._title(titles, outline), limits.TITLE_CHARS)
         folders = bare_path(source.inner.partition("#")[0]).split("/")[:-1]
-        self.scope = folder_scope(folders, vocabulary) or self._stated_scope(outline)
+        self.applies_to = self._scopes_in([listing.scope, *outline.values("applies_to")])
+        """Every scope that it lists. The main one may be among them."""
+        topics = self._scopes_in([*outline.values("category"), *outline.values("tags")])
+        topics = [name for name in topics if len(name) < 40 and not vocabulary.is_a(name, "record", "folder")]
+        self.scope = folder_scope(folders, vocabulary) or next(iter(self.applies_to + topics), None)
 
         parsed = [one for statement in outline.statements if (one := self._parsed(statement))]
-        if source.listed_status and not any(one.zone is Zone.STATUS for one in outline.statements):
-            parsed += filter(None, [self._parsed(Statement(Zone.STATUS, source.listed_status, "status"))])
+        if listing.status and not any(one.zone is Zone.STATUS for one in outline.statements):
+            parsed += filter(None, [self._parsed(Statement(Zone.STATUS, listing.status, "status"))])
         declared = [one for one in parsed if one.statement.field == "status"]
         legend = declared[0].statement if is_legend(declared) else None
         if legend:
             parsed = [one for one in parsed if one.statement.zone is not Zone.STATUS]
         self.claims = [claim for one in parsed for claim in one.claims]
         dates_in = partial(self._dates_in, outline)
-        self.status = stated_status(parsed, vocabulary, dates_in)
+        self.status = self._stated_status(parsed, dates_in)
         if not self.status.statement:
             self.status = Status(statement=legend or wordless_status(source.text, vocabulary))
         if not self.status.stage:
             self.status = self._status_by_place() or self.status
 
-        in_heading = vocabulary.date.findall(self.heading)[:1] if source.in_log else []
+        in_heading = vocabulary.date.findall(listing.date if listing.title else self.heading)[: source.in_log]
         own_dates = [*in_heading, *(text for one in parsed for text in _own_dates(one))]
         self.dates = sorted(moment for text in own_dates for moment in dates_in(text))
         self.dates = self.dates or dates_in(" | ".join(source.groups))[-1:]
@@ -217,6 +243,8 @@ class Adr:
         return (enclosed[0][1:-1] if enclosed and not self._is_blank(title) else plain(title)).strip(" :-–—")
 
     def _without_number(self, title: str) -> str:
+        if self.source.listing.title:
+            return title  # It was made without one.
         stated = heading_number(title) if self.source.in_log else leading_number(title)[0]
         is_own = stated and self.number and stated[1:] == self.number[1:]
         own = _OWN_NUMBER.match(title) if is_own else None
@@ -225,13 +253,41 @@ class Adr:
         return title[date.end() :].lstrip(".,") if date else title
 
     def _is_note(self, piece: str, *, set_off: bool) -> bool:
-        terms = self._scanner.terms(piece)
+        terms = self._with_section_numbers(self._scanner.terms(piece))
         said = without(terms, "partly", *NEUTRAL)
+        if self.source.listing.title and not said[1:] and not piece.isupper():
+            # An item is a sentence: in "Drop the fax (obsolete)", it is the fax that has ended.
+            said = without(said, "deprecated", "rejected", "accepted", "proposed")
         # "Review: weekly" and "Live - at last" are titles, though each begins with a status.
         is_status = holds(said, *(STAGES if set_off or piece.isupper() else (*ENDED, "deferred"))) and not said[1:]
         is_date = self.source.in_log and not said and holds(terms, "date")
         last_clause = without(after_last(terms, "comma", "semicolon"), "partly", *NEUTRAL)
         return is_status or is_date or _is_link(said) or _is_link(last_clause)
+
+    def _with_section_numbers(self, terms: list[Term]) -> list[Term]:
+        """Read "replaces §1" as naming a record, in a log that counts them so. "ADR 3 §1" is still a part of one."""
+        if not (self.source.in_log and self.number and not self.number.series):
+            return terms
+        read: list[Term] = []
+        for term in terms:
+            is_signed = bool(read) and read[-1].text == "§" and term.text.isdigit()
+            before = read[-2:-1] if is_signed else read[-1:] if re.fullmatch(r"#\d+", term.text) else []
+            if holds(before, *LINK_VERBS, "by", "colon", "and", "comma"):
+                term = Term(read.pop().text + term.text if is_signed else term.text, {"reference"})
+            read.append(term)
+        return read
+
+    def _stated_status(self, parsed: list[Parsed], dates_in: DateReader) -> Status:
+        if self.source.listing.title:
+            # Of an item, "Replaced with a web form" more often says what was decided than what became of it.
+            notices = [one for one in parsed if not holds(before_first(one.terms, "stop", "dash", "open"), "word")]
+            parsed = [one for one in parsed if one.statement.zone is Zone.STATUS or one in notices]
+        keys = [one for one in parsed if one.statement.field == "status"][:1]
+        if not (keys and self.number and "kep" in self.number.series):
+            return stated_status(parsed, self._vocabulary, dates_in)
+        # A KEP's key is its status. Its text tells of the stages of a feature, in the same words.
+        status = stated_status(keys, self._vocabulary, dates_in)
+        return status._replace(stage="proposed") if status.word == "provisional" else status
 
     def _is_blank(self, title: str) -> bool:
         last = re.split(_SEPARATOR, title)[-1].partition(",")[0]
@@ -272,6 +328,10 @@ class Adr:
         label, _, value = statement.text.partition(": ")
         is_labelled = statement.zone is Zone.SUMMARY and self._vocabulary.kinds(label) & {"decision", "prose"}
         terms = self._scanner.terms(value if is_labelled and not re.search(r"\d", label) else statement.text)
+        if self.source.listing.title and statement.zone is Zone.SUMMARY and holds(terms, "superseded"):
+            # A cell is too short for "Superseded by D-7" to be a note on one passage of it.
+            statement = statement._replace(zone=Zone.LINKS)
+        terms = self._with_section_numbers(terms) if statement.zone is Zone.STATUS else terms
         terms = [Term(term.text, {"this"}) if self._is_own_number(term) else term for term in terms]
         found = [] if is_menu(terms) else list(claims(statement, terms))
         # What follows a date may be a link, but is no status.
@@ -299,18 +359,18 @@ class Adr:
             kinds = self._vocabulary.kinds(word)
             for stage in kinds & {"proposed", "deferred", *ENDED} if "shelf" not in kinds else ():
                 return Status(stage, word, Statement(Zone.STATUS, place))
-        if re.match(r"#+ +(?:\S*\d\S*[^\w~]+)?~~[^~\n]+~~ *(?:\n|$)", self.source.text):
+        if re.match(r"#+ +(?:\S*\d\S*[^\w~]+)?~~[^~\n]+~~ *(?:\n|$)", self.source.titled_text):
             return Status("deprecated", "struck out", Statement(Zone.STATUS, f"~~{self.heading}~~"))
         return None
 
-    def _stated_scope(self, outline: Outline) -> str | None:
-        texts = [plain(text) for field in ("applies_to", "category", "tags") for text in outline.values(field)]
-        filled_in = (text for text in texts if not re.search(r"[{<|…]", text))
+    def _scopes_in(self, values: list[str]) -> list[str]:
+        filled_in = (text for text in map(plain, values) if not re.search(r"[{<|…]", text))
         items = (item for text in filled_in for item in re.split(r"[,;、，]| (?=#)", text))
         names = (re.sub(r"/?\*.*", "", item).strip(" #[]\"'/.") for item in items)
-        short = (name for name in names if key_of(name) and len(name) < 40 and name.count(" ") < 3)
-        telling = (name for name in short if not self._vocabulary.kinds(name) & {"nothing", "record", "folder"})
-        return next(telling, None)
+        # A path may be long, but a sentence is no scope.
+        short = (name for name in names if len(name) < (40 if " " in name else 200) and name.count(" ") < 3)
+        telling = (name for name in short if key_of(name) and not self._vocabulary.is_a(name, "nothing"))
+        return list(dict.fromkeys(telling))[:_MOST_SCOPES]
 
     def _is_template(self, title: str, outline: Outline, offers_statuses: bool) -> bool:
         # Real records keep a template's title, date or hints too, so one sign is not enough.

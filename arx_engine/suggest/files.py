@@ -15,8 +15,10 @@ from arx_engine.text.clean import clip, counted
 from arx_engine.text.sources import EXTENSIONS
 
 _LARGEST_INSTRUCTIONS_BYTES = 1 << 20
-_RECORDS = r"(?:(?:architectur\w+|design|technical|key)[-_ ]?)?(?:adrs?|decisions?(?:[-_ ]?(?:records?|logs?))?)"
-_RECORDS_PLACE = rf"(?i)(?:^|/)\.?{_RECORDS}(?:\.\w+$|(?=/))|(?=/adr[-_ ]?\d[^/]*$)"
+_RECORDS = (
+    r"(?:(?:architectur\w+|design|technical|key)[-_ ]?)?(?:adrs?|decisions?(?:[-_ ]?(?:records?|logs?|register))?)"
+)
+_RECORDS_PLACE = rf"(?i)(?:^|/)\.?{_RECORDS}(?:\.\w+$|(?=/))|(?=/adr[-_ ]?\d[^/]*$)|(?:^|/)keps(?=/)"
 _TITLES_QUOTED = 5
 
 
@@ -56,8 +58,9 @@ def from_records(repository: Repository, imported: Collection[str]) -> Iterator[
     for path in repository.files:
         if path.lower().endswith(EXTENSIONS) and (found := re.search(_RECORDS_PLACE, path)):
             places[path[: found.end()]].append(path)
-    stamps = {place: repository.stamps(paths) for place, paths in places.items()}
-    for place, titles in repository.for_each("records", stamps, partial(_titles, repository)).items():
+    # What the journal has as one record is not cut into several, so an import can change what a place holds.
+    stamps = {place: (repository.stamps(paths), len(imported)) for place, paths in places.items()}
+    for place, titles in repository.for_each("records", stamps, partial(_titles, repository, imported)).items():
         # One file with one record is more often a page about decisions than a log of them.
         if (new := sorted(titles.keys() - imported)) and (len(titles) > 1 or places[place] != [place]):
             title = f"Import {counted(len(new), 'decision record')} from {clip(place, 120)}"
@@ -67,7 +70,7 @@ def from_records(repository: Repository, imported: Collection[str]) -> Iterator[
             yield Suggestion(key, title, body, place, 100, entries=len(new))
 
 
-def _titles(repository: Repository, place: str) -> dict[str, str]:
+def _titles(repository: Repository, imported: Collection[str], place: str) -> dict[str, str]:
     from arx_engine.adr.importer import titles_in
 
-    return titles_in(repository.root, repository.root / place)
+    return titles_in(repository.root, repository.root / place, imported)

@@ -71,7 +71,8 @@ def record_number(source: str, body: str) -> Number | None:
     in_log = source != source_file(source)
     named = None if in_log else leading_number(posixpath.basename(bare_path(source)))[0]
     head = body[:1000]
-    candidates = re.findall(r"(?im)^\W*(?:id|number|adr|title)[*\"']*:(.*)", head)
+    candidates = [f"KEP-{value}" for value in re.findall(r"(?m)^kep-number: *[\"']?(\d+)", head)]
+    candidates += re.findall(r"(?im)^\W*(?:id|number|adr|title)[*\"']*:(.*)", head)
     candidates += re.findall(r"(?m)^[#=]+ (.*)|^(.+)\n[-=]{3}", head)[:1]
     for candidate in candidates:
         text = "".join(candidate).strip()

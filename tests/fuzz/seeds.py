@@ -14,6 +14,12 @@ RECORDS = [
     b"---\nstatus: superseded by ADR-0001\ndate: 3 March 2020\n---\n# ADR-2: Other\n\nText `a` <b>c</b>\n",
     b"# Other\n\n| Status | Date |\n|---|---|\n| Rejected | 01.02.2020 |\n\nAmends: ADR 1\n\n[1]: 0001-queue.md\n",
     b"# Log\n\n## ADR-1: One\n\n**Status:** Deprecated\n\n## ADR-2: Two\n\nStatus: Proposed, replaces ADR-1\n",
+    b"# Log\n\n| # | Date | Scope | Decision | Why |\n|-|-|-|-|-|\n"
+    b"| D1 | 2020-01-02 | a, b | ~~One~~ | `a|b` |\n|D2|||Replaces D1\n",
+    b"# Log\n\n- 2020-01-02: **One.** Text\n  - Status: rejected\n- D2 (a): Two\n\n"
+    b"## Decisions\n\n1. One two\n- Decision: a\n",
+    b"# Log\n\n## Decision\n* [2020-01-02 03:04] One\n## Rationale\n* [2020-01-02 03:04] a\n"
+    b"---\n[2020-01-03 03:04] - Two\n",
     b"2. Other\n========\n\n:Status: Accepted\n:Date: 2020-01-02\n\n.. note:: Replaces :doc:`0001-queue`\n",
     b"= 2. Other\n:status: Rejected\n\n== Decision\n\nSupersedes xref:0001-queue.md[the queue], <<a,b>>.\n",
     "# 2. 注文\n\n日付: 2020年1月2日\n\n## Statut\n\n- [x] Remplacé par ADR 1\n- [ ] ~~Accepté~~\n".encode(),

@@ -118,9 +118,9 @@ def test_a_section_with_no_status_field(run, journal, text, holds):
     assert (entry.active, str(entry.date.date())) == (holds, "2024-03-01")
 
 
-def test_a_log_without_headings_is_skipped_with_the_reason(journal, project):
-    write_records(project, {"DECISIONS.md": "# Log\n\n| # | Decision |\n|-|-|\n| D-1 | Fax |\n"}, ".")
-    assert "no numbered or dated headings" in journal.import_adrs(project / "DECISIONS.md").skipped[0].reason
+def test_a_log_without_records_is_skipped_with_the_reason(journal, project):
+    write_records(project, {"DECISIONS.md": "# Log\n\nNothing so far.\n"}, ".")
+    assert "no heading, row or list item" in journal.import_adrs(project / "DECISIONS.md").skipped[0].reason
 
 
 def test_a_group_gives_its_status(run):
