@@ -1,4 +1,4 @@
-"""The cache of vectors, a database of its own for each model. A vector is kept under the key of its text."""
+"""The cache of vectors, a database of its own for each model. Vectors are kept under the key of their text."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ _SPARE_VECTORS = 2000
 
 
 def read(db: Connection, keys: Collection[int], size: int) -> dict[int, bytes]:
-    sql = f"SELECT key, data FROM vectors WHERE key {_IN_LIST} AND typeof(data) = 'blob' AND length(data) = ?"
+    """Return the vectors of each text, one after the other and each of `size` bytes."""
+    sql = f"SELECT key, data FROM vectors WHERE key {_IN_LIST} AND typeof(data) = 'blob' AND length(data) % ? = 0"
     return dict(db.execute(sql, (json.dumps(list(keys)), size)))
 
 

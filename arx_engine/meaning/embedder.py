@@ -14,12 +14,10 @@ from arx_engine.meaning import choice
 from arx_engine.meaning.choice import ModelError
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.clean import counted, present
-from arx_engine.text.prose import passages
 from arx_engine.workspace import Workspace
 
 if TYPE_CHECKING:
-    from arx_engine.meaning.model import Vector
-    from arx_engine.meaning.vectors import Text, Vectors
+    from arx_engine.meaning.vectors import Closeness, Text, Vectors
 
 
 class MeaningStatus(NamedTuple):
@@ -58,18 +56,18 @@ class Embedder:
         self._waking = threading.Lock()
         self._closing = threading.Event()
 
-    def closeness(self, text: str, body: str = "") -> Vector | None:
+    def closeness(self, text: str, body: str = "") -> Closeness | None:
         """Measure how close each entry is to a query, or to a title and a body. None if meaning is off or failing."""
         return self._workspace.index.read(lambda snapshot: self._closeness(snapshot, text, body))
 
-    def _closeness(self, snapshot: Snapshot, text: str, body: str) -> Vector | None:
+    def _closeness(self, snapshot: Snapshot, text: str, body: str) -> Closeness | None:
         with self._lock:
             try:
                 if (vectors := self._current(snapshot)) is None:
                     return None
                 self._embed_a_few(snapshot, vectors)
                 model = vectors.model
-                return vectors.closeness(model.of_entry(text, passages(body)) if body else model.of_query(text))
+                return vectors.closeness(model.of_entry(text, body) if body else model.of_query(text))
             except ModelError as error:
                 self._problem = str(error)
                 return None
@@ -152,7 +150,7 @@ class Embedder:
         for number, text in vectors.next_texts(snapshot, _BATCH).items():
             if room > 0:
                 texts[number] = text
-            room -= len(text.title) + sum(map(len, text.passages))
+            room -= len(text.title) + sum(len(passage.text) for passage in text.passages)
         self._embed(vectors, texts, map)
 
     def _embed(self, vectors: Vectors, texts: Mapping[int, Text], mapping: Callable[..., Iterator[Any]]) -> None:

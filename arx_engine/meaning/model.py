@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from arx_engine.meaning.choice import Choice, ModelError
 from arx_engine.storage import disk
 from arx_engine.text.clean import clip
+from arx_engine.text.prose import opening
 
 if TYPE_CHECKING:
     import numpy as np
@@ -134,9 +135,13 @@ class Model:
         self.baseline = mean if 0.15 < mean < 0.99 else 0.0
         """The cosine of unrelated texts, where this model does not put it near 0."""
 
-    def of_entry(self, title: str, passages: Sequence[str]) -> Vector:
-        """Embed an entry as the mean of its passages, each with the title before it."""
-        first, *others = [self._of_text(f"{title}. {passage}") for passage in passages] or [self._of_text(title)]
+    def of_passages(self, title: str, passages: Sequence[str]) -> list[Vector]:
+        """Embed each passage with the title before it. Without any, the title stands alone."""
+        return [self._of_text(f"{title}. {passage}") for passage in passages] or [self._of_text(title)]
+
+    def of_entry(self, title: str, body: str) -> Vector:
+        """Embed an entry as a whole, as the mean of its opening passages."""
+        first, *others = self.of_passages(title, opening(body))
         return _unit(sum(others, start=first))
 
     def _of_text(self, text: str) -> Vector:

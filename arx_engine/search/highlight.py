@@ -6,10 +6,6 @@ import re
 from collections.abc import Iterator, Set
 
 from arx_engine.text import words
-from arx_engine.text.clean import clip
-from arx_engine.text.prose import prose
-
-SNIPPET_CHARS = 160
 
 
 def highlights(text: str, terms: Set[str]) -> Iterator[tuple[int, int]]:
@@ -37,14 +33,3 @@ def _within(token: str, terms: Set[str]) -> Iterator[tuple[int, int]]:
         if not terms.isdisjoint(words.chunk_of(piece[0]).terms)
     ]
     yield from parts if parts and words.stem(words.whole(token)) not in terms else [(0, len(token))]
-
-
-def snippet(title: str, body: str, terms: Set[str]) -> str:
-    """Quote the prose around its first match; else how it begins; else the title."""
-    body = prose(body)
-    at = next(highlights(body, terms), (0, 0))[0]
-    start = 0 if at < SNIPPET_CHARS // 2 else at - SNIPPET_CHARS // 4
-    if start and (space := re.search(r"\s", body[start:at])):
-        start += space.end()
-    text = " ".join(word for word in body[start : start + 4 * SNIPPET_CHARS].split() if word.strip("#"))
-    return ("…" if start else "") + clip(text or title, SNIPPET_CHARS)

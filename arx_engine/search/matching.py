@@ -20,6 +20,9 @@ REPEAT_LIMIT = 7
 _MOST_HOLDERS_OF_A_RARE_NAME = 2
 _MOST_VERSIONS_WITH_A_RARE_NAME = 20
 _MOST_CITATIONS = 4
+_GOOD_STRENGTH = 2
+_ENOUGH_WORDS = 4
+_COMPLETION_RARITY = 0.5
 
 
 class Named:
@@ -67,8 +70,22 @@ class Matcher:
         self.unmatched: list[str] = []
         self.is_literal = bool(query.phrases or self.named.numbers)
         """Whether the query asks for a phrase or names an entry, and so leaves no room for meaning."""
-        self.content_words = 0
+        self._word_rarities: list[float] = []
         self._scarce: dict[str, list[int]] = {}
+
+    @property
+    def content_words(self) -> int:
+        return len(self._word_rarities)
+
+    def good_score(self) -> float:
+        """Return the score of an entry that is plainly about the query's words, or about a few of a long query's."""
+        return _GOOD_STRENGTH * sum(self._word_rarities) * min(1, _ENOUGH_WORDS / self.content_words)
+
+    def shares(self) -> dict[str, float]:
+        """Give each term that was looked for its share of the query. A rare word has more, and a completion little."""
+        rarities = self._scorer.rarities
+        total = max(sum(self._word_rarities), sum(rarities.values())) or 1
+        return {term: rarities.get(term, _COMPLETION_RARITY) / total for term in self.terms}
 
     def scores(self) -> Scores:
         query, named = self._query, self.named.numbers
@@ -117,7 +134,7 @@ class Matcher:
                 weight = uses[term] * (REPEAT_LIMIT + 1) / (uses[term] + REPEAT_LIMIT)
                 part = {number: weight * score for number, score in part.items()}
             parts.append(part)
-        self.content_words = len(parts)
+        self._word_rarities = [self._scorer.rarity(len(part)) for part in parts]
         self.unmatched = self._as_typed(missing, tokens)
         return parts
 

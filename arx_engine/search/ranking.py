@@ -14,20 +14,24 @@ from arx_engine.entry import Entry, newest_first
 from arx_engine.graph import reachable
 from arx_engine.meaning.embedder import Embedder
 from arx_engine.search.filters import Filters, filter_notes, passing, prepared, wants_dismissed
-from arx_engine.search.highlight import highlights, snippet
+from arx_engine.search.highlight import highlights
 from arx_engine.search.listing import ORDERS, Listed, Page, Window, shown, wants_every_version, wants_tombstones
 from arx_engine.search.matching import Matcher
 from arx_engine.search.query import Filter, Query
-from arx_engine.search.scoring import Scores
+from arx_engine.search.scoring import LEADERS, Scores, agreement, best_of
+from arx_engine.search.snippet import SNIPPET_CHARS, Quoter
 from arx_engine.snapshot import Snapshot
-from arx_engine.text.clean import present
+from arx_engine.text.clean import clip, present
 from arx_engine.workspace import Workspace
 
 if TYPE_CHECKING:
-    from arx_engine.meaning.model import Vector
+    from arx_engine.meaning.vectors import Closeness
 
 MOST_BY_MEANING = 10
 _CITED_LEAD = 0.01
+_LOOKED_AT_AGAIN = 30
+_WORDS_OF_A_SUBJECT = 5
+"""With fewer, the best matches of the words alone are too often about different things."""
 
 
 class Hit(Listed):
@@ -42,6 +46,8 @@ class Hit(Listed):
     """What this entry reversed, if it was reached through that reversal."""
     by_meaning: bool
     """Whether it is here by meaning alone: neither it nor what it replaced has a word of the query."""
+    find_passage: Callable[[], str]
+    """Quotes the place in the body that matched, unless the title, an id or a predecessor explains the hit."""
 
     def _comparison_key(self) -> object:
         return super()._comparison_key(), self.to_json()
@@ -126,6 +132,7 @@ class Search:
         self._matcher = Matcher(snapshot, postings, query, fix_typos=not exact)
         junk = () if wants_dismissed(filters) else snapshot.dismissed
         self._excluded = {*self._matcher.excluded(), *(entry.copy.number for entry in junk)}
+        self._closeness: Closeness | None = None
         self._heirs: Heirs | None = None
         self._by_meaning: set[int] = set()
         self._meaning_notes: Sequence[str] = ()
@@ -137,9 +144,10 @@ class Search:
 
     def _rank(self) -> None:
         keywords = self._keyword_scores()
-        closeness = self._closeness()
+        self._closeness = closeness = self._measure_meaning()
         self._scores = own = keywords if closeness is None else self._fused(keywords, closeness)
         if not self._exact:
+            self._favour_the_common_subject()
             self._follow_lineage()
         if closeness is not None:
             self._keep_the_best_by_meaning(own.keys() - keywords.keys(), keywords)
@@ -177,17 +185,18 @@ class Search:
                     scores[end] = score
         return scores
 
-    def _closeness(self) -> Vector | None:
+    def _measure_meaning(self) -> Closeness | None:
         if self._exact or self._matcher.is_literal or not self._matcher.content_words:
             return None
         closeness = self._embedder.closeness(self._matcher.as_meant())
         self._meaning_notes = self._embedder.notes()
         return closeness
 
-    def _fused(self, keywords: Scores, closeness: Vector) -> Scores:
+    def _fused(self, keywords: Scores, measured: Closeness) -> Scores:
         from arx_engine.search import fusion  # It needs numpy, which is there only with a model.
 
         matcher, left_out = self._matcher, (self._excluded, self._hidden(), keywords)
+        closeness = fusion.blended(measured)
         if matcher.asks_for_an_absent_name():
             closeness = fusion.for_a_name(closeness)
         if self._filters or self._snapshot.until:
@@ -196,8 +205,30 @@ class Search:
             nearest += fusion.nearest(closeness, Heirs.inactive(self._snapshot), *left_out)
         else:
             nearest = fusion.nearest(closeness, None, *left_out)
-        scores = fusion.fused(keywords, closeness, nearest, matcher.content_words, matcher.rare_name_holders())
-        return self._with_latest(scores)
+        return self._with_latest(fusion.fused(keywords, closeness, nearest, matcher))
+
+    def _favour_the_common_subject(self) -> None:
+        """Raise the matches that are like the best few, since those say more of the subject than the query does."""
+        matcher, scores = self._matcher, self._scores
+        by_words = matcher.content_words >= _WORDS_OF_A_SUBJECT
+        if matcher.content_words < 2 or matcher.named.numbers or not (by_words or self._closeness):
+            return
+        best = self._best_first(set(best_of(scores, _LOOKED_AT_AGAIN)).difference(self._hidden()))
+        numbers = [entry.copy.number for entry in best]
+        if len(numbers) <= LEADERS:
+            return
+        measures = []
+        if by_words:
+            measures.append([scores[numbers[0]] * gain for gain in agreement(self._postings, numbers)])
+        if self._closeness:
+            from arx_engine.search import fusion
+
+            measures.append(fusion.agreement(self._closeness, numbers))
+        gains = [sum(each) / len(each) for each in zip(*measures, strict=True)]
+        # The best match stays first, though it be the only one of its kind.
+        gains[0] = max(gains)
+        for number, gain in zip(numbers, gains, strict=True):
+            scores[number] += gain
 
     def _follow_lineage(self) -> None:
         self._heirs = Heirs(self._snapshot, self._scores)
@@ -269,22 +300,34 @@ class Search:
         entries, offset = window.cut(self._snapshot, first)
         routes = self._heirs.routes(self._stand_ins.get(entry, entry) for entry in entries) if self._heirs else {}
 
+        matcher, quoter = self._matcher, Quoter(self._matcher.shares())
+
         def hit(entry: Entry) -> Hit:
             via, undid = routes.get(entry, (None, None))
             if tombstone := self._stand_ins.get(entry):
                 via = routes[tombstone][0] if tombstone in routes else None
+            closeness = self._closeness.of_passages(entry.copy.number) if self._closeness else ()
+
+            def find_passage() -> str:
+                is_in_title = quoter.count_in(entry.title) >= max(1, matcher.content_words)
+                is_explained = is_in_title or via or matcher.named.numbers or not matcher.terms
+                return "" if is_explained else quoter.quote(entry.body, closeness)
+
+            snippet = quoter.quote(entry.body, closeness) or clip(entry.title, SNIPPET_CHARS) if snippets else None
+
             return Hit.of(
                 entry,
                 score=self._scores.get(entry.copy.number, 0.0),
-                snippet=snippet(entry.title, entry.body, self._matcher.terms) if snippets else None,
+                snippet=snippet,
+                find_passage=find_passage,
                 via=via,
                 undid=undid,
                 by_meaning=entry.copy.number in self._by_meaning,
             )
 
         of_filters = () if total else filter_notes(self._snapshot, self._filters)
-        notes = (*of_filters, *self._matcher.notes(), *self._meaning_notes)
-        return Results(map(hit, entries), total, offset, self._matcher, notes)
+        notes = (*of_filters, *matcher.notes(), *self._meaning_notes)
+        return Results(map(hit, entries), total, offset, matcher, notes)
 
 
 class Heirs:

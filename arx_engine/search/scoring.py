@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import chain, pairwise
 
 from arx_engine.cache.postings import Counts, Postings, Totals
+from arx_engine.text.words import STOP_WORDS, stem
 
 Scores = dict[int, float]
 """By the numbers of the postings. A common word has thousands, so they become entries only for a page."""
@@ -20,6 +23,10 @@ SCOPE_WEIGHT = 2.0
 LEAST_RARITY = 0.01
 PAIR_WEIGHT = 0.2
 _CANDIDATES_FOR_PAIRS = 50
+LEADERS = 5
+_OPENING_TERMS = 200
+_AGREEMENT_WEIGHT = 4.0
+_MOST_AGREEMENT = 0.3
 
 
 class _Strengths(dict[int, float]):
@@ -46,7 +53,7 @@ class Scorer:
     def __init__(self, postings: Postings) -> None:
         self._postings = postings
         self.totals = postings.totals
-        self._rarities: dict[str, float] = {}
+        self.rarities: dict[str, float] = {}
         """Of the terms that were scored and that some entry has."""
 
     def rarity(self, holders: int) -> float:
@@ -56,8 +63,8 @@ class Scorer:
         numbers, codes = self._postings.of(term)
         if not numbers:
             return {}
-        self._rarities[term] = self.rarity(len(numbers))
-        strengths = _Strengths(self.totals, self._rarities[term])
+        self.rarities[term] = self.rarity(len(numbers))
+        strengths = _Strengths(self.totals, self.rarities[term])
         return dict(zip(numbers, map(strengths.__getitem__, codes), strict=True))
 
     def either(self, term: str, others: Iterable[str], weight: float) -> Scores:
@@ -81,19 +88,51 @@ class Scorer:
         Only the best are read, and since no score falls, the rest stay behind them.
         """
         pairs = {
-            f" {first} {second} ": min(self._rarities[first], self._rarities[second])
+            f" {first} {second} ": min(self.rarities[first], self.rarities[second])
             for first, second in pairwise(terms)
-            if first in self._rarities and second in self._rarities
+            if first in self.rarities and second in self.rarities
         }
         if not pairs:
             return
-        # Entries that tie at the cut all stay out, so the order in which the index holds them decides nothing.
-        best = heapq.nlargest(_CANDIDATES_FOR_PAIRS + 1, scores.values())
-        cut = best[-1] if len(best) > _CANDIDATES_FOR_PAIRS else 0
-        for number, sequence in self._postings.sequences(number for number, score in scores.items() if score > cut):
+        for number, sequence in self._postings.sequences(best_of(scores, _CANDIDATES_FOR_PAIRS)):
             for pair, rarity in pairs.items():
                 count = sequence.count(pair)
                 scores[number] += PAIR_WEIGHT * rarity * count * (K1 + 1) / (count + K1)
+
+
+def best_of(scores: Scores, count: int) -> list[int]:
+    """Return at most `count` of the best, in any order. Ties at the cut stay out, so the index's order is no factor."""
+    best = heapq.nlargest(count + 1, scores.values())
+    cut = best[-1] if len(best) > count else 0
+    return [number for number, score in scores.items() if score > cut]
+
+
+def agreement(postings: Postings, best_first: Sequence[int]) -> list[float]:
+    """Rate the best matches by the words that they share with the first few, as a part of the best score.
+
+    A word counts for less the more of these matches have it.
+    """
+    sequences = dict(postings.sequences(best_first))
+    openings = [{*sequences[number].split(" ", _OPENING_TERMS)[:-1]} - _stop_terms() for number in best_first]
+    holders, most = Counter(chain.from_iterable(openings)), len(openings) + 1
+    rarities = [math.log(most / max(1, count), most) for count in range(most)]
+    pooled: Counter[str] = Counter()
+    for leader in openings[:LEADERS]:
+        pooled.update(dict.fromkeys(leader, len(leader or " ") ** -0.5))
+    gains = []
+    for place, opening in enumerate(openings):
+        # A leader does not vouch for itself.
+        own = len(opening or " ") ** -0.5
+        others, less = (LEADERS - 1, own) if place < LEADERS else (LEADERS, 0)
+        shared = math.fsum([(pooled[term] - less) * rarities[holders[term]] for term in pooled.keys() & opening])
+        gains.append(min(_MOST_AGREEMENT, _AGREEMENT_WEIGHT * shared * own / others))
+    return gains
+
+
+@cache
+def _stop_terms() -> set[str]:
+    """Return the terms of the stop words, and what stands between the terms of a sequence."""
+    return {*map(stem, STOP_WORDS), "", "|"}
 
 
 def summed(parts: list[Scores]) -> Scores:

@@ -5,6 +5,7 @@ Each sign of a common subject gives a *likeness*, scaled so that 1 is just enoug
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -17,7 +18,7 @@ from arx_engine.search.listing import Listed
 from arx_engine.search.scoring import Scorer, Scores, summed
 from arx_engine.snapshot import Snapshot
 from arx_engine.text.globs import Patterns, tidy_path, within_folder
-from arx_engine.text.prose import passages
+from arx_engine.text.prose import opening
 from arx_engine.text.words import STOP_WORDS, sequence, stem
 from arx_engine.workspace import Workspace
 
@@ -62,21 +63,19 @@ def most_alike(
             return []
         terms = _Terms(workspace.index.query(Postings), title, body)
         matches = terms.matches()
-        sharing, sharing_closely = _sharing_files(snapshot, paths)
-        by_match = sorted(filter(eligible.__contains__, matches), key=matches.__getitem__, reverse=True)
-        by_files = list(filter(eligible.__contains__, sharing))
-        candidates = {*by_match[:_CANDIDATES], *by_files[:_CANDIDATES]}
-        likeness = {number: terms.likeness(by_number[number]) for number in candidates}
+        best = heapq.nlargest(_CANDIDATES, filter(eligible.__contains__, matches), key=matches.__getitem__)
+        likeness = {number: terms.likeness(by_number[number]) for number in best}
         for number, value in _by_meaning(embedder, title, body, eligible):
             likeness[number] = max(likeness.get(number, 0), value)
-        for number in likeness.keys() & sharing:
-            likeness[number] *= _SHARED_FILES_FACTOR
-        # A file that many entries govern is no one subject.
-        if len(closely := eligible & sharing_closely) <= MOST_NAMED:
-            likeness.update({number: max(1, likeness.get(number, 0)) for number in closely})
+        named = (tidy_path(path) for path in paths if not path.startswith("!"))
+        ours = {within_folder(snapshot.home.prefix, path).rstrip("/") for path in named}
+
+        def weight(entry: Entry) -> float:
+            # One file holds many subjects, so sharing it only puts first what is alike anyway.
+            return likeness[entry.copy.number] * (_SHARED_FILES_FACTOR if _shares_files(entry, ours) else 1)
+
         alike = newest_first(by_number[number] for number, value in likeness.items() if value >= 1)
-        alike.sort(key=lambda entry: likeness[entry.copy.number], reverse=True)
-        return [Listed.of(entry) for entry in alike[:MOST_NAMED]]
+        return [Listed.of(entry) for entry in sorted(alike, key=weight, reverse=True)[:MOST_NAMED]]
 
     return workspace.read(answer)
 
@@ -84,7 +83,7 @@ def most_alike(
 def _by_meaning(embedder: Embedder, title: str, body: str, among: set[int]) -> Iterable[tuple[int, float]]:
     """Yield the likeness of the entries that are nearest to the title, and to the whole text."""
     measures = [(embedder.closeness(title), _TITLE_CLOSENESS)] if title.strip() else []
-    if length := sum(map(len, passages(body))):
+    if length := sum(map(len, opening(body))):
         share = min(1, length / _LONG_TEXT_CHARS)
         enough = _TITLE_CLOSENESS + share**0.5 * (_LONG_TEXT_CLOSENESS - _TITLE_CLOSENESS)
         measures.append((embedder.closeness(title, body), enough))
@@ -92,23 +91,13 @@ def _by_meaning(embedder: Embedder, title: str, body: str, among: set[int]) -> I
         if closeness is not None:
             from arx_engine.search.fusion import nearest
 
-            yield from ((number, float(closeness[number]) / enough) for number in nearest(closeness, among))
+            whole = closeness.whole
+            yield from ((number, float(whole[number]) / enough) for number in nearest(whole, among))
 
 
-def _sharing_files(snapshot: Snapshot, paths: Iterable[str]) -> tuple[list[int], set[int]]:
-    """Find the entries whose paths overlap with `paths`, newest first, and those that share a specific one."""
-    named = (tidy_path(path) for path in paths if not path.startswith("!"))
-    ours = {within_folder(snapshot.home.prefix, path).rstrip("/") for path in named}
-    our_tree = Patterns(ours)
-    overlapping, same = [], set()
-    for entry in (entry for entry in reversed(snapshot.entries) if ours and entry.record.paths):
-        theirs = {within_folder(entry.home.prefix, path).rstrip("/") for path in entry.paths}
-        if any(map(our_tree.govern, theirs)) or any(map(Patterns(theirs).govern, ours)):
-            overlapping.append(entry.copy.number)
-        common = (one.removeprefix(snapshot.home.prefix).split("*")[0] for one in ours & theirs)
-        if any("/" in fixed.rstrip("/") or "." in fixed[1:] for fixed in common):
-            same.add(entry.copy.number)
-    return overlapping, same
+def _shares_files(entry: Entry, ours: set[str]) -> bool:
+    theirs = {within_folder(entry.home.prefix, path).rstrip("/") for path in entry.paths}
+    return any(map(Patterns(ours).govern, theirs)) or any(map(Patterns(theirs).govern, ours))
 
 
 class _Terms:
@@ -136,7 +125,7 @@ class _Terms:
     def _read(self, title: str, body: str) -> tuple[dict[str, float], dict[str, float]]:
         """Weigh each term in the title, and in the title and the body together."""
         in_title = self._content_terms(title[: limits.TITLE_CHARS])
-        counts = Counter(in_title * _TITLE_WEIGHT + self._content_terms(" ".join(passages(body))))
+        counts = Counter(in_title * _TITLE_WEIGHT + self._content_terms(" ".join(opening(body))))
         self._holders.update(self._postings.holder_counts(counts.keys() - self._holders.keys()))
         common = max(10, self._scorer.totals.entries // 8)
         return (

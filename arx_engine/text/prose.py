@@ -1,8 +1,8 @@
-"""What an entry says in plain sentences, without the header that a decision record opens with."""
-
-from __future__ import annotations
+"""What an entry says, passage by passage, without the header that a decision record opens with."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from arx_engine.text.clean import FRONT_MATTER_PATTERN, without_data_uris
 
@@ -25,12 +25,25 @@ _HEADER_PARTS = (
 )
 _HEADER = rf"(?im)(?:(?>{'|'.join(_HEADER_PARTS)})\s*)*+"
 _LONGEST_HEADER = 6000
-_NOT_SENTENCES = (
-    r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|<!--.*?(?:-->|\Z)|\]\([^)\n]{0,500}\)|https?://\S+|[#*`|\[\]>_]|[-=]{3,}"
-)
-_READ_CHARS = 20_000
-PASSAGE_WORDS = 100
-_MOST_PASSAGES = 4
+_BLOCK = r"""(?mx)
+    ^[ \t]*+ (?P<fence>```|~~~) (?s:.*?) (?:^[ \t]*+(?P=fence)|\Z)
+  | ^[ \t]*+ <!-- (?s:.*?) (?:-->|\Z)
+  | (?P<paragraph> .++ (?:\n (?![ \t]*+(?:$|[-*+][ ]|\d+[.)][ ]|[\#|]|```|~~~|<!--)) .*+)*+ )
+"""
+_SENTENCE = r"(?s).{1,500}?(?:[.!?]\s+|。|\Z)|.{1,500}\s|.{1,500}"
+_NOT_SENTENCES = r"(?s)<!--.*?-->|\]\([^)\n]*\)|https?://\S+|[#*`|\[\]>_]|[-=]{3,}"
+_READ_CHARS = 60_000
+_LEAST_BYTES = 170
+_MOST_BYTES = 570
+OPENING_PASSAGES = 5
+"""About 400 words."""
+
+
+class Passage(NamedTuple):
+    start: int
+    """Its place in the prose."""
+    text: str
+    """As a model reads it: without code, addresses and markup."""
 
 
 def prose(body: str) -> str:
@@ -44,10 +57,34 @@ def prose(body: str) -> str:
     return body[header.end() :] if header else body
 
 
-def passages(body: str) -> list[str]:
-    """Cut the start of a body's prose into pieces that fit a model. Code, addresses and markup are left out."""
-    text = re.sub(_NOT_SENTENCES, " ", prose(body)[:_READ_CHARS])
-    # Chinese and Japanese have no spaces to count, so there a few characters are taken for a word.
-    words = re.findall(r"[^\s\u3000-\u9fff]{1,40}\s*|\S{1,3}\s*", text)[: PASSAGE_WORDS * _MOST_PASSAGES]
-    pieces = ("".join(words[at : at + PASSAGE_WORDS]) for at in range(0, len(words), PASSAGE_WORDS))
-    return [" ".join(piece.split()) for piece in pieces]
+def passages(body: str, count: int) -> list[Passage]:
+    """Cut the start of a body's prose into at most `count` passages of a few sentences each."""
+    found: list[Passage] = []
+    size = 0
+    for start, part in _parts(prose(body)[:_READ_CHARS]):
+        if not (text := " ".join(re.sub(_NOT_SENTENCES, " ", part).split())):
+            continue
+        # In bytes, a sentence of Chinese is about as long as one of English.
+        length = len(text.encode(errors="replace"))
+        if found and (size < _LEAST_BYTES or (size + length < _MOST_BYTES and not part.startswith("#"))):
+            found[-1], size = Passage(found[-1].start, f"{found[-1].text} {text}"), size + length
+        elif len(found) == count:
+            break
+        else:
+            found.append(Passage(start, text))
+            size = length
+    return found
+
+
+def _parts(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each paragraph with its start, and a long one sentence by sentence. Blocks of code are left out."""
+    for block in re.finditer(_BLOCK, text):
+        if len(paragraph := block["paragraph"] or "") < _MOST_BYTES // 2:
+            yield block.start(), paragraph
+        else:
+            yield from ((block.start() + one.start(), one[0]) for one in re.finditer(_SENTENCE, paragraph))
+
+
+def opening(body: str) -> list[str]:
+    """Return the passages that say what an entry is about."""
+    return [passage.text for passage in passages(body, OPENING_PASSAGES)]

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.bench import quality
+from tests.search.bodies import DEEP, long_body
 
 
 def titles(results):
@@ -75,6 +76,55 @@ def test_a_snippet_skips_front_matter_and_status(journal, header):
     assert journal.search("queue")[0].snippet == "Reason: a queue evens out the load."
 
 
+@pytest.mark.parametrize(
+    ("query", "start"),
+    [
+        ("flour kitten vet", DEEP),
+        ("kittens", DEEP),
+        ("policies", "The policy is on the wall of room 2. See `a**b`."),
+        ("ecole", "Bread goes to the école."),
+        ("getUser", "Call api.getUserById(7) first."),
+        ("保存", "種子の保存期間は三年。"),
+    ],
+)
+def test_a_snippet_quotes_the_place_with_most_of_the_query(journal, query, start):
+    ends = (
+        "## Rules <!-- optional -->\n\n> The **policy** is on the wall of [room 2](rooms/2.md). See `a**b`.",
+        "* Bread goes to the école.",
+        "Call api.getUserById(7) first.",
+        "前の文。種子の保存期間は三年。",
+    )
+    journal.add("decision", "Bakery", body="\n\n".join([long_body("\n\n"), *ends]))
+    (hit,) = journal.search(query)
+    assert hit.snippet.startswith(start), hit.snippet
+    assert hit.find_passage() == hit.snippet
+
+
+def test_no_passage_is_pointed_out_where_the_title_an_id_or_a_predecessor_matched(journal):
+    old = journal.add("decision", "Bakery", body=long_body("\n\n"))
+    journal.supersede(old.id, "Factory", body="Machines do it all.")
+    passages = {
+        query: [hit.find_passage()[:14] for hit in journal.search(query)] for query in ("bakery", old.id, "vet")
+    }
+    assert passages == {"bakery": ["", ""], old.id: ["", ""], "vet": ["", DEEP[:14]]}
+    assert [hit.find_passage() for hit in journal.search("type:decision")] == ["", ""]
+
+
+def test_among_equal_matches_of_a_long_question_those_like_the_best_come_first(journal):
+    question = "which courier van carries fresh rolls on Sundays"
+    on_subject = "drivers load crates onto trolleys"
+    journal.add("decision", "Best", body=f"courier van carries fresh rolls Sundays, and {on_subject}")
+    for number in range(5):
+        journal.add("decision", f"Near {number}", body=f"courier van, and {on_subject} w{number}")
+    journal.add("decision", "Alike", body=f"rolls: {on_subject}")
+    journal.add("decision", "Unlike", body="rolls: wallpaper paste dries very slowly")
+    for number in range(10):
+        journal.add("decision", f"Other {number}", body=f"rolls: a{number} b{number} c{number} d{number} e{number} f")
+    found = titles(journal.search(question))
+    assert (found[0], found.index("Alike") < found.index("Unlike")) == ("Best", True)
+    assert titles(journal.search("rolls")).index("Alike") > titles(journal.search("rolls")).index("Unlike")
+
+
 def test_ranking_on_the_cranfield_collection(public_data, project):
     with quality.cranfield_journal(public_data, project) as journal:
-        assert quality.ndcg(public_data, journal) >= 0.40
+        assert quality.ndcg(public_data, journal) >= 0.415

@@ -6,6 +6,7 @@ import pytest
 
 from arx_engine import Journal
 from tests.bench import quality
+from tests.search.bodies import DEEP, long_body
 from tests.support import SAMPLE, arx, copy_journal, write_entry
 
 pytestmark = pytest.mark.usefixtures("meaning_on")
@@ -44,6 +45,19 @@ def test_a_question_in_other_words_finds_its_entry_and_the_hit_is_marked(filled)
     assert results.unmatched == ("login", "credentials", "protected")
     assert "by_meaning" not in filled.search("passwords")[0].to_json()
     assert not filled.search("migration routes of humpback whales")
+
+
+@pytest.mark.parametrize("joint", ["\n\n", "\n\n## More\n\n", " "])
+def test_a_passage_deep_in_a_long_entry_is_found_and_quoted(filled, joint):
+    deep = filled.add("decision", "How the bakery is run", body=long_body(joint))
+    hit = filled.search("who looks after the cat?")[0]
+    assert (hit.id, hit.by_meaning, hit.find_passage()) == (deep.id, True, hit.snippet)
+    assert DEEP in hit.snippet
+
+
+def test_a_rare_word_is_quoted_though_its_passage_has_no_vector(filled):
+    filled.add("decision", "How the bakery is run", body=long_body("\n\n") * 4 + "\n\n```\nrun quuxify\n```")
+    assert filled.search("how do I quuxify the dough?")[0].snippet == "run quuxify"
 
 
 def test_a_name_that_no_entry_has_brings_no_distant_hits(project):
@@ -128,9 +142,20 @@ def test_vectors_outlive_the_index_and_follow_the_files(journal, project):
     assert journal.meaning()[3:5] == (68, 1)
     assert journal.search(LOGIN)[0].id == before[0].id
     after = journal.search("restoring saved copies")
-    assert list(after[:8]) == list(before[2:])
+    assert (len(after), {before[0].id, before[1].id} & {hit.id for hit in after}) == (10, set())
     with Journal.open(project) as again:
         assert again.search("restoring saved copies") == after
+
+
+def test_vectors_follow_when_most_entries_leave_and_when_all_do(filled, project):
+    write_many(project, 40)
+    filled.embed()
+    for file in (project / ".arx/journal").glob("e*.md"):
+        file.unlink()
+    assert (filled.meaning()[3:5], filled.search(LOGIN)[0].title) == ((5, 0), "Hash passwords with argon2")
+    for file in (project / ".arx/journal").glob("*.md"):
+        file.unlink()
+    assert (filled.meaning()[3:5], filled.search(LOGIN).total) == ((0, 0), 0)
 
 
 def test_vectors_that_came_with_a_copy_or_were_damaged_are_not_used(filled, project, tmp_path):
@@ -191,7 +216,7 @@ def test_quality_on_public_records(public_data, tmp_path):
     journals = quality.adr_journals(public_data, tmp_path, small)
     for journal in journals.values():
         journal.embed()
-    assert quality.in_top_three(journals, quality.shared_questions(public_data) + quality.own("questions")) >= 0.8
+    assert quality.in_top_three(journals, quality.shared_questions(public_data) + quality.own("questions")) >= 0.85
     caught, false_alarms = quality.same_subject(journals)
     assert caught >= 0.47
     assert false_alarms <= 0.1

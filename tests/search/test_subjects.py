@@ -21,12 +21,11 @@ def test_the_body_counts(filled):
     assert not filled.similar("Locks", body="The office door needs a new key, which the worker has.")
 
 
-def test_the_same_file_counts_unless_it_is_a_top_folder_or_many_govern_it(filled):
-    assert titles(filled.similar("Locks", paths=["./src/jobs/queue.py"])) == ["Leases"]
-    assert not filled.similar("Locks", paths="src")
-    for title in ("Alpha", "Beta", "Gamma"):
-        filled.add("decision", title, paths="src/jobs/queue.py")
-    assert not filled.similar("Locks", paths="src/jobs/queue.py")
+def test_the_same_file_names_nothing_by_itself_but_orders_what_is_alike(filled):
+    assert not filled.similar("Locks", paths=["src/jobs/queue.py"])
+    filled.add("decision", "Hash passwords with bcrypt", paths="lib/login.py")
+    assert titles(filled.similar("Hash passwords with scrypt"))[0] == "Hash passwords with bcrypt"
+    assert titles(filled.similar("Hash passwords with scrypt", paths="./src/a.py"))[0] == "Hash passwords with argon2"
 
 
 def test_what_is_excluded_or_revised_is_not_named(filled):
