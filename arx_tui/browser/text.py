@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +17,9 @@ from arx_tui.browser.themes import Palette
 
 if TYPE_CHECKING:
     from arx_engine import Suggestion
+
+_WORD = r"[^\W_\u3000-\u9fff]+|[^\W_]"
+"""Chinese and Japanese wrap anywhere, so there each character is a word."""
 
 Highlights = Callable[[str], Iterable[tuple[int, int]]]
 """Finds the start and end of each match of the query in a text."""
@@ -68,6 +72,19 @@ def highlighted(text: Text, highlights: Highlights, palette: Palette) -> Text:
     for start, end in highlights(text.plain):
         text.stylize(palette.match, start, end)
     return text
+
+
+def lines_with(quotation: str, lines: Sequence[Text]) -> range:
+    """Find the lines that show a quotation. They differ from it in their marks, and show the addresses of links."""
+    from difflib import SequenceMatcher
+
+    wanted = re.findall(_WORD, quotation)
+    words = [(word, at) for at, line in enumerate(lines) for word in re.findall(_WORD, line.plain)]
+    common = SequenceMatcher(None, [word for word, _ in words], wanted, autojunk=False).find_longest_match()
+    if common.size * 3 <= len(wanted):
+        return range(0)
+    quoted = words[max(0, common.a - common.b) :][: len(wanted)]
+    return range(quoted[0][1], quoted[-1][1] + 1)
 
 
 def progress_bar(share: float) -> str:

@@ -22,6 +22,7 @@ from arx_tui.browser.text import (
     glyph,
     highlighted,
     labelled_title,
+    lines_with,
     local,
     no_highlights,
     sign_of,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 # Of a longer body this much is drawn at once, and the rest if the cursor stays.
 _FIRST_CHARS = 5000
+_LINES_ABOVE_PASSAGE = 3
 # Deeper levels of a tree share the last indentation, or a long chain would run off the screen.
 _MAX_DEPTH = 6
 
@@ -62,6 +64,7 @@ class DetailPanes(Vertical):
         self._details: Details | None = None
         self._as_of: str | None = None
         self._highlights: Highlights = no_highlights
+        self._passage = ""
         self._as_typed = False
         self._provenance: tuple[str, Provenance | None] = ("", None)
         self._read_job = LatestJob(self)
@@ -86,7 +89,11 @@ class DetailPanes(Vertical):
         as_of, highlights = self._entries.as_of, self._entries.highlights
         self._other = None
 
-        def show(details: Details) -> None:
+        def find() -> tuple[Details, str]:
+            return self._watched.details(entry.id, as_of), entry.find_passage() if isinstance(entry, Hit) else ""
+
+        def show(found: tuple[Details, str]) -> None:
+            details, self._passage = found
             if not self._details or self._details.entry.id != entry.id:
                 self.previewed = None
             self._subject, self._as_of, self._highlights = entry, as_of, highlights
@@ -94,7 +101,7 @@ class DetailPanes(Vertical):
             self._preview(self.previewed)
 
         # An entry that has just been deleted cannot be read; the list is about to drop it.
-        self._read_job.run(partial(self._watched.details, entry.id, as_of), show, ignore)
+        self._read_job.run(find, show, ignore)
 
     def show_other(self, title: str, draw: Draw, about: object = None) -> None:
         """Show a page that is no entry's. It stays where it was scrolled to, if it is `about` the same thing again."""
@@ -144,6 +151,9 @@ class DetailPanes(Vertical):
         if not self.shown:
             return
         parts = [self.shown.entry.id]
+        if self.page.shown and self.page.shown.passage and not self.shown.entry.active:
+            # The notice that says so may be scrolled away.
+            parts.append(self.shown.entry.state)
         if self._as_typed:
             parts.append("as typed")
         if self.screen.has_class("-narrow", "-short") and self.screen.focused not in (self.lineage, self.grounds):
@@ -172,7 +182,8 @@ class DetailPanes(Vertical):
         remark = self.remark[1] if self.remark[0] == id else None
         waivers = self._waivers[1] if self._waivers[0] == id else ()
         alike = self._alike[1] if self._alike[0] == id else ()
-        page = EntryPage(details, hit, as_typed=self._as_typed, waivers=waivers, remark=remark, alike=alike)
+        passage = self._passage if hit else ""
+        page = EntryPage(details, hit, passage, as_typed=self._as_typed, waivers=waivers, remark=remark, alike=alike)
         known_for, known = self._provenance
         page = page._replace(provenance=known) if known_for == id else page._replace(awaits_provenance=bool(known))
         self.page.show_page(page, self._highlights)
@@ -216,6 +227,10 @@ class EntryView(Document):
     shown: EntryPage | None = None
     _highlights: Highlights = staticmethod(no_highlights)
     _last_match = -1
+    _sought = ""
+    _passage_lines = range(0)
+    _is_seeking = False
+    """Whether the passage has yet to be scrolled to. A long body is drawn in two steps."""
 
     @property
     def entry(self) -> Entry | None:
@@ -224,9 +239,12 @@ class EntryView(Document):
     def show_page(self, page: EntryPage, highlights: Highlights) -> None:
         entry = page.details.entry
         is_other = self.entry is None or self.entry.id != entry.id
+        # The page stays where it is when a search is cleared.
+        if is_other or (page.hit and page.hit.score):
+            is_other, self._sought = is_other or page.passage != self._sought, page.passage
         self.shown, self._highlights = page, highlights
         if is_other:
-            self._last_match = -1
+            self._last_match, self._is_seeking = -1, True
         if len(entry.body) > _FIRST_CHARS:
             self.show(partial(page.lines, max_chars=_FIRST_CHARS), then_all=page.lines, from_top=is_other)
         else:
@@ -236,6 +254,16 @@ class EntryView(Document):
         self.shown, self._highlights = None, no_highlights
         self.set_heading(title)
         self.show(draw, from_top=from_top)
+
+    def show_lines(self, lines: Sequence[Text]) -> None:
+        super().show_lines(lines)
+        # In a page that is all in view, there is nothing to point out.
+        passage = self.shown.passage if self.shown and len(lines) > self.size.height else ""
+        self._passage_lines = found = lines_with(passage, lines) if passage else range(0)
+        if found and self._is_seeking:
+            self._is_seeking = False
+            if not self.top and found.stop > self.size.height:
+                self.put_top(found.start - _LINES_ABOVE_PASSAGE)
 
     def go_to_match(self, direction: int) -> bool:
         """Scroll to the next line with a match, or the previous, wrapping at the ends. Return whether there is one."""
@@ -251,7 +279,9 @@ class EntryView(Document):
         self.put_top(self._last_match - 1)
         return True
 
-    def decorated(self, line: Text) -> Text:
+    def line_at(self, index: int) -> Text:
+        margin = ("▎", self.frame.palette.code) if index in self._passage_lines else " "
+        line = Text.assemble(margin, self.lines[index])
         if self.shown:
             line.highlight_regex(rf"\b{ID_PATTERN}\b", self.frame.palette.link_to)
         return highlighted(line, self._highlights, self.frame.palette)

@@ -27,6 +27,8 @@ class EntryPage(NamedTuple):
     details: Details
     hit: Hit | None = None
     """How a search reached it."""
+    passage: str = ""
+    """The words of the body that the search matched."""
     provenance: Provenance | None = None
     awaits_provenance: bool = False
     """Whether to keep a line free for the provenance, so that the reasons do not move when it comes."""

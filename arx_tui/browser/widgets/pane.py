@@ -300,23 +300,23 @@ class Document(Pane):
             draw, rest = rest, None
 
         def drawn(lines: Sequence[Text]) -> None:
-            self._show_lines(lines)
+            self.show_lines(lines)
             if rest:
-                self._slow_job.run(lambda: rest(width, palette), self._show_lines)
+                self._slow_job.run(lambda: rest(width, palette), self.show_lines)
 
         self._slow_job.cancel()
         self._job.run(lambda: draw(width, palette), drawn)
 
-    def _show_lines(self, lines: Sequence[Text]) -> None:
+    def show_lines(self, lines: Sequence[Text]) -> None:
         self.lines = lines
         self.set_length(len(lines))
         if self._from_top:
             self._from_top = False
             self.put_top(0)
 
-    def decorated(self, line: Text) -> Text:
-        return line
+    def line_at(self, index: int) -> Text:
+        return Text.assemble(" ", self.lines[index])
 
     def render_line(self, y: int) -> Strip:
         index = self.frame.top + y
-        return self.strip(self.decorated(Text.assemble(" ", self.lines[index])) if index < len(self.lines) else Text())
+        return self.strip(self.line_at(index) if index < len(self.lines) else Text())
