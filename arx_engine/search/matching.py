@@ -10,11 +10,10 @@ from functools import cache
 from arx_engine.cache.postings import Postings
 from arx_engine.entry import Entry
 from arx_engine.search.query import Query
-from arx_engine.search.scoring import Scorer, Scores, summed
+from arx_engine.search.scoring import PREFIX_WEIGHT, Scorer, Scores, summed
 from arx_engine.snapshot import Snapshot
 from arx_engine.text import ids, words
 
-PREFIX_WEIGHT = 0.7
 # BM25's k3: a word counts for more each time that a query repeats it, up to this many times and one.
 REPEAT_LIMIT = 7
 _MOST_HOLDERS_OF_A_RARE_NAME = 2

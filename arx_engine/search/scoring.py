@@ -6,7 +6,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise
 
 from arx_engine.cache.postings import Counts, Postings, Totals
@@ -21,6 +21,7 @@ TITLE_WEIGHT = 3.0
 SCOPE_WEIGHT = 2.0
 # Keeps a word that is in every entry of a large journal from printing as 0.000.
 LEAST_RARITY = 0.01
+PREFIX_WEIGHT = 0.7
 PAIR_WEIGHT = 0.2
 _CANDIDATES_FOR_PAIRS = 50
 LEADERS = 5
@@ -29,24 +30,38 @@ _AGREEMENT_WEIGHT = 4.0
 _MOST_AGREEMENT = 0.3
 
 
+def rarity(holders: int, totals: Totals) -> float:
+    return max(LEAST_RARITY, math.log(1 + (totals.entries - holders + 0.5) / (holders + 0.5)))
+
+
+def strength(counts: Counts, totals: Totals) -> float:
+    """Rate how strongly an entry is about a term."""
+    title_mean = totals.title_terms / max(1, totals.entries) or 1
+    body_mean = totals.body_terms / max(1, totals.bodies) or 1
+    frequency = (
+        TITLE_WEIGHT * counts.in_title / (1 - B + B * counts.title_length / title_mean)
+        + SCOPE_WEIGHT * counts.in_scope
+        # A body of three words is not thereby more about each of them than a title is.
+        + counts.in_body / max(0.6, 1 - B + B * counts.body_length / body_mean)
+    )
+    return (K1 + 1) * frequency / (K1 + frequency)
+
+
+@lru_cache(maxsize=1 << 14)
+def _strength_of(code: int, totals: Totals) -> float:
+    return strength(Counts.of(code), totals)
+
+
 class _Strengths(dict[int, float]):
-    """From a posting's code to how strongly its entry is about the term, times `weight`."""
+    """From a posting's code to its strength, times `weight`."""
 
     def __init__(self, totals: Totals, weight: float) -> None:
-        self._title_mean = totals.title_terms / max(1, totals.entries) or 1
-        self._body_mean = totals.body_terms / max(1, totals.bodies) or 1
-        self._weight = weight * (K1 + 1)
+        self._totals = totals
+        self._weight = weight
 
     def __missing__(self, code: int) -> float:
-        counts = Counts.of(code)
-        frequency = (
-            TITLE_WEIGHT * counts.in_title / (1 - B + B * counts.title_length / self._title_mean)
-            + SCOPE_WEIGHT * counts.in_scope
-            # A body of three words is not thereby more about each of them than a title is.
-            + counts.in_body / max(0.6, 1 - B + B * counts.body_length / self._body_mean)
-        )
-        self[code] = strength = self._weight * frequency / (K1 + frequency)
-        return strength
+        self[code] = found = self._weight * _strength_of(code, self._totals)
+        return found
 
 
 class Scorer:
@@ -57,7 +72,7 @@ class Scorer:
         """Of the terms that were scored and that some entry has."""
 
     def rarity(self, holders: int) -> float:
-        return max(LEAST_RARITY, math.log(1 + (self.totals.entries - holders + 0.5) / (holders + 0.5)))
+        return rarity(holders, self.totals)
 
     def term(self, term: str) -> Scores:
         numbers, codes = self._postings.of(term)
@@ -77,9 +92,9 @@ class Scorer:
         strengths = _Strengths(self.totals, self.rarity(len(holders)) * (weight if exact else 1))
         scores: Scores = {}
         for numbers, codes in lists:
-            for number, strength in zip(numbers, map(strengths.__getitem__, codes), strict=True):
-                if strength > scores.get(number, 0):
-                    scores[number] = strength
+            for number, score in zip(numbers, map(strengths.__getitem__, codes), strict=True):
+                if score > scores.get(number, 0):
+                    scores[number] = score
         return scores | exact
 
     def reward_pairs(self, scores: Scores, terms: Sequence[str]) -> None:
@@ -95,9 +110,9 @@ class Scorer:
         if not pairs:
             return
         for number, sequence in self._postings.sequences(best_of(scores, _CANDIDATES_FOR_PAIRS)):
-            for pair, rarity in pairs.items():
+            for pair, weight in pairs.items():
                 count = sequence.count(pair)
-                scores[number] += PAIR_WEIGHT * rarity * count * (K1 + 1) / (count + K1)
+                scores[number] += PAIR_WEIGHT * weight * count * (K1 + 1) / (count + K1)
 
 
 def best_of(scores: Scores, count: int) -> list[int]:

@@ -47,6 +47,8 @@ class Quoter:
     def quote(self, body: str, closeness: Sequence[tuple[int, float]]) -> str:
         """Quote the best place, given the start and the closeness of each passage that has a vector."""
         text = prose(body)
+        if len(text) <= SNIPPET_CHARS:
+            return clip(_plain(text), SNIPPET_CHARS)
         matches = sorted(self._matches(text))
         if not (matches or closeness):
             # Such as a word with an accent, or in an irregular form.

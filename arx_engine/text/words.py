@@ -17,13 +17,13 @@ _MOST_ENDINGS = 4
 _MOST_KEPT = 10_000
 
 # Scripts written without spaces (Thai, kana, Han, Hangul) and emoji: each character is a word.
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
     "\U0001f300-\U0001faff\U00020000-\U0003134f"
 )
 # Combining accents and the vowel signs of Indic scripts, which `\w` leaves out.
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"}) | dict.fromkeys(
+PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"}) | dict.fromkeys(
     range(0x300, 0x370)
 )
 # The stemmer handles endings; these forms change within.
@@ -36,7 +36,7 @@ _FORMS = """
     run ran, schema schemata, sell sold, send sent, spend spent, take took taken, think thought, throw threw thrown,
     undo undid undone, write wrote written
 """
-_IRREGULAR = {form: base for base, *forms in map(str.split, _FORMS.split(",")) for form in forms}
+IRREGULAR = {form: base for base, *forms in map(str.split, _FORMS.split(",")) for form in forms}
 
 
 class Chunk(NamedTuple):
@@ -52,9 +52,9 @@ class Chunk(NamedTuple):
 @cache
 def token_pattern(ascii_only: bool) -> re.Pattern[str]:
     # The large classes take milliseconds to compile, which most commands can be spared.
-    letters = r"[a-zA-Z0-9]+" if ascii_only else rf"(?:(?![{_UNSPACED}])(?:[^\W_]|[{_MARKS}]))+"
+    letters = r"[a-zA-Z0-9]+" if ascii_only else rf"(?:(?![{UNSPACED}])(?:[^\W_]|[{_MARKS}]))+"
     spaced = rf"{letters}(?:(?:[-./\\'’]|_+|::){letters})*(?:(?<=[a-zA-Z])(?:\+\+|#(?!\w)))?"
-    return re.compile(spaced if ascii_only else rf"{spaced}|[{_UNSPACED}]+")
+    return re.compile(spaced if ascii_only else rf"{spaced}|[{UNSPACED}]+")
 
 
 def tokens(text: str) -> list[str]:
@@ -71,13 +71,13 @@ def _normal(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
 
 
 def is_unspaced(token: str) -> bool:
-    return not token.isascii() and re.match(f"[{_UNSPACED}]", token) is not None
+    return not token.isascii() and re.match(f"[{UNSPACED}]", token) is not None
 
 
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return _normal("NFC", _normal("NFKD", text).casefold().translate(_PLAIN_LETTERS))
+    return _normal("NFC", _normal("NFKD", text).casefold().translate(PLAIN_LETTERS))
 
 
 @lru_cache(maxsize=16)
@@ -93,7 +93,7 @@ def _stemmer(thread: int) -> Any:
 def stem(word: str) -> str:
     if len(word) < 3 or not word.isascii():
         return word
-    stemmed: str = _stemmer(get_ident()).stemWord(_IRREGULAR.get(word, word))
+    stemmed: str = _stemmer(get_ident()).stemWord(IRREGULAR.get(word, word))
     return stemmed
 
 

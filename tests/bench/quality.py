@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from arx_engine import Journal
+from tests.exporting.sites import chromium, search
 from tests.support import REPOSITORY, write_archive
 
 OWN_QUESTIONS = tomllib.loads((REPOSITORY / "tests/search/questions.toml").read_text(encoding="utf-8"))
@@ -77,6 +78,22 @@ def in_top_three(journals, questions):
     )
 
 
+def on_the_site(browser, journals, questions, folder):
+    """The share of `questions` with a right record among the first three rows of the site's search."""
+    found = []
+    page = browser.new_page()
+    for name, journal in journals.items():
+        journal.site(folder / name)
+        page.goto((folder / name / "search.html").as_uri())
+        page.locator(".results .row").first.wait_for()
+        for _, text, answers in (question for question in questions if question[0] == name):
+            links = search(page, text).locator("a").evaluate_all("(links) => links.map((link) => link.pathname)")
+            entries = [journal.get(PurePosixPath(link).stem) for link in links[:3]]
+            found.append(has_answer(journal, entries, answers))
+    page.close()
+    return statistics.mean(found)
+
+
 def same_subject(journals):
     """The share of restated titles whose record is named, and the share of new topics for which any is."""
     caught, alarms = [], []
@@ -92,7 +109,7 @@ def same_subject(journals):
 
 def main():
     data = Path(os.environ["ARX_TEST_DATA"])
-    with TemporaryDirectory(prefix="arx-quality-") as folder:
+    with TemporaryDirectory(prefix="arx-quality-") as folder, chromium() as browser:
         journals = adr_journals(data, Path(folder))
         cranfield = cranfield_journal(data, Path(folder))
         for journal in (*journals.values(), cranfield):
@@ -100,6 +117,7 @@ def main():
         print(f"nDCG@10 on Cranfield: {ndcg(data, cranfield):.3f}")
         for name, questions in (("questions.json", shared_questions(data)), ("questions.toml", own("questions"))):
             print(f"Top three, {len(questions)} questions of {name}: {in_top_three(journals, questions):.0%}")
+            print(f"The same on the site: {on_the_site(browser, journals, questions, Path(folder) / 'sites'):.0%}")
         print("Same subject: {:.0%} caught, {:.0%} false alarms".format(*same_subject(journals)))
 
 

@@ -25,7 +25,7 @@ from arx_engine.storage.folder import SITE_MARK
 from arx_engine.text.clean import clip, counted
 from arx_engine.workspace import Workspace
 
-_ASSETS = ("site.css", "search.js", "redirect.js", "icon.svg")
+_ASSETS = ("site.css", "search.js", "matching.js", "redirect.js", "icon.svg")
 _PAGES = ("index.html", "search.html")
 _FOLDERS = ("assets", "entries", "images", "lists", "scopes")
 _MARK_TEXT = b"Written by `arx site`, which replaces its pages here each time that it runs.\n"

@@ -1,46 +1,76 @@
-"""The data that a site's search box reads."""
+"""The data that a site's search box reads. Words are analysed and weighed here, as `arx search` does it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any
 
+from arx_engine.cache.postings import Counts, Totals
 from arx_engine.export.site.body import Body
 from arx_engine.export.site.items import Item
 from arx_engine.export.site.pages import facts
 from arx_engine.lineage import holding_instead
+from arx_engine.search.scoring import PREFIX_WEIGHT, rarity, strength
+from arx_engine.text import words
 from arx_engine.text.clean import clip, json_text
-from arx_engine.text.words import STOP_WORDS
 
-_SEARCHED_FACTS = ("Paths", "Forbids", "Rules", "Id", "Other ids")
+_LEVELS = 100
+"""A posting is an entry's place times this, plus its strength in whole levels."""
+_LEVELS_IN_ONE = 30
 
 
 def search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
+    """Yield a script. It holds only what the pages show, so that nothing is published by the search alone."""
     places = {item: place for place, item in enumerate(bodies)}
-    yield f"window.ARX_STOP_WORDS = {json_text(sorted(STOP_WORDS))};\n"
-    yield "window.ARX_ENTRIES = [\n"
-    for item, body in bodies.items():
-        entry = item.entry
-        # Only what its page shows, so that nothing is published by the search alone.
-        names = [item.label, item.scope]
-        names += (value for label, values in facts(item) if label in _SEARCHED_FACTS for value in values)
-        found = {
-            "title": item.title,
-            "path": item.path,
-            "gist": item.gist,
-            "text": " ".join(body.text.split()),
-            "names": " ".join(dict.fromkeys(filter(None, names))),
-            "standing": item.style,
-            "badges": item.badges,
-            "byline": " · ".join(filter(None, (item.byline, item.scope))),
-            "notes": [(label, others[0].short_title, others[0].path) for label, others in item.notes],
-            "current": [places[now] for now in _in_its_place(item) if now in places],
-            "state": "Holds" if item.standing.group == "holds" else item.word,
-            "type": item.type_word,
-            "scope": clip(item.top_scope, 60),
-            "year": str(entry.decided.year),
-        }
-        yield json_text(found).replace("<", "\\u003c") + ",\n"
+    texts = [
+        (item.title, " ".join([*item.entry.scopes, *_facts(item, "Paths", "Forbids", "Rules")]), body.text)
+        for item, body in bodies.items()
+    ]
+    language = {
+        "stopWords": sorted(words.STOP_WORDS),
+        "irregular": words.IRREGULAR,
+        "plainLetters": {chr(code): plain for code, plain in words.PLAIN_LETTERS.items() if plain},
+        "unspaced": words.UNSPACED,
+        "prefixWeight": PREFIX_WEIGHT,
+        "levels": _LEVELS,
+    }
+    yield f"window.ARX_LANGUAGE = {json_text(language)};\n"
+    yield from _array("ARX_ENTRIES", (_row(item, body, places) for item, body in bodies.items()))
+    yield from _array("ARX_TERMS", _terms(texts))
+
+
+def _array(name: str, values: Iterable[Any]) -> Iterator[str]:
+    yield f"window.{name} = [\n"
+    yield from (json_text(value).replace("<", "\\u003c") + ",\n" for value in values)
     yield "];\n"
+
+
+def _facts(item: Item, *labels: str) -> list[str]:
+    return [value for label, values in facts(item) if label in labels for value in values]
+
+
+def _row(item: Item, body: Body, places: Mapping[Item, int]) -> dict[str, Any]:
+    entry = item.entry
+    return {
+        "title": item.title,
+        "path": item.path,
+        "gist": item.gist,
+        "text": " ".join(body.text.split()),
+        "label": item.label,
+        "ids": _facts(item, "Id", "Other ids"),
+        "standing": item.style,
+        "badges": item.badges,
+        "byline": " · ".join(filter(None, (item.byline, item.scope))),
+        "notes": [(label, others[0].short_title, others[0].path) for label, others in item.notes],
+        "current": [places[now] for now in _in_its_place(item) if now in places],
+        "state": ["Holds" if item.standing.group == "holds" else item.word],
+        "type": [item.type_word],
+        "scope": [clip(scope.strip().strip("/").partition("/")[0], 60) for scope in entry.scopes],
+        "year": [str(entry.decided.year)],
+    }
 
 
 def _in_its_place(item: Item) -> list[Item]:
@@ -48,3 +78,28 @@ def _in_its_place(item: Item) -> list[Item]:
     if item.entry.active:
         return []
     return item.named([*holding_instead(item.entry), *(end for end in item.entry.current if end.type == "proposal")])
+
+
+def _terms(texts: Sequence[tuple[str, str, str]]) -> Iterator[tuple[str, str, float, str]]:
+    """Yield each term with its words, its rarity and its postings, given each entry's title, scopes and body."""
+    analyse = cache(words.analyse)
+    analysed = [[list(map(analyse, field.split())) for field in fields] for fields in texts]
+    titles, bodies = ([len(fields[at]) for fields in analysed] for at in (0, 2))
+    totals = Totals(len(texts), sum(titles), sum(map(bool, bodies)), sum(bodies))
+
+    @cache
+    def level(*counts: int) -> int:
+        return max(1, round(_LEVELS_IN_ONE * strength(Counts(*counts), totals)))
+
+    postings: defaultdict[str, list[int]] = defaultdict(list)
+    for place, fields in enumerate(analysed):
+        title, scope, body = (Counter(chain.from_iterable([chunk.terms for chunk in field])) for field in fields)
+        for term in {*title, *scope, *body}:
+            counts = body.get(term, 0), bodies[place], title.get(term, 0), titles[place], term in scope
+            postings[term].append(place * _LEVELS + level(*counts))
+    forms = defaultdict(set)
+    for chunk in set(chain.from_iterable(chain.from_iterable(analysed))):
+        for term, word in zip(chunk.terms, chunk.words, strict=True):
+            forms[term].add(word)
+    for term, found in sorted(postings.items()):
+        yield term, " ".join(sorted(forms[term])), round(rarity(len(found), totals), 2), " ".join(map(str, found))

@@ -24,7 +24,8 @@
   const status = element("p", { className: "lead", role: "status" }, "Loading…");
   const list = element("ul", { className: "rows" });
   const more = element("a", { className: "more", href: "#", hidden: true }, "Show more");
-  const filters = element("div", { className: "filters" }, ...selects);
+  const clear = element("button", { type: "button", hidden: true }, "Clear filters");
+  const filters = element("div", { className: "filters" }, ...selects, clear);
   const results = element(
     "main",
     { className: "results", hidden: true },
@@ -34,61 +35,19 @@
   page.after(results);
 
   let entries = null;
+  let match = null;
   let isLoading = false;
+  let isClosed = false;
+  // How far the page was scrolled before the key that leads to the box took it to the top.
+  let readTo = 0;
   let shown = PAGE_SIZE;
 
-  // Matching
-
-  // Letter by letter, so that a place in the folded text is the same place in the text.
-  function fold(text) {
-    const plain = (letter) => (/\p{sc=Hangul}|\p{sc=Hiragana}|\p{sc=Katakana}/u.test(letter) ? letter : letter.normalize("NFD")[0]);
-    return text.replace(/[^\0-\x7f]/g, plain).toLowerCase();
-  }
-
-  function pattern(term) {
-    const number = term.match(/^adr[-\s#]*0*(\d+)$/);
-    if (number) return new RegExp(`\\badr[- ]?0*${number[1]}(?!\\d)`, "g");
-    // Without its ending a word also finds its other forms.
-    const stem = term.replace(/(?<=^[a-z]{3,})(?:ies|ing|e[ds]|s)$|(?<=^[a-z]{4,})[ey]$/, "");
-    const literal = stem.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    return /^\w/.test(term) ? new RegExp(`(?<![a-z0-9])${literal}[a-z]*`, "g") : new RegExp(literal, "g");
-  }
-
-  function patterns(query) {
-    const terms = [...fold(query.slice(0, 300).normalize("NFC")).matchAll(/["“]([^"“”]+)|(adr[-\s#]*\d+\b|[^\s"“”?,]+)|["”]/g)]
-      .map((found) => (found[1] || found[2] || "").trim())
-      .filter(Boolean);
-    const telling = terms.filter((term) => !window.ARX_STOP_WORDS.includes(term.replace(/['’]/g, "")));
-    return (telling.length ? telling : terms).map(pattern);
-  }
-
-  function weight(entry, term) {
-    const inText = Math.min((entry.foldedText.match(term) || []).length, 8);
-    const inTitle = entry.foldedTitle.search(term) >= 0;
-    const inNames = entry.foldedNames.search(term) >= 0;
-    return 6 * inTitle + 3 * inNames + (inText && 1 + Math.log(inText) / 2);
-  }
-
-  // The entries that have the most of the words, and a rare word counts for more.
-  function matching(terms) {
-    const weights = terms.map((term) => entries.map((entry) => weight(entry, term)));
-    const rarities = weights.map((all) => Math.log(1 + entries.length / (1 + all.filter(Boolean).length)));
-    const hits = entries.map((entry, at) => ({
-      entry,
-      words: weights.filter((all) => all[at]).length,
-      score: weights.reduce((sum, all, term) => sum + all[at] * rarities[term], 0),
-    }));
-    const words = hits.reduce((most, hit) => Math.max(most, hit.words), terms.length ? 1 : 0);
-    const best = hits.filter((hit) => hit.words === words).sort((one, other) => other.score - one.score);
-    return { found: best.map((hit) => hit.entry), isPartial: words < terms.length };
-  }
-
   // A match that no longer holds gives its place to what does, and is named beneath that.
-  function withCurrent(found, terms) {
-    const passes = (entry) => selects.every(({ name, value }) => !value || entry[name] === value);
+  function withCurrent({ found, isEmpty }) {
+    const passes = (entry) => selects.every(({ name, value }) => !value || entry[name].includes(value));
     const rows = new Map();
     for (const entry of found) {
-      const current = terms.length ? entry.current.map((place) => entries[place]).filter(passes) : [];
+      const current = isEmpty ? [] : entry.current.map((place) => entries[place]).filter(passes);
       for (const now of current) {
         if (!rows.has(now)) rows.set(now, []);
         rows.get(now).push(entry);
@@ -99,6 +58,12 @@
   }
 
   // Showing
+
+  // Letter by letter, so that a place in the folded text is the same place in the text.
+  function fold(text) {
+    const plain = (letter) => (/\p{sc=Latin}|\p{sc=Greek}|\p{sc=Cyrillic}/u.test(letter) ? letter.normalize("NFD")[0] : letter);
+    return text.replace(/[^\0-\x7f]/g, plain).toLowerCase();
+  }
 
   function marked(text, terms) {
     const folded = fold(text);
@@ -114,12 +79,16 @@
     return [...parts, text.slice(done)];
   }
 
+  // Quotes the place with the most of the words, unless the title and the gist have them all.
   function snippet(entry, terms) {
-    const places = terms.map((term) => entry.foldedText.search(term)).filter((place) => place >= 0);
-    const isEnough = (term) => fold(`${entry.title} ${entry.gist}`).search(term) >= 0;
-    if (!places.length || terms.every(isEnough)) return entry.gist;
-    const start = entry.text.lastIndexOf(" ", Math.min(...places) - 50) + 1;
-    const from = Math.max(start, Math.min(...places) - 80);
+    const folded = fold(entry.text);
+    const places = terms.map((term) => [...folded.matchAll(term)].slice(0, 20).map((found) => found.index));
+    const isEnough = (term, at) => !places[at].length || fold(`${entry.title} ${entry.gist}`).search(term) >= 0;
+    if (terms.every(isEnough)) return entry.gist;
+    const wordsAfter = (place) => places.filter((all) => all.some((at) => at >= place && at < place + SNIPPET_CHARS / 2)).length;
+    const [best] = places.flat().sort((one, other) => wordsAfter(other) - wordsAfter(one) || one - other);
+    const start = entry.text.lastIndexOf(" ", best - 50) + 1;
+    const from = Math.max(start, best - 80);
     const text = entry.text.slice(from, from + SNIPPET_CHARS);
     const end = from + SNIPPET_CHARS < entry.text.length ? "…" : "";
     return (from ? "…" : "") + (end ? text.replace(/ \S{0,20}$/, "") : text) + end;
@@ -144,52 +113,90 @@
     );
   }
 
+  function summary(search, count) {
+    const quoted = (word) => `“${word}”`;
+    if (!count) return search.found.length ? "Nothing matches with these filters." : "Nothing matches.";
+    return [
+      `${count.toLocaleString("en")} ${count === 1 ? "entry" : "entries"}`,
+      ...search.corrections.map(([typed, meant]) => `searched for ${quoted(meant)} instead of ${quoted(typed)}`),
+      ...(search.unmatched.length ? [`nothing matches ${search.unmatched.map(quoted).join(", ")}`] : []),
+    ].join(" · ");
+  }
+
+  function isSearching() {
+    return isSearchPage || box.value.trim() !== "";
+  }
+
   function show() {
-    const isSearching = isSearchPage || box.value.trim() !== "";
-    page.hidden = isSearching;
-    results.hidden = !isSearching;
-    if (!isSearching) return;
-    if (!entries) return load();
-    const terms = patterns(box.value);
-    const { found, isPartial } = matching(terms);
-    const rows = withCurrent(found, terms);
-    const count = `${rows.length.toLocaleString("en")} ${rows.length === 1 ? "entry" : "entries"}`;
-    if (!rows.length) status.textContent = found.length ? "Nothing matches with these filters." : "Nothing matches.";
-    else status.textContent = isPartial ? `No entry has all these words. ${count} with some of them:` : count;
-    list.replaceChildren(...rows.slice(0, shown).map(([entry, replaced]) => row(entry, replaced, terms)));
+    page.hidden = isSearching();
+    results.hidden = !isSearching();
+    clear.hidden = selects.every((select) => !select.value);
+    if (results.hidden) return;
+    if (!match) return load();
+    const search = match(box.value);
+    const rows = withCurrent(search);
+    status.textContent = summary(search, rows.length);
+    list.replaceChildren(...rows.slice(0, shown).map(([entry, replaced]) => row(entry, replaced, search.patterns)));
     more.hidden = rows.length <= shown;
   }
 
-  // As a script, since a page opened from a file may fetch nothing.
-  function load() {
+  // As scripts, since a page opened from a file may fetch nothing.
+  async function load() {
     if (isLoading) return;
     isLoading = true;
-    const script = element("script", { src: `${root}assets/search-data.js` });
-    script.onerror = () => (status.textContent = "The search data could not be loaded.");
-    script.onload = () => {
-      entries = window.ARX_ENTRIES;
-      for (const entry of entries) {
-        entry.foldedTitle = fold(entry.title);
-        entry.foldedNames = fold(entry.names);
-        entry.foldedText = fold(entry.text);
-      }
-      const asked = new URLSearchParams(location.search);
-      for (const select of selects) {
-        const values = new Set(entries.map((entry) => entry[select.name]).filter(Boolean));
-        for (const value of [...values].sort()) select.add(new Option(value, value, false, value === asked.get(select.name)));
-      }
-      show();
-    };
-    document.head.append(script);
+    const loaded = (name) =>
+      new Promise((onload, onerror) => document.head.append(element("script", { src: `${root}assets/${name}`, onload, onerror })));
+    try {
+      await Promise.all(["matching.js", "search-data.js"].map(loaded));
+    } catch {
+      status.textContent = "The search data could not be loaded.";
+      return;
+    }
+    entries = window.ARX_ENTRIES;
+    match = window.arxMatcher(entries, window.ARX_TERMS, window.ARX_LANGUAGE);
+    for (const select of selects) {
+      const values = new Set(entries.flatMap((entry) => entry[select.name]).filter(Boolean));
+      for (const value of [...values].sort()) select.add(new Option(value, value));
+    }
+    restore();
   }
 
-  // The address holds the search, so that it can be shared, and Back returns to it.
+  // History. A search is one step after the page that it began on, and its address can be shared.
+
+  function addressed() {
+    return new URLSearchParams(location.search);
+  }
+
+  function remember() {
+    const fields = isSearching() ? [box, ...selects].filter((field) => field.value) : [];
+    const query = new URLSearchParams(fields.map((field) => [field.name, field.value])).toString();
+    if (query && !isSearchPage && !addressed().has("q") && !history.state?.over) {
+      // The browser notes the place now, and returns to it on the way back.
+      scrollTo(0, readTo);
+      history.replaceState({ isUnderSearch: true }, "");
+      history.pushState({ over: { hash: location.hash } }, "");
+    }
+    const over = history.state?.over;
+    history.replaceState({ over }, "", query ? `?${query}` : location.pathname + (over?.hash || ""));
+    isClosed = Boolean(over) && !query;
+  }
+
+  // Brings back the address's filters, and the place among the results that was left.
+  function restore() {
+    const left = history.state?.left;
+    for (const select of selects) select.selectedIndex = Math.max(0, [...select].findIndex(({ value }) => value === addressed().get(select.name)));
+    shown = left?.shown || PAGE_SIZE;
+    show();
+    if (!left || !match) return;
+    list.querySelectorAll("a")[left.link]?.focus({ preventScroll: true });
+    scrollTo(0, left.scroll);
+  }
+
   function changed() {
     shown = PAGE_SIZE;
+    remember();
     show();
-    const asked = results.hidden ? [] : [box, ...selects].filter((field) => field.value);
-    const query = new URLSearchParams(asked.map((field) => [field.name, field.value])).toString();
-    history.replaceState(null, "", query ? `?${query}` : location.pathname);
+    scrollTo(0, isSearching() ? 0 : readTo);
   }
 
   function move(step) {
@@ -199,7 +206,24 @@
     return at >= 0;
   }
 
+  addEventListener("popstate", () => {
+    // A search that was closed shows the same page as the step before it, so that one is skipped.
+    if (isClosed && history.state?.isUnderSearch) history.back();
+    isClosed = false;
+    box.value = addressed().get("q") || "";
+    restore();
+  });
+  list.addEventListener("click", (event) => {
+    const link = [...list.querySelectorAll("a")].indexOf(event.target.closest("a"));
+    history.replaceState({ ...history.state, left: { shown, link, scroll: scrollY } }, "");
+  });
+  clear.addEventListener("click", () => {
+    for (const select of selects) select.value = "";
+    box.focus();
+    changed();
+  });
   box.addEventListener("focus", load);
+  box.addEventListener("pointerdown", () => results.hidden && (readTo = scrollY));
   box.addEventListener("input", changed);
   filters.addEventListener("change", changed);
   form.addEventListener("submit", (event) => {
@@ -218,11 +242,12 @@
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     if (event.key === "/" && event.target !== box) {
       event.preventDefault();
+      if (results.hidden) readTo = scrollY;
       box.focus();
       box.select();
     } else if (event.key === "Escape" && !results.hidden) {
       box.value = "";
-      box.focus();
+      box.focus({ preventScroll: true });
       changed();
     } else if (step && !results.hidden && move(step)) {
       event.preventDefault();
@@ -230,6 +255,6 @@
   });
 
   if (matchMedia("(hover: hover)").matches) box.placeholder = "Search (press /)";
-  box.value = new URLSearchParams(location.search).get("q") || box.value;
+  box.value = addressed().get("q") || "";
   show();
 })();
