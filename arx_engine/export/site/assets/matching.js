@@ -6,7 +6,7 @@ window.arxMatcher = (entries, termRows, language) => {
   const TYPO_WEIGHT = 0.5;
   // What the stemmer may have taken off a word. From a short stem it takes only the first kind.
   const INFLECTION = /^(?:e|e?s|ed|ings?|)$/;
-  const DERIVATION = /^(?:e|er|li|ion|at|ator|ation|ment|ness|al|[ae]n[ct]|[ai]bl|abiliti|iti|iz|ization|iv|ful)(?:e|e?s|ed|ing|)$/;
+  const DERIVATION = /^(?:li|ion|at|ator|ation|ment|ness|al|[ae]n[ct]|[ai]bl|abiliti|iti|iz|ization|iv|ful)(?:e|e?s|ed|ing|)$/;
   const LONG_STEM = 5;
 
   const stopWords = new Set(language.stopWords);
@@ -130,7 +130,8 @@ window.arxMatcher = (entries, termRows, language) => {
       const ranked = [...scores].sort((one, other) => other[1] - one[1] || one[0] - other[0]);
       const required = phrases.map((phrase) => pattern([phrase.match(token) || []])).filter(Boolean);
       const hasPhrases = (entry) => required.every((phrase) => fold(`${entry.title}\n\0${entry.text}`).search(phrase) >= 0);
-      this.found = this.isEmpty ? entries : [...new Set([...named, ...ranked.map(([place]) => entries[place])])].filter(hasPhrases);
+      const found = new Set([...named, ...ranked.map(([place]) => entries[place])]);
+      this.found = this.isEmpty ? entries : [...found].filter(hasPhrases);
       this.patterns = this.forms.map((words) => pattern(words.map((word) => [word])));
     }
 
@@ -144,7 +145,8 @@ window.arxMatcher = (entries, termRows, language) => {
       } else if (parts.length > 1) {
         // `off-site` is also its two words, but a name such as `user_id` is found only where all its parts are.
         const isName = !/^[\p{L}-]+$/u.test(word);
-        const each = parts.filter((part) => isName || !stopWords.has(part)).map((part) => this.scoresOfWord(part, isOpen && word.endsWith(part)));
+        const telling = parts.filter((part) => isName || !stopWords.has(part));
+        const each = telling.map((part) => this.scoresOfWord(part, isOpen && word.endsWith(part)));
         const whole = pieces(word.replace(/(\d)[-./_](?=\d)/g, "$1·")).join("");
         scores = summed([this.scoresOfWord(whole, false), ...(isName ? [allOf(each)] : each)]);
       } else {
@@ -158,7 +160,8 @@ window.arxMatcher = (entries, termRows, language) => {
     scoresOfWord(word, isPrefix) {
       const term = termOf(word);
       const longer = isPrefix ? vocabulary.filter((other) => other.startsWith(word)).map((other) => byWord.get(other)) : [];
-      const terms = [...new Set([term, ...longer.sort((one, other) => one.rarity - other.rarity)])].filter(Boolean).slice(0, MOST_COMPLETIONS);
+      longer.sort((one, other) => one.rarity - other.rarity);
+      const terms = [...new Set([term, ...longer])].filter(Boolean).slice(0, MOST_COMPLETIONS);
       if (terms.length) this.forms.push(terms.flatMap((one) => one.words));
       // All that a prefix stands for counts as one term, which is as common as the commonest of them.
       const rarity = Math.min(...terms.map((one) => one.rarity)) * (term ? language.prefixWeight : 1);
@@ -174,12 +177,12 @@ window.arxMatcher = (entries, termRows, language) => {
     }
   }
 
-  // Matches any of several runs of words, in folded text.
-  function pattern(runs) {
-    const escaped = (word) => pieces(word).map((piece) => piece.replace(/[+]/g, "\\+")).join("[^\\p{L}\\p{N}\\0]*");
-    const bounded = (word) => (unspaced.test(word) ? word : `(?<![\\p{L}\\p{N}])${escaped(word)}(?:['’]s)?(?![\\p{L}\\p{N}])`);
-    const source = runs.map((run) => run.map(bounded).join("[^\\p{L}\\p{N}\\0]*")).join("|");
-    return source && new RegExp(source, "gu");
+  // Matches any of the choices in folded text. Each is words in a row, with any marks and spaces between them.
+  function pattern(choices) {
+    const inARow = (words) => words.flatMap(pieces).join("[^\\p{L}\\p{N}\\0]*").replaceAll("++", "\\+\\+");
+    const source = choices.map(inARow).join("|");
+    const whole = unspaced.test(source) ? source : `(?<![\\p{L}\\p{N}])(?:${source})(?:['’]s)?(?![\\p{L}\\p{N}])`;
+    return source && new RegExp(whole, "gu");
   }
 
   return (query) => new Search(query);

@@ -184,7 +184,10 @@
   // Brings back the address's filters, and the place among the results that was left.
   function restore() {
     const left = history.state?.left;
-    for (const select of selects) select.selectedIndex = Math.max(0, [...select].findIndex(({ value }) => value === addressed().get(select.name)));
+    for (const select of selects) {
+      const asked = addressed().get(select.name);
+      select.value = [...select].some(({ value }) => value === asked) ? asked : "";
+    }
     shown = left?.shown || PAGE_SIZE;
     show();
     if (!left || !match) return;
