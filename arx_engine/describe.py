@@ -20,6 +20,7 @@ AGEING_DAYS = 30
 DOUBT_REASON = "it depends on what no longer holds"
 
 _MOST_GROUNDS_EXPLAINED = 6
+_UNSETTLED = "Rely on neither side until a person chooses one, or merges them."
 _LINEAGE_LINKS = {name for link in LINKS if link.ends for name in (link.key, link.inverse)}
 _FIELD_NOUNS = {"body": "reasons", "rests_on": "grounds", "forbids": "rules", "review_by": "review date"}
 _COMMANDS_WITH_IDS = "accept|add|confirm|dismiss|lineage|propose|reject|resolve|reverse|revise|show|supersede"
@@ -126,7 +127,7 @@ def notices(entry: Entry, rivals: Sequence[Entry] = ()) -> Iterator[Notice]:
         yield _ended(entry)
         return
     if rivals:
-        yield Notice("fork", "The journal has forked here, and needs a person.", _named({"Disagrees with": rivals}))
+        yield Notice("fork", f"This is one side of a conflict. {_UNSETTLED}", _named({"Disagrees with": rivals}))
     if entry.type == "proposal":
         headline = "This is a proposal. It does not hold until someone accepts it."
         yield Notice("proposed", headline, _named({"Would replace": entry.follow("challenges")}))
@@ -150,22 +151,26 @@ def _ended(entry: Entry) -> Notice:
     proposed = [end for end in entry.current if end.type == "proposal"]
     unknown = [end for end in entry.current if standing(end) is UNKNOWN]
     word, group = standing(entry)
+    is_forked = entry.fork or sum(end.fork for end in entry.current) > 1
     if entry.hidden:
         headline = "This is an earlier version."
     elif entry.dismissed:
         return Notice(group, "An assistant wrote this, and a person dismissed it. It says nothing of the project.", ())
     elif entry.type == "proposal":
         headline = f"This proposal was {word}."
+    elif is_forked:
+        headline = f"This no longer holds, and what replaced it is in conflict. {_UNSETTLED}"
     elif holding or unknown:
         headline = "This no longer holds."
     else:
         headline = "This no longer holds, and nothing holds in its place."
     is_reversed = entry.state == "reversed"
+    # The reason comes first: under what holds now, it would read as being about that.
     named = {
-        "What holds now": holding,
+        "Undone because" if is_reversed else "What replaced it was undone": _reasons(entry, holding),
+        "In conflict" if is_forked else "What holds now": holding,
         "Proposed now": proposed,
         "See": [] if is_reversed else unknown,
-        "Undone because" if is_reversed else "What replaced it was undone": _reasons(entry, holding),
     }
     return Notice(group, headline, _named(named))
 
@@ -186,7 +191,7 @@ def _doubt(entry: Entry) -> Notice:
         holding = holding_instead(ground)
         instead += (now for now in holding if not now.is_version_of(entry))
         reasons += _reasons(ground, holding)
-    background = _named({"In place of that now": instead, "That was undone because": reasons})
+    background = _named({"That was undone because": reasons, "In place of that now": instead})
     return Notice("doubt", f"This is in doubt: {DOUBT_REASON}.", _named({"Depends on": fallen}), background)
 
 

@@ -52,6 +52,32 @@ def test_what_needs_a_person(journal, site):
     assert texts(page_of(site, green), ".banner.fork a") == ["Blue"]
 
 
+def test_a_fork_reads_as_a_conflict_and_a_split_does_not(journal, site):
+    first = journal.add("decision", "White")
+    forked, split = journal.supersede(first.id, "Red"), journal.add("decision", "Both")
+    green = journal.supersede(forked.id, "Green")
+    journal.supersede(forked.id, "Blue", allow_stale=True)
+    for title in ("Left", "Right"):
+        journal.supersede(split.id, title, split=True)
+    journal.site(site)
+    advice = "Rely on neither side until a person chooses one, or merges them."
+    for entry in (first, forked):
+        assert texts(page_of(site, entry), ".banner p") == [
+            f"This no longer holds, and what replaced it is in conflict. {advice}",
+            "In conflict: Green; Blue",
+        ]
+    assert texts(page_of(site, green), ".banner p")[0].endswith(advice)
+    assert texts(page_of(site, split), ".banner p") == ["This no longer holds.", "What holds now: Left; Right"]
+
+
+def test_a_fallen_assumption_marks_what_is_in_doubt(journal, site):
+    ground = journal.add("assumption", "Few users")
+    journal.add("decision", "One server", rests_on=[ground.id])
+    journal.reverse(ground.id, "They came")
+    journal.site(site)
+    assert texts(page_of(site, ground), "dt:-soup-contains(Supports) + dd p") == ["One server Holds In doubt"]
+
+
 def test_a_banner_names_what_holds_now_or_says_that_nothing_does(journal, site):
     first = journal.add("decision", "A")
     last = journal.supersede(journal.supersede(first.id, "B").id, "C")
@@ -70,8 +96,8 @@ def test_what_was_rolled_back_names_what_was_restored(journal, site):
     (restored,) = journal.reverse(failed.id, "It failed", restore=True).effects.restored
     journal.site(site)
     page = page_of(site, failed)
-    assert texts(page, ".banner") == ["This no longer holds. What holds now: A Undone because: It failed"]
-    assert page.select_one(".banner a")["href"] == f"../entries/{restored.id}.html"
+    assert texts(page, ".banner") == ["This no longer holds. Undone because: It failed What holds now: A"]
+    assert page.select(".banner a")[1]["href"] == f"../entries/{restored.id}.html"
 
 
 def test_revisions_lead_to_the_latest_which_keeps_the_date_of_decision(journal, site, clock):
