@@ -43,11 +43,13 @@ def words(element):
 
 @EITHER
 def test_footnotes_lead_there_and_back(shown, site, source):
-    body = shown("Cheap[^1] and dry[^keep].\n\n[^1]: By a tenth.\n\n[^keep]: https://example.org/flour", source)
+    body = shown(
+        "# Title\n\nCheap[^1] and dry[^keep].\n\n[^1]: By a tenth.\n\n[^keep]: https://example.org/flour", source
+    )
     notes = [body.find(id=link["href"][1:]) for link in body.select(".footnote-ref a")]
     assert [words(note).split(" ↩")[0] for note in notes] == ["By a tenth.", "https://example.org/flour"]
     assert [link["href"] for link in notes[1].select("a")] == ["https://example.org/flour", "#fnref2"]
-    assert texts(read(site), ".gist") == ["Cheap and dry."]
+    assert texts(read(site), ".gist") == ["Cheap and dry."] and texts(body, "h2") == ([] if source else ["Title"])
 
 
 @EITHER
@@ -129,7 +131,7 @@ def test_real_records_read_as_in_githubs_parser(public_data, project, site):
 def test_restructured_text(shown, project, site):
     write_entry(project, "decision-2026-01-02-bbbbbb", source="adr/0002-b.rst")
     body = shown(
-        ".. _flour:\n\n=====\nFlour\n=====\n\n:Status: Accepted\n\nDecision\n########\n\n"
+        ".. _flour:\n\n=====\nFlour\n=====\n\n:Status: Accepted\n\n.. contents::\n\nDecision\n########\n\n"
         "See the `prices <https://example.org/flour>`__, :doc:`the other <0002-b>` and :class:`Sack`.\n\n"
         ".. code-block:: python\n   :linenos:\n\n   sacks = 4\n\n.. warning:: Damp.\n\n.. unheard-of:: Kept\n",
         RST,

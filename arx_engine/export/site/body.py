@@ -216,7 +216,8 @@ class Bodies:
         for block in list(tree.iter("pre")):
             named = re.search(r"language-(\S+)", block[0].get("class", "")) if len(block) else None
             language = (named[1] if named else block.get("lang", "")).lower()
-            if not language:
+            # A block that was written as HTML may hold links and anchors.
+            if not language or any(one.tag != "code" for one in block.iterfind(".//*")):
                 continue
             text = "".join(block.itertext())
             _replace(block, "pre", "")
@@ -272,9 +273,9 @@ def _as_plain_text(text: str) -> Body:
 
 def _drop_title(tree: Element, title: str | None) -> None:
     """Remove a heading at the start, since the page has the title already. With `title`, it must say just that."""
-    parent = next((one for one in tree if one.tag == "section"), tree)
-    heading = parent.find("h1")
+    heading = next(tree.iter("h1"), None)
     if heading is not None and _words(tree).startswith(words := _words(heading)) and title in (None, words):
+        parent = next(one for one in tree.iter() if heading in one)
         parent.text = (parent.text or "") + (heading.tail or "")
         parent.remove(heading)
 

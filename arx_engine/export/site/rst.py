@@ -20,8 +20,6 @@ _SETTINGS = {
     "docinfo_xform": False,
     "initial_header_level": 1,
     "toc_backlinks": False,
-    # The page has a list of contents already.
-    "strip_elements_with_classes": ["contents"],
     "math_output": "MathJax unused",
     "halt_level": 5,
     "report_level": 3,
@@ -68,6 +66,12 @@ class _Translator(HTMLTranslator):
             words = f'<a href="{self.attval(found["target"] or found["label"])}.rst">{words}</a>'
         self.body.append(f"<code>{words}</code>" if found and not found["target"] else words)
         raise nodes.SkipNode
+
+    def visit_topic(self, node: nodes.topic) -> None:
+        """Leave out a list of contents, since the page has one."""
+        if "contents" in node["classes"]:
+            raise nodes.SkipNode
+        super().visit_topic(node)
 
     def visit_admonition(self, node: nodes.admonition) -> None:
         node["classes"] += ["markdown-alert", *(f"markdown-alert-{kind}" for kind in node["classes"])]
