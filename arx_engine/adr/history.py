@@ -4,7 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -23,6 +25,9 @@ from arx_engine.text.encoding import decode
 from arx_engine.text.sources import TOMBSTONE_SOURCE, bare_path, record_number, source_file
 
 Key = TypeVar("Key")
+
+_ALIKE = 0.6
+_MOST_COMPARED = 300  # with one record, so that rewording a whole log takes no quadratic time
 
 
 def id_digits(source: str, text: str, record: Record, attempt: int = 0) -> str:
@@ -111,12 +116,19 @@ def histories(snapshot: Snapshot) -> list[History]:
 def _is_renamed_section(old: Identity, new: Identity) -> bool:
     # A section that was renamed keeps its number, but a log may also count from 1 on each day.
     number = _section_number(new)
-    return bool(number) and number == _section_number(old) and _is_alike(old, new)
+    return bool(number) and number == _section_number(old) and _likeness(old, new) > _ALIKE
 
 
-def _is_alike(one: Identity, other: Identity) -> bool:
-    words, other_words = set(one.text.split()), set(other.text.split())
-    return len(words & other_words) > 0.6 * len(words | other_words)
+def _likeness(one: Identity, other: Identity) -> float:
+    """Return the share of their words that two records have in common."""
+    words, other_words = _words(one.text), _words(other.text)
+    shared = len(words & other_words)
+    return shared / (len(words) + len(other_words) - shared or 1)
+
+
+@lru_cache(maxsize=2 * _MOST_COMPARED)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def _in_log(record: Identity, value: Hashable) -> Hashable:
@@ -161,17 +173,18 @@ def match(
     matched: dict[Key, History] = {}
     for clue, key_of in _CLUES.items():
         candidates = [one for one in left if one in moved or not clue.startswith("moved")]
-        by_key: defaultdict[Hashable, list[History]] = defaultdict(list)
+        by_key: defaultdict[Hashable, dict[History, None]] = defaultdict(dict)
         for history in candidates:
             if (key := key_of(left[history])) and not (history in displaced and clue in ("source", "moved name")):
-                by_key[key].append(history)
+                by_key[key][history] = None
         for record in [record for record in records if by_key and record not in matched]:
-            found = [one for one in by_key.get(key_of(records[record]), ()) if one in left]
-            if clue in ("moved name", "moved title"):
-                found = [one for one in found if _is_alike(left[one], records[record])]
-            if found:
-                matched[record] = max(reversed(found), key=lambda history: bool(history.live))
-                del left[matched[record]]
+            same = by_key.get(key_of(records[record]), {})
+            is_weak = clue in ("moved name", "moved title")
+            compared = islice(same, _MOST_COMPARED)
+            likeness = {one: _likeness(left[one], records[record]) if is_weak else 1 for one in compared}
+            if found := [one for one in likeness if likeness[one] > _ALIKE]:
+                matched[record] = history = max(reversed(found), key=lambda one: (bool(one.live), likeness[one]))
+                del left[history], same[history]
 
     by_source = {records[record].source: history for record, history in matched.items()}
     for other in left:

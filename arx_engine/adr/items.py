@@ -181,7 +181,7 @@ class ItemReader:
             item.stands_apart = not line.bullet and self._previous not in self._headings
         if not item.lead:
             item.id, item.date = item.id or line.id, item.date or line.date
-            wrapped = takewhile(self._is_wrapped, self._visible[at + 1 : at + 4])
+            wrapped = takewhile(self._is_wrapped, [] if item.has_time else self._visible[at + 1 : at + 4])
             text = line.value if line.text and self._is_a(line.label, "verdict", "title") else line.text
             item.lead = text and " ".join([text, *map(str.strip, wrapped)])
         elif item.form == "block":

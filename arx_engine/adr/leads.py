@@ -74,7 +74,7 @@ def headline(lead: str) -> str:
         return f"~~{headline(struck[1])}~~"
     bold = re.match(r"(?:\*\*)?([^*]{12,}[^*:])\*\*(?= [^a-z(]|$)", lead)
     # In "2024-03-11 · ann · Buy a van · it is cheap", the short fields come first.
-    fields = re.split(" [·|] ", bold[1] if bold else lead)
+    fields = re.split(r" [·|] (?![^(]*\))", bold[1] if bold else lead)
     text = next((one for one in fields if key_of(one).count(" ") > 1), fields[0])
     title = clip(_SENTENCE_END.split(text)[0].replace("**", ""), _TITLE_CHARS).strip(" :")
     return f"{title}`" if title.count("`") % 2 else title

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from arx_engine.adr.claims import Claim
@@ -15,6 +16,7 @@ from arx_engine.text.clean import clip
 from arx_engine.text.sources import DAY, EXTENSION, bare_path, heading_number, leading_number, link_candidates
 
 _ABSENT = "is not a record in this folder"
+_MOST_IN_A_DAY = 50  # of which one is still looked for by its words
 
 Pair = tuple[Adr, Adr]
 """The old record, and the new one that links to it."""
@@ -203,7 +205,7 @@ class _Catalogue:
         return self._labelled(label, claim.hint, referrer) if is_named else _ABSENT
 
     def _one(self, key: str, referrer: Adr) -> Adr | None:
-        others = [adr for adr in self._by_key.get(key, ()) if adr is not referrer]
+        others = [adr for adr in islice(self._by_key.get(key, ()), 3) if adr is not referrer]
         return others[0] if len(others) == 1 else None
 
     def _labelled(self, label: str, hint: str, referrer: Adr) -> Adr | str:
@@ -216,6 +218,8 @@ class _Catalogue:
             return named or _ABSENT
         series = number.series if number and not day else frozenset()
         same = self._by_key.get(re.sub(r"\D", "", day[1]) if day else number and number[1:], ())
+        if day and len(same) > _MOST_IN_A_DAY:
+            return "could be any record of that day"
         in_series = (adr for adr in same if not series or (adr.number and series <= adr.number.series))
         found = [adr for adr in in_series if adr is not referrer]
         found = [adr for adr in found if series and adr.number and adr.number.series == series] or found

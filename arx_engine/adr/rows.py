@@ -11,7 +11,7 @@ DIVIDER = re.compile(r"(?=.*\|)[ \t|:]*+-[-\s|:]*+$")
 """Matches the line below a table's names."""
 
 _CELL_OR_BAR = re.compile(r"(?:\\.|`[^`]{1,200}`|[^|])++|\|")
-_LINK_TO_A_RECORD = re.compile(rf"{EXTENSION}\b|\]\(#")
+_LINK_TO_A_RECORD = re.compile(rf"\]\(#|{EXTENSION}[#)]|(?<![\w-])(?i:adr|\d)[\w-]{{0,200}}+{EXTENSION}")
 
 
 class Row(NamedTuple):

@@ -71,6 +71,7 @@ def test_each_row_is_an_entry_with_its_number_and_scopes(run, journal):
             "ID | Date | Decision | Status | Supersedes",
             "DEC-00{n} | 2024-03-0{n} | **{title}.** It suits us | Active | —",
         ),
+        ("# | Decision | Reference", "D-00{n} | {title} | `docs/ovens.md`"),
         ("Decision | Alternatives | Rationale", "{title} | None | It suits us"),
         ("No. | Title | Decision | Superseded?", "{n} | {title} | We do so | No"),
         ("Date | Decision | Rejected | Reversed", "{n} March 2024 | {title} | A hand cart | no"),
