@@ -371,10 +371,13 @@ class _ChangedRecords:
             for entry in suspects
             if " ".join(without_secrets(entry.body).split()) not in words.get(files[entry], "")
         }
+        self._then = _read(snapshot, texts) if self.entries else {}
+        # The body of a table's row is not a piece of its file, so it is compared with what the file then gave.
+        bodies = {name: record.source.text for name, record in self._then.items()}
+        self.entries = {entry for entry in self.entries if bodies.get(entry.source_here or "") != entry.body}
         reversers = (new for entry in self.entries for new in entry.follow("reversed_by"))
         self.tombstones = {new.id for new in reversers if new.record.extra_text(TOMBSTONE_SOURCE)}
         """Those that an import wrote for them, which quote their status."""
-        self._then = _read(snapshot, texts) if self.entries else {}
 
     def record_then(self, entry: Entry) -> Record:
         """Return an entry's record. A changed one loses its text, and has the title and type that its file had."""
