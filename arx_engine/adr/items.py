@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import takewhile
+from functools import cached_property, partial
+from itertools import filterfalse, takewhile
 from typing import Literal
 
 from markdown_it.token import Token
@@ -83,7 +83,8 @@ class ItemReader:
             if at in self._headings:
                 self._read_heading(self._headings[at], begins_section=at in sections)
             elif _RULE.match(line):
-                self._open = None
+                # A template at the top is often closed only by a rule.
+                self._open, self._above = None, tuple(filterfalse(self._holds_no_records, self._above))
             elif DIVIDER.match(self._line(end)) and not (self._open and self._open.has_decision):
                 end = self._read_table(at)
             elif line[:2].strip() or (self._open and not self._open.lead):
@@ -108,13 +109,8 @@ class ItemReader:
 
     def _without_bullet(self, at: int, item: Item) -> str:
         bullet = BULLET.match(self._lines[item.line]) if item.form == "bullet" else None
-        if not bullet:
-            return self._lines[at]
-        return (
-            self._lines[at][bullet.end() :]
-            if at == item.line
-            else re.sub(f"^ {{,{bullet.end()}}}", "", self._lines[at])
-        )
+        line, indent = self._lines[at], bullet.end() if bullet else 0
+        return line[indent:] if at == item.line else line[:indent].lstrip(" ") + line[indent:]
 
     def _begin(self, at: int, form: Form) -> Item:
         # Below a "Decision" heading, the parts stand at that heading's level.
@@ -126,11 +122,13 @@ class ItemReader:
     def _read_heading(self, heading: Heading, *, begins_section: bool) -> None:
         item = self._open
         above = tuple(one for one in self._above if one.level < heading.level)
-        if heading.level > 1 and self._is_a(heading.text, "verdict"):
+        if heading.level > 1 and self._is_a(heading.text, "verdict") and not begins_section:
+            # A stamped line right above the heading is the block's title.
             is_announced = item and item.form == "paragraph" and item.line == self._previous and not item.is_note
             if not (item and is_announced) or self._parsed(self._next_line(heading.line)).date:
                 self._above, self._by_time = above, {}
                 item = self._begin(heading.line, "block")
+                item.date = "".join(self._vocabulary.date.findall(heading.text)[:1])
                 item.stands_apart = bool(_RULE.match(self._line(self._previous)))
             item.level, item.has_decision = heading.level, True
         elif item and not begins_section and self._is_part(heading, item):
@@ -164,6 +162,7 @@ class ItemReader:
 
     def _read_line(self, at: int) -> None:
         line, item = self._parsed(self._line(at)), self._open
+        # A date field begins a record where the decision follows it.
         awaits_a_date = item and item.has_decision and not item.date
         if self._is_a(line.label, "date") and not awaits_a_date and self._parsed(self._next_line(at)).is_decision:
             line = line._replace(date=line.value, text="")
@@ -179,6 +178,10 @@ class ItemReader:
             item = self._begin(at, "bullet" if line.bullet else "paragraph")
             item.id, item.is_plain = line.id or line.place, not line.is_marked
             item.stands_apart = not line.bullet and self._previous not in self._headings
+        self._take_in(item, line, at)
+
+    def _take_in(self, item: Item, line: Line, at: int) -> None:
+        """Give an item what a line of it says, if it lacks that."""
         if not item.lead:
             item.id, item.date = item.id or line.id, item.date or line.date
             wrapped = takewhile(self._is_wrapped, [] if item.has_time else self._visible[at + 1 : at + 4])
@@ -202,6 +205,7 @@ class ItemReader:
         return bool(re.match(r"\s*+[^-#|>_]", text)) and not (line.bullet or line.is_marked or line.label)
 
     def _continues(self, item: Item, line: Line, at: int) -> bool:
+        """Tell whether a line at the margin is part of the open item."""
         if not (line.id or line.date):
             if line.is_decision:
                 return not (item.has_decision or item.is_plain) or item.form == "block" or item.has_time
@@ -209,7 +213,7 @@ class ItemReader:
             is_wrapped = not line.bullet and self._previous == at - 1
             return item.form != "bullet" or bool(self._part) or not item.lead or is_field or is_wrapped
         if not item.lead:
-            return not (item.id or item.date)
+            return item.form == "block" or not (item.id or item.date)
         if self._part and (self._previous in self._headings or (line.bullet and self._is_a(self._part, "reason"))):
             return True
         if item.form == "block" and not item.date and not line.bullet:
@@ -239,11 +243,10 @@ class ItemReader:
                 return False
             # It was added at the end of the file, so a lesser heading above it is another record's.
             item.above = tuple(one for one in item.above if one.level < 3)
-        is_set_aside = any(self._holds_no_records(heading.text) for heading in item.above if heading.level > 1)
+        is_set_aside = any(map(self._holds_no_records, item.above))
         return not (is_set_aside or is_placeholder(item.title, [item.id, item.date, item.lead], self._vocabulary))
 
-    def _holds_no_records(self, heading: str) -> bool:
-        mentions = self._vocabulary.mentions
-        if mentions(heading, "options") or mentions(heading, "aside"):
-            return True
-        return self._is_a(heading, "history", "changelog", "guide", "links") and not mentions(heading, "record")
+    def _holds_no_records(self, heading: Heading) -> bool:
+        mentions = partial(self._vocabulary.mentions, heading.text)
+        is_other_list = self._is_a(heading.text, "history", "changelog", "guide", "links") and not mentions("record")
+        return heading.level > 1 and (is_other_list or mentions("options") or mentions("aside"))

@@ -65,14 +65,25 @@ def _settle(sections: list[Section], items: list[Item], known: Container[Section
     outer += items[done:]
     if any(item.is_named for item in inner):
         records = [section for section in records if section.heading.mark != NUMBERED or section in known]
-    if records:
-        # Beside sections, a list or a table is their summary, unless it has other ids and gives reasons.
-        numbers = {section.heading.number.value for section in records if section.heading.number}
-        outer = [item for item in outer if item.has_time or (numbers and _is_further_row(item, numbers))]
-    elif inner or not all(item.is_plain for item in outer):
-        # Beside marked records, plain bullets below a heading are remarks on them.
-        outer = [item for item in outer if not (item.is_plain and item.above)]
-    return records, sorted(inner + outer, key=attrgetter("line"))
+    if records or inner or not all(item.is_plain for item in outer):
+        # Beside other records, plain bullets are remarks on them. An older log may go before the first heading, though.
+        outer = [item for item in outer if not (item.is_plain and (item.above or records))]
+    return records, sorted(inner + _not_summaries(outer, records), key=attrgetter("line"))
+
+
+def _not_summaries(items: list[Item], sections: list[Section]) -> list[Item]:
+    """Leave out the items that only sum up the sections, as a table of contents does."""
+    if not sections:
+        return items
+    numbers = {section.heading.number.value for section in sections if section.heading.number}
+    are_too_many = len(items) > 2 * len(sections) + 3
+
+    def is_further(item: Item) -> bool:
+        number = heading_number(item.id)
+        is_full_row = bool(numbers) and item.has_reason and item.is_named
+        return item.has_time or ((are_too_many or is_full_row) and not (number and number.value in numbers))
+
+    return list(filter(is_further, items))
 
 
 def _is_group(heading: Heading, items: list[Item]) -> bool:
@@ -92,16 +103,9 @@ def _added_below(heading: Heading, items: list[Item]) -> list[Item]:
     """Return the stamped items that an assistant added at the end of the file, below whatever section came last."""
     stamped = [item for item in items if item.has_time and item.stands_apart and item.date not in heading.text]
     is_signature = heading.mark != DATED and sum(bool(line.strip(" -")) for item in stamped for line in item.lines) == 1
-    return (
-        []
-        if is_signature or not stamped
-        else [item for item in items if item.has_time and item.line >= stamped[0].line]
-    )
-
-
-def _is_further_row(item: Item, numbers: Container[int]) -> bool:
-    number = heading_number(item.id) if item.has_reason and item.is_named else None
-    return bool(number and number.value not in numbers)
+    if is_signature or not stamped:
+        return []
+    return [item for item in items if item.has_time and item.line >= stamped[0].line]
 
 
 def _section_sources(file: Source, sections: Sequence[Section], vocabulary: Vocabulary) -> Iterator[Source]:

@@ -206,6 +206,15 @@ def test_items_can_be_added_reordered_and_reworded(run, journal):
     assert len(journal.list(state="active")) == 2
 
 
+def test_a_few_sections_do_not_hide_a_long_list(run):
+    days = [f"- 2024-03-0{n}: Buy van {n}" for n in range(1, 8)]
+    assert len(run("# Decisions\n", *days, "\n## 2024-04-01 Sell rye\n\nText.").imported) == 8
+
+
+def test_a_short_list_beside_sections_sums_them_up(run):
+    assert titles(run("# Decisions\n\n- 2024-04-01: We sell rye", "\n## 2024-04-01 Rye\n\nText.")) == ["Rye"]
+
+
 # Memory banks
 
 
@@ -242,6 +251,16 @@ def test_reasons_find_their_decisions_by_stamp(run, journal):
 def test_a_stamped_line_below_the_last_section_is_a_record(run):
     section = "## 2024-03-01 Buy a van\n\n[2024-03-01 09:00] - It is white.\n\n- 2024-03-02: ordered\n"
     assert titles(run(section, "[2024-03-05 10:00:00] - Sell rye")) == ["Buy a van", "Sell rye"]
+
+
+def test_a_rule_closes_a_template(run):
+    lines = "# Decisions\n\n## Template\n\n- 2024-01-01: Use a thing\n\n---\n\n- 2024-03-01: Buy a van"
+    assert titles(run(lines)) == ["Buy a van"]
+
+
+def test_the_hour_in_a_heading_is_no_number(run, journal):
+    run("## [2024-03-01 09:15:00] - Buy a van\n\nText.\n\n## 2024-03-02 10:30 - Sell rye\n\nText.")
+    assert [(entry.title, entry.adr_number) for entry in journal.list()] == [("Sell rye", None), ("Buy a van", None)]
 
 
 # What is no record
