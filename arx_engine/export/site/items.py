@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from arx_engine.describe import HOLDS, OPEN, Folded, Notice, notices, standing
-from arx_engine.entry import Entry, newest_first, oldest_first
+from arx_engine.entry import Entry, Fact, newest_first, oldest_first
 from arx_engine.export.bodies import folder_of_links
 from arx_engine.export.published import STAND_IN, Published
 from arx_engine.git.provenance import Provenance
@@ -107,6 +107,11 @@ class Item:
     @cached_property
     def scope_name(self) -> str:
         return f"scopes/{safe_name(scope_key(self.top_scope))}"
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """Kept, since they are slow to gather, and both its page and the search need them."""
+        return self.entry.facts()
 
     @cached_property
     def links(self) -> dict[str, dict[Item, None]]:

@@ -285,7 +285,7 @@ def write_revised(writer: Writer, id: str, latest: Sequence[Item]) -> None:
 
 def _link_labels(item: Item) -> dict[str, str]:
     versions = item.contents.folded.versions_in(item.entry) if item.links else ()
-    facts = (fact for version in versions for fact in version.facts())
+    facts = (fact for version in versions for fact in (item.facts if version is item.entry else version.facts()))
     return {fact.key: fact.label.capitalize() for fact in facts if fact.key in item.links}
 
 
@@ -320,7 +320,7 @@ def _written(item: Item, version: Entry) -> Markup:
 
 def facts(item: Item) -> Iterator[tuple[str, list[str]]]:
     entry = item.entry
-    for fact in entry.facts():
+    for fact in item.facts:
         if not fact.are_ids:
             rest = len(fact.values) - _MOST_VALUES
             values = [clip(value, 200) for value in fact.values[:_MOST_VALUES]]
