@@ -23,7 +23,9 @@ def site(tmp_path):
 def outputs(journal, site, **filters):
     journal.site(site, **filters)
     assert faults(site) == []
-    pages = "".join(name + data.decode(errors="replace") for name, data in files(site).items())
+    # The search's own script is the same for every journal, and its comments may use any word.
+    written = {name: data for name, data in files(site).items() if name != "assets/search.js"}
+    pages = "".join(name + data.decode(errors="replace") for name, data in written.items())
     return {"site": pages} | {format: journal.export(format, **filters) for format in ("markdown", "mermaid", "json")}
 
 

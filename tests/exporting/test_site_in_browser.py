@@ -48,7 +48,7 @@ def test_under_any_path_of_a_host(visit, made):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             page = visit(f"http://127.0.0.1:{server.server_port}/any%20path/%231/")
-            search(page, "wwwww").locator("a").click()
+            search(page, "drawing column").first.locator("a").click()
             expect(page.locator(".body img")).to_have_js_property("naturalWidth", 120)
             page.wait_for_load_state("networkidle")  # A request that the server's end cuts off would be an error.
         finally:
