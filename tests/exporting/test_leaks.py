@@ -23,9 +23,7 @@ def site(tmp_path):
 def outputs(journal, site, **filters):
     journal.site(site, **filters)
     assert faults(site) == []
-    # The search's own script is the same for every journal, and its comments may use any word.
-    written = {name: data for name, data in files(site).items() if name != "assets/search.js"}
-    pages = "".join(name + data.decode(errors="replace") for name, data in written.items())
+    pages = "".join(name + data.decode(errors="replace") for name, data in files(site).items())
     return {"site": pages} | {format: journal.export(format, **filters) for format in ("markdown", "mermaid", "json")}
 
 

@@ -82,24 +82,29 @@ def _in_its_place(item: Item) -> list[Item]:
 
 def _terms(texts: Sequence[tuple[str, str, str]]) -> Iterator[tuple[str, str, float, str]]:
     """Yield each term with its words, its rarity and its postings, given each entry's title, scopes and body."""
-    analyse = cache(words.analyse)
-    analysed = [[list(map(analyse, field.split())) for field in fields] for fields in texts]
-    titles, bodies = ([len(fields[at]) for fields in analysed] for at in (0, 2))
+    chunks = set(chain.from_iterable(" ".join(fields).split() for fields in texts))
+    analysed = {chunk: words.analyse(chunk) for chunk in chunks}
+    terms_of = {chunk: analysis.terms for chunk, analysis in analysed.items()}.__getitem__
+    titles, bodies = ([len(fields[at].split()) for fields in texts] for at in (0, 2))
     totals = Totals(len(texts), sum(titles), sum(map(bool, bodies)), sum(bodies))
 
     @cache
     def level(*counts: int) -> int:
         return max(1, round(_LEVELS_IN_ONE * strength(Counts(*counts), totals)))
 
-    postings: defaultdict[str, list[int]] = defaultdict(list)
-    for place, fields in enumerate(analysed):
-        title, scope, body = (Counter(chain.from_iterable([chunk.terms for chunk in field])) for field in fields)
-        for term in {*title, *scope, *body}:
-            counts = body.get(term, 0), bodies[place], title.get(term, 0), titles[place], term in scope
-            postings[term].append(place * _LEVELS + level(*counts))
+    postings: defaultdict[str, list[str]] = defaultdict(list)
+    for place, fields in enumerate(texts):
+        title, scope, body = (Counter(chain.from_iterable(map(terms_of, field.split()))) for field in fields)
+        for term in title.keys() | scope.keys():
+            counts = body.pop(term, 0), bodies[place], title[term], titles[place], term in scope
+            postings[term].append(str(place * _LEVELS + level(*counts)))
+        # Most terms are in the body alone, where those with the same count have the same posting.
+        by_count = {count: str(place * _LEVELS + level(count, bodies[place], 0, 0, 0)) for count in set(body.values())}
+        for term, count in body.items():
+            postings[term].append(by_count[count])
     forms = defaultdict(set)
-    for chunk in set(chain.from_iterable(chain.from_iterable(analysed))):
-        for term, word in zip(chunk.terms, chunk.words, strict=True):
+    for analysis in analysed.values():
+        for term, word in zip(analysis.terms, analysis.words, strict=True):
             forms[term].add(word)
     for term, found in sorted(postings.items()):
-        yield term, " ".join(sorted(forms[term])), round(rarity(len(found), totals), 2), " ".join(map(str, found))
+        yield term, " ".join(sorted(forms[term])), round(rarity(len(found), totals), 2), " ".join(found)

@@ -37,7 +37,7 @@
   let entries = null;
   let match = null;
   let isLoading = false;
-  let isClosed = false;
+  let hasEnded = false;
   // How far the page was scrolled before the key that leads to the box took it to the top.
   let readTo = 0;
   let shown = PAGE_SIZE;
@@ -178,7 +178,7 @@
     }
     const over = history.state?.over;
     history.replaceState({ over }, "", query ? `?${query}` : location.pathname + (over?.hash || ""));
-    isClosed = Boolean(over) && !query;
+    hasEnded = Boolean(over) && !query;
   }
 
   // Brings back the address's filters, and the place among the results that was left.
@@ -210,9 +210,9 @@
   }
 
   addEventListener("popstate", () => {
-    // A search that was closed shows the same page as the step before it, so that one is skipped.
-    if (isClosed && history.state?.isUnderSearch) history.back();
-    isClosed = false;
+    // A search that has ended shows the same page as the step before it, so that one is skipped.
+    if (hasEnded && history.state?.isUnderSearch) history.back();
+    hasEnded = false;
     box.value = addressed().get("q") || "";
     restore();
   });
