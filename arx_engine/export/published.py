@@ -6,7 +6,9 @@ Every format takes its entries from `Published`, which makes them afresh. They p
 
 from __future__ import annotations
 
+import html
 import re
+from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -268,12 +270,14 @@ class _Censor:
 
     def left_out_at(self, address: str, source: str | None) -> str | None:
         """Return the id of the entry that an address leads to, if that is left out."""
-        address = unquote(address)
+        address = unquote(html.unescape(address))
         for id in ids.standard_ids(address):
             # It need not be in the snapshot: it may be later than the date that is published.
             if id in self._left_out or (id not in self._named_ids and ids.type_part(id) in TYPES):
                 return id
-        found = linked_source(address, source, self._sources) if self._sources else None
+        # Sphinx names a document without its extension.
+        spellings = (address, f"{address}.rst") if self._sources else ()
+        found = next(filter(None, (linked_source(one, source, self._sources) for one in spellings)), None)
         return self._sources[found] if found else self._short_names.get(ids.referenced_id(address.partition("#")[0]))
 
     @cached_property
@@ -302,8 +306,12 @@ def _without_quotation(tombstone: Record) -> Record:
     return tombstone.having(title=title, body="", extra=extra)
 
 
-# In Markdown or in reStructuredText.
-_DEFINITION = r"(?m)^ {0,3}(?:\[([^\]\n]{1,200})\]|\.\. _`?([^`:\n]{1,200})`?):\s{0,20}<?([^\s<>]{1,500}).*\n?"
+# In Markdown, also within a quotation or a list; or in reStructuredText, where `__` has no name.
+_DEFINITION = r"""(?mx)
+    ^ (?:[ \t>]|[-*+][ ]|\d{1,9}[.)][ ])*+
+    (?: \[ (?P<name>[^\]\n]{1,200}) \]: | \.\.[ ]_`? (?P<rst_name>[^`:\n]{1,200}) `?: | __[ ] )
+    [\s>]{0,20} <? (?P<address>[^\s<>]{1,500}) .*\n?
+"""
 # The last group that matches is the link's address, or the name of its definition.
 _LINK = r"""(?xs)
     # [[id|label]]
@@ -314,9 +322,9 @@ _LINK = r"""(?xs)
     # [label][definition] and [definition]
   | \[ [^\[\]]{0,500}+ \]\[ (?P<long>[^\[\]]{1,200}+) \] | \[ (?P<short>[^\[\]]{1,200}+) \] (?:\[\])?
     # HTML, reStructuredText and AsciiDoc
-  | <a\s [^<>]{0,200}? href=["']? ([^\s"'<>]{1,500}+) [^<>]{0,500}+ > .{0,500}? </a>
+  | (?i: <a\s [^<>]{0,200}? href \s*+=\s*+ ["']? ([^\s"'<>]{1,500}+) [^<>]{0,500}+ > .{0,500}? </a> )
   | (?::doc:)? ` [^`<>]{0,500}+ < ([^\s<>]{1,500}+) >`_*
-  | ` (?P<phrase>[^`<>]{1,200}+) `_ | \b (?P<word>[^\W_]{1,200}+) _\b
+  | ` (?P<phrase>[^`<>]{1,200}+) `__? | \b (?P<word>[^\W_]{1,200}+) __?\b
   | \b(?:link|xref): ([^\s\[]{1,500}+) \[ [^\]]{0,500}+ \]
 """
 # An id or a path, which an ordinary word is not.
@@ -326,15 +334,20 @@ _NAME = r"(?a)(?<![\w./-])(?=\w*+[-./]++\w|[a-zA-Z]*+[\d_])[\w./:#%~+-]++"
 def _with_references_replaced(text: str, replacement: Callable[[str], str | None]) -> str:
     """Replace each link, label and all, and each bare id or path for which `replacement` gives a text."""
     defined: dict[str, str] = {}
+    nameless: deque[str | None] = deque()
 
     def definition(found: re.Match[str]) -> str:
-        if (words := replacement(found[3])) is None:
-            return found[0]
-        defined[_name_of(found[1] or found[2])] = words
-        return ""
+        words, name = replacement(found["address"]), found["name"] or found["rst_name"] or "_"
+        if name == "_":
+            nameless.append(words)
+        elif words:
+            defined[_name_of(name)] = words
+        return "" if words else found[0]
 
     def link(found: re.Match[str]) -> str:
         target = found[found.lastindex or 0]
+        if found.lastgroup and found[0].endswith("__") and nameless:
+            return nameless.popleft() or found[0]
         return (defined.get(_name_of(target)) if found.lastgroup else replacement(target)) or found[0]
 
     def name(found: re.Match[str]) -> str:

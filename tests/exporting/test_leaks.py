@@ -176,6 +176,9 @@ def test_a_link_to_a_private_record_loses_its_label_and_address(journal, project
     [
         ("rst", "CANARY_\n\n.. _CANARY: ../closed/0002-canary.rst"),
         ("rst", "`The CANARY`_\n\n.. _the canary: ../closed/0002-canary.rst"),
+        ("rst", "`The web`__ and `The CANARY`__\n\n__ https://example.org\n.. __: ../closed/0002-canary.rst"),
+        ("md", "[CANARY][z]\n\n> [!NOTE]\n> [z]: ../closed/0002-canary.md"),
+        ("md", "it.\n\n- As [CANARY][z] says.\n\n    [z]: ../closed/0002-canary.md"),
         ("rst", ":doc:`CANARY <../closed/0002-canary>`"),
         ("rst", ":doc:`../closed/0002-canary`"),
         ("md", "[CANARY](../closed/0002&#45;canary.md)"),
@@ -190,8 +193,7 @@ def test_no_way_of_linking_shows_a_private_record(journal, project, site, extens
     source = f"adr/shop/0001-a.{extension}"
     write_entry(project, "decision-2026-01-01-aaaaaa", f"See {link}", scope="shop", source=source)
     write_entry(project, "decision-2026-01-02-bbbbbb", scope="closed", source=f"adr/closed/0002-canary.{extension}")
-    journal.site(site, scope="shop")
-    assert [name for name, data in files(site).items() if b"canary" in data.lower()] == []
+    assert [name for name, text in outputs(journal, site, scope="shop").items() if "canary" in text.lower()] == []
     assert not any("canary" in drawing.lower() for drawing in drawings(site))
     assert UNNAMED in texts(page_of(site, "decision-2026-01-01-aaaaaa"), ".body")[0]
 
