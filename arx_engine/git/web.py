@@ -51,7 +51,10 @@ def web_repository(root: Path) -> WebRepository | None:
     with suppress(GitError, TooOldError):
         if names := lines(root, "remote"):
             name = "origin" if "origin" in names else names[0]
-            return _on_the_web(lines(root, "remote", "get-url", "--", name)[0])
+            # The user's `insteadOf` may lead to a private mirror, so it counts only where it spells out a public host.
+            expanded = _on_the_web(lines(root, "remote", "get-url", "--", name)[0])
+            written = _on_the_web(lines(root, "config", "--get-all", f"remote.{name}.url")[0])
+            return written or (expanded if expanded and re.match(f"https://{_PUBLIC_HOST}/", expanded.files) else None)
     return None
 
 

@@ -12,7 +12,7 @@ GITLAB = ("-/blob/HEAD", "-/commit", "-/merge_requests")
 GITEA = ("src/branch/HEAD", "commit", "pulls")
 
 
-def page_with(top, remote, body, folder=""):
+def page_with(top, remote, body, folder="", config=()):
     """The page of a record that is committed in a repository with this remote."""
     project, site = top / folder, top.parent / "site"
     (project / "adr").mkdir(parents=True)
@@ -20,6 +20,8 @@ def page_with(top, remote, body, folder=""):
     write_entry(project, ID, body, source="adr/0001-a.md")
     git(top, "init")
     git(top, "remote", "add", "origin", remote)
+    if config:
+        git(top, "config", *config)
     commit(top, "Decide (#12)")
     with Journal.open(project) as journal:
         journal.site(site)
@@ -80,3 +82,16 @@ def test_a_journal_in_a_subfolder(project):
         *("apps/shop/a.py", "b", "c.py", "apps/shop/adr/0001-a.md")
     ]
     assert texts(page, ".path") == ["(../../../../d.py)", "(/../../e)"]
+
+
+@pytest.mark.parametrize(
+    ("remote", "instead", "homes"),
+    [
+        ("git@github.com:us/it", "https://mirror.test/CANARY/", {"https://github.com/us/it"}),
+        ("short:us/it", "https://github.com/", {"https://github.com/us/it"}),
+        ("short:us/it", "https://mirror.test/CANARY/", set()),
+    ],
+)
+def test_a_mirror_in_the_users_own_settings_is_not_published(project, remote, instead, homes):
+    page = page_with(project, remote, "Text.", config=(f"url.{instead}.insteadOf", remote.removesuffix("us/it")))
+    assert {link["href"][:24] for link in page.select("main a")} == homes
