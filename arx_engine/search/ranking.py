@@ -128,6 +128,7 @@ class Search:
         self._embedder = embedder
         self._filters = filters
         self._exact = exact
+        self._phrases = query.phrases
         self._has_words = bool(query.words or query.phrases)
         self._matcher = Matcher(snapshot, postings, query, fix_typos=not exact)
         junk = () if wants_dismissed(filters) else snapshot.dismissed
@@ -300,7 +301,7 @@ class Search:
         entries, offset = window.cut(self._snapshot, first)
         routes = self._heirs.routes(self._stand_ins.get(entry, entry) for entry in entries) if self._heirs else {}
 
-        matcher, quoter = self._matcher, Quoter(self._matcher.shares())
+        matcher, quoter = self._matcher, Quoter(self._matcher.shares(), self._phrases)
 
         def hit(entry: Entry) -> Hit:
             via, undid = routes.get(entry, (None, None))
@@ -309,7 +310,7 @@ class Search:
             closeness = self._closeness.of_passages(entry.copy.number) if self._closeness else ()
 
             def find_passage() -> str:
-                is_in_title = quoter.count_in(entry.title) >= max(1, matcher.content_words)
+                is_in_title = quoter.are_all_in(entry.title, matcher.content_words)
                 is_explained = is_in_title or via or matcher.named.numbers or not matcher.terms
                 return "" if is_explained else quoter.quote(entry.body, closeness)
 

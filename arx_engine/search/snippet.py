@@ -6,7 +6,7 @@ import math
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 
 from arx_engine.search.highlight import highlights
@@ -24,31 +24,40 @@ _MOST_USES = 30
 _WORD_CHARS = 40
 _SENTENCE_ENDS = ("\n\n", "\n- ", "\n* ", "\n#", "\n|", ". ", ".\n", "? ", "! ", "。")
 # Each choice begins with a fixed character, which lets the search skip plain text quickly.
+# `2**10`, `src/**/*.py`, `a === b` and `calls[0](x)` are no markup.
 _MARKUP = r"""(?x)
-    `(?P<code>[^`\n]++)` | \[(?P<label>[^\[\]\n]*+)\]\([^()\n]*+\) | !\[[^\[\]\n]*+\]\([^()\n]*+\)
-  | \]\([^()\n]*+\)
-  | \n\#++[ ]++(?P<heading>.*) | \n[ \t]*+(?:```.*|~~~.*|>++) | <!--(?s:.*?)(?:-->|\Z) | \*\* | ---[-|: ]*+ | ===++
+    `(?P<code>[^`\n]++)`
+  | \[ (?<![\w\])]\[) (?P<label>[^\[\]\n]*+) \]\([^()\n]*+\) | !\[[^\[\]\n]*+\]\([^()\n]*+\)
+  | \*\* (?<![\w/*]\*\*) (?P<bold>[^\s/*][^*\n]*+) \*\*
+  | \n\#++[ ]++(?P<heading>.*) | \n[ \t]*+(?:```.*|~~~.*|>[ ]|[-=|][-=|: ]{2,}+(?!.))
+  | <!--(?s:.*?)(?:-->|\Z)
 """
+_END_OF_A_LINK = r"^([^\[\]]*+)\]\([^()\n]*+\)"
 
 
 class Quoter:
-    def __init__(self, shares: Mapping[str, float]) -> None:
+    def __init__(self, shares: Mapping[str, float], phrases: Iterable[str]) -> None:
         """Take each term that was looked for, with its share of the query."""
         self._shares = shares
-        # A stem is how its words begin, but for its last letter. One beginning stands for all that begin with it.
+        self._phrases = list(filter(None, map(words.sequence, phrases)))
+        # One beginning stands for all that begin with it.
         self._beginnings: list[str] = []
-        for beginning in sorted(term[:-1] if len(term) > 3 else term for term in shares if term):
+        for beginning in sorted(map(_beginning, filter(None, shares))):
             if not (self._beginnings and beginning.startswith(self._beginnings[-1])):
                 self._beginnings.append(beginning)
 
-    def count_in(self, text: str) -> int:
-        return len({term for _, term in self._matches(text)})
+    def are_all_in(self, title: str, count: int) -> bool:
+        """Tell whether a title has the phrases, and `count` of the terms."""
+        has_phrases = all(phrase in words.sequence(title) for phrase in self._phrases)
+        return has_phrases and len({term for _, term in self._matches(title)}) >= max(1, count)
 
     def quote(self, body: str, closeness: Sequence[tuple[int, float]]) -> str:
         """Quote the best place, given the start and the closeness of each passage that has a vector."""
         text = prose(body)
         if len(text) <= SNIPPET_CHARS:
             return clip(_plain(text), SNIPPET_CHARS)
+        if span := next(self._phrases_in(text), None):
+            return _excerpt(text, *span)
         matches = sorted(self._matches(text))
         if not (matches or closeness):
             # Such as a word with an accent, or in an irregular form.
@@ -60,6 +69,12 @@ class Quoter:
             end = next((start for start, _ in closeness if start > closest[0]), len(text))
             return clip(_plain(text[closest[0] : min(end, closest[0] + 2 * _PASSAGE_CHARS)]), _PASSAGE_CHARS)
         return _excerpt(text, first, last)
+
+    def _phrases_in(self, text: str) -> Iterator[tuple[int, int]]:
+        for phrase in self._phrases:
+            for found in re.finditer(re.escape(_beginning(phrase.partition(" ")[0])), text, re.IGNORECASE):
+                if words.sequence(text[found.start() : found.end() + 2 * len(phrase) + _WORD_CHARS]).startswith(phrase):
+                    yield found.start(), found.start() + min(len(phrase), _MATCHES_WITHIN)
 
     def _rated(
         self, matches: list[tuple[int, str]], closeness: Sequence[tuple[int, float]]
@@ -90,6 +105,11 @@ class Quoter:
                         yield at, term
 
 
+def _beginning(term: str) -> str:
+    """Return how the words of a stem begin, which is as the stem does but for its last letter."""
+    return term[:-1] if len(term) > 3 else term
+
+
 def _excerpt(text: str, first: int, last: int) -> str:
     """Quote from the start of the sentence at `first`, or from within it if `last` would not be reached."""
     earliest = max(0, last - _SURELY_SHOWN)
@@ -101,10 +121,11 @@ def _excerpt(text: str, first: int, last: int) -> str:
 
 
 def _plain(markdown: str) -> str:
-    return " ".join(re.sub(_MARKUP, _words_of, f"\n{markdown}").split()).removeprefix("* ").removeprefix("- ")
+    text = "\n" + re.sub(_END_OF_A_LINK, r"\1", markdown)
+    return " ".join(re.sub(_MARKUP, _words_of, text).split()).removeprefix("* ").removeprefix("- ")
 
 
 def _words_of(markup: re.Match[str]) -> str:
     if heading := re.sub(_MARKUP, _words_of, markup["heading"] or "").strip("#: "):
         return f" {heading}{':' * heading[-1].isalnum()}"
-    return markup[0] if markup["code"] else markup["label"] or " " * (markup[0] != "**")
+    return markup[0] if markup["code"] else re.sub(_MARKUP, _words_of, markup["label"] or markup["bold"] or " ")

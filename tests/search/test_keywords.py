@@ -82,6 +82,8 @@ def test_a_snippet_skips_front_matter_and_status(journal, header):
         ("flour kitten vet", DEEP),
         ("kittens", DEEP),
         ("policies", "The policy is on the wall of room 2. See `a**b`."),
+        ('"flour dough"', "Never use flour, doughs say."),
+        ("backlog", "The backlog is 2**10 in src/**/*.py if a === b, so call handlers[0](event) with **kw."),
         ("ecole", "Bread goes to the école."),
         ("getUser", "Call api.getUserById(7) first."),
         ("保存", "種子の保存期間は三年。"),
@@ -90,6 +92,8 @@ def test_a_snippet_skips_front_matter_and_status(journal, header):
 def test_a_snippet_quotes_the_place_with_most_of_the_query(journal, query, start):
     ends = (
         "## Rules <!-- optional -->\n\n> The **policy** is on the wall of [room 2](rooms/2.md). See `a**b`.",
+        "Never use flour, doughs say.",
+        "The backlog is 2**10 in src/**/*.py if a === b, so call handlers[0](event) with **kw.",
         "* Bread goes to the école.",
         "Call api.getUserById(7) first.",
         "前の文。種子の保存期間は三年。",
