@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -93,25 +93,29 @@ def new_parser(*, is_typed: bool) -> MarkdownIt:
     """Make a parser. For text that was typed into the journal, it departs from CommonMark to keep what was meant."""
     from markdown_it import MarkdownIt
 
-    not_markup = re.compile(_NOT_MARKUP)
-
-    def technical_text(state: StateInline, silent: bool) -> bool:
-        found = not_markup.match(state.src, state.pos, state.posMax)
-        if found:
-            state.pending += "" if silent else found[0]
-            state.pos = found.end()
-        return bool(found)
-
     # With HTML on, `Vec<T>` would be taken for a tag and vanish.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     if is_typed:
-        parser.inline.ruler.before("escape", "technical_text", technical_text)
+        parser.inline.ruler.before("escape", "technical_text", keeping(_NOT_MARKUP))
         parser.core.ruler.push("short_lines", _keep_short_lines)
     # A table asks the rules that can end a quotation about each of its rows.
     parser.block.ruler.before("table", "cost", _check_cost, {"alt": ["blockquote"]})
     # An unsafe link is parsed like any other, so that its label can be kept.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     return parser
+
+
+def keeping(pattern: str) -> Callable[[StateInline, bool], bool]:
+    """Make a rule for a parser, which keeps as text whatever a pattern matches."""
+    match = re.compile(pattern).match
+
+    def keep(state: StateInline, silent: bool) -> bool:
+        if found := match(state.src, state.pos, state.posMax):
+            state.pending += "" if silent else found[0]
+            state.pos = found.end()
+        return bool(found)
+
+    return keep
 
 
 def _check_cost(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -13,6 +13,7 @@ DRAWING = """<?xml version="1.0"?><!-- a drawing -->
 <svg xmlns="http://www.w3.org/2000/svg" width="120" height="40" viewBox="0 0 120 40">
 <rect width="120" height="40"/><script>document.documentElement.id = "ran"</script></svg>"""
 WIDE = f"|{' column |' * 20}\n|{'-|' * 20}\n\n```\n{'x' * 300}\n```\n\n{'y' * 300} ![Drawing](drawing.svg)"
+WIDE += "\n\n<details><summary>More</summary>Folded away</details>"
 ALERTS = "".join(f"> [!{kind}]\n> Mind.\n\n" for kind in ("NOTE", "TIP", "IMPORTANT", "WARNING", "CAUTION"))
 CODE = "```python\ndef f():  # why\n    return 'a', 1\n```"
 LONG = "".join(f"## Part {number}\n\n{'Words. ' * 300}\n\n" for number in range(1, 5))

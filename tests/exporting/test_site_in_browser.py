@@ -86,7 +86,10 @@ def test_text_has_contrast(visit, made, scheme):
 
 def test_print_is_dark_on_white_and_cuts_off_nothing(visit, made):
     page = visit(made.wide, color_scheme="dark", viewport={"width": 700, "height": 900})
+    folded = "document.querySelector('.body details').getBoundingClientRect().height"
+    on_screen = page.evaluate(folded)
     page.emulate_media(media="print")
+    assert page.evaluate(folded) > 1.3 * on_screen
     expect(page.get_by_role("searchbox")).to_be_hidden()
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert page.evaluate(CONTRAST) >= 4.5

@@ -243,3 +243,29 @@ def test_a_costly_body_does_not_hold_up_the_site(journal, project, site, body, s
     assert time.monotonic() - start < 40
     assert max(map(len, files(site).values())) < 1_000_000
     assert texts(page_of(site, ID), ".body")[0] and texts(page_of(site, ordinary), ".keyword") == ["pass"]
+
+
+@EITHER
+def test_a_formula_stays_as_it_was_written_and_a_price_is_none(shown, source):
+    formulas = r"$\hat{x}_{i} = \bar{y}_{j}$, $x^*$ and $y^*$, $$ \{x\} \\ y $$"
+    article = shown(f"{formulas}. From $5 to **$10**, or `$A` and `$B`.", source)
+    assert words(article).startswith(formulas)
+    assert (texts(article, "strong"), texts(article, "code")) == (["$10"], ["$A", "$B"])
+
+
+@pytest.mark.parametrize(
+    ("directive", "text"),
+    [
+        (".. code-block:: sql\n   :linenos:\n   SELECT 1", "SELECT 1"),
+        (".. mermaid:: diagrams/flow.mmd", ".. mermaid:: diagrams/flow.mmd"),
+        (".. include:: other.rst", ".. include:: other.rst"),
+        (".. mermaid::\n   flowchart LR\n   a --> b", "flowchart LR a --> b"),
+    ],
+)
+def test_no_directive_vanishes(shown, directive, text):
+    assert texts(shown(f"Text.\n\n{directive}\n", RST), "pre") == [text]
+
+
+def test_the_contents_go_a_level_down_where_the_top_has_few(shown, site):
+    shown("Text.\n\n## Top\n\n" + "".join(f"### Part {number}\n\nText.\n\n" for number in range(3)), MARKDOWN)
+    assert texts(page_of(site, ID), ".outline a") == ["Top", "Part 0", "Part 1", "Part 2"]

@@ -63,7 +63,10 @@ def records(made, tmp_path_factory):
         **{f"Ferry {number}": "A ferry. " + "Sea and sky.\n\n" * 60 + "An anchor chain." for number in range(60)},
     }
     for number, (title, body) in enumerate(bodies.items(), 1):
-        text = f"---\napplies_to: [main, s{number}]\n---\n# {title}\n\nDate: 2024-03-11\n\n## Decision\n\n{body}\n"
+        people = "deciders: zedwick\n" if number == 2 else ""
+        text = (
+            f"---\napplies_to: [main, s{number}]\n{people}---\n# {title}\n\nDate: 2024-03-11\n\n## Decision\n\n{body}\n"
+        )
         (project / f"adr/{number:04}-record.md").write_text(text, encoding="utf-8")
     with Journal.open(project) as journal:
         journal.import_adrs(project / "adr")
@@ -75,8 +78,16 @@ def test_it_knows_word_forms_a_typo_punctuation_and_numbers(visit, records):
     page = visit(records)
     expected = {
         "Deploy on Fridays": ["deployment?", "deploying.", "running.", "week", "ADR 1", "adr-0001"],
-        "Refunds are manual": ["refnud", "passenger's", "passengers’ policies.", "asking.", "pasenger"],
-        "Keep orders in Postgres": ["(postgres)", "storing.", "orderById", "db.py", "c++", "kept"],
+        "Refunds are manual": [
+            "refnud",
+            "passenger's",
+            "passengers’ policies.",
+            "asking.",
+            "pasenger",
+            '"passengers ask"',
+            "zedwick",
+        ],
+        "Keep orders in Postgres": ["(postgres)", "storing.", "orderById", "db.py", "c++", "kept", '"c++ reading"'],
         "Größe of the école": ["grosse", "ECOLE", "保存", "stopped."],
     }
     for title, queries in expected.items():

@@ -35,6 +35,7 @@ _LONGEST_COLOURED = _MOST_HTML_BYTES // 4
 # Markdown as short as this cannot take long, so most journals need no second process.
 _HARMLESS_CHARS = 3000
 _SECONDS = 10
+_LEAST_HEADINGS = 4
 _MOST_HEADINGS = 40
 _MOST_DIAGRAMS = 40
 _WIDE_PIXELS = 1000
@@ -93,9 +94,8 @@ class Bodies:
         html = tostring(tree, "unicode", method="html").removeprefix("<div>").removesuffix("</div>").strip()
         if len(html.encode()) > _MOST_HTML_BYTES:
             return _as_plain_text(text)
-        headings = [Heading(one.get("id", ""), clip(_words(one), 80)) for one in tree.iter("h2")]
         is_wide = any("wide" in one.get("class", "").split() for one in tree.iter())
-        return Body([Markup(html)], headings[:_MOST_HEADINGS], summary, words, is_wide)
+        return Body([Markup(html)], _contents(tree), summary, words, is_wide)
 
     def _parse(self, item: Item) -> tuple[str, Element | None]:
         entry = item.entry
@@ -269,6 +269,15 @@ def _as_plain_text(text: str) -> Body:
     starts = range(0, len(text), _PLAIN_PAGE_CHARS)
     pages = [Markup('<pre class="plain">\n%s</pre>') % escape(text[at : at + _PLAIN_PAGE_CHARS]) for at in starts]
     return Body(pages, [], gist(text, _GIST_CHARS), text)
+
+
+def _contents(tree: Element) -> list[Heading]:
+    """List the top headings, and as many levels below as it takes to have a few. A short body has no list."""
+    for depth in range(2, len(HEADINGS) + 1):
+        found = [one for one in tree.iter() if one.tag in HEADINGS[:depth]]
+        if len(found) >= _LEAST_HEADINGS:
+            return [Heading(one.get("id", ""), clip(_words(one), 80)) for one in found[:_MOST_HEADINGS]]
+    return []
 
 
 def _drop_title(tree: Element, title: str | None) -> None:

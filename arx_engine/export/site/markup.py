@@ -19,7 +19,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.gfm import gfm_plugin
 
 from arx_engine.text.clean import printable
-from arx_engine.text.markdown_parser import new_parser, parse_with
+from arx_engine.text.markdown_parser import keeping, new_parser, parse_with
 
 TYPED = "typed"
 """The format of a body that was not imported: Markdown in which technical text stays as it is."""
@@ -41,6 +41,8 @@ _ATTRIBUTES = {
 # With any other class, a body could pass itself off as a part of the page, such as a banner.
 _CLASS = r"(?:language|markdown-alert|footnote)[\w+#.-]*|field-list|simple|task"
 _TAG = re.compile(r"<(?:(/?)([a-zA-Z][\w-]*)([^<>]*))?")
+# As on GitHub, `$5 and $10` is none.
+_FORMULA = r"\$\$[^$]{1,3000}+\$\$|(?<![\w$])\$(?![\s\d(`{])[^$\n`]{1,300}+(?<=\S)\$(?![\w{(])"
 _BOXES = {"[ ] ": "☐", "[x] ": "☑"}
 _DEEPEST = 60
 _LONGEST_HTML = 2_000_000
@@ -123,6 +125,7 @@ def _parser(is_typed: bool) -> MarkdownIt:
     parser = new_parser(is_typed=is_typed).use(gfm_plugin)
     # The library's boxes are controls of a form.
     parser.options.update(html=True, tasklists=False, strikethrough_single_tilde=not is_typed)
+    parser.inline.ruler.before("escape", "formula", keeping(_FORMULA))
     if is_typed:
         # A line that begins with `<table>` or `<script>` would end the Markdown for all that follows.
         parser.disable("html_block")

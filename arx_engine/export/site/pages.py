@@ -34,7 +34,6 @@ _MOST_IN_INDEX = 200
 _MOST_SCOPES = 50
 _LATELY = 7
 _MOST_VALUES = 25
-_LONG_BODY_HEADINGS = 4
 _OPENING_CHARS = 400
 _LONGEST_SOURCE = 1000
 _DECLARED_KEYS = {key for kind in LINKS for key in (kind.key, kind.inverse)}
@@ -250,7 +249,6 @@ def write_entry(writer: Writer, item: Item, body: Body) -> None:
     if any(len(others) > _MOST_VALUES for others in item.links.values()):
         sections = [Section(key, label, [one for one in item.links[key] if one.path]) for key, label in linked]
         writer.list(all_links, sections, heading=item.title, summary="The entries that are linked with this one.")
-    is_long = len(body.headings) >= _LONG_BODY_HEADINGS
     values: dict[str, Any] = {
         "item": item,
         "heading": item.short_title,
@@ -259,14 +257,14 @@ def write_entry(writer: Writer, item: Item, body: Body) -> None:
         "scope_path": item.top_scope and page_path(item.scope_name),
         "picture": picture(item),
         "picture_width": WIDTH,
-        "headings": body.headings if is_long else [],
-        "in_short": is_long and body.gist[:40] not in body.text[:_OPENING_CHARS] and body.gist,
+        "headings": body.headings,
+        "in_short": body.headings and body.gist[:40] not in body.text[:_OPENING_CHARS] and body.gist,
         "linked": [
             (label, list(islice(item.links[key], _MOST_VALUES)), max(len(item.links[key]) - _MOST_VALUES, 0))
             for key, label in linked
         ],
         "all_links": page_path(all_links),
-        "people": {role: clip(names, 500) for role, names in people_named(item.entry).items()},
+        "people": people(item),
         "facts": list(facts(item)),
         "addresses": _addresses(item),
         "is_wide": body.is_wide,
@@ -316,6 +314,10 @@ def _written(item: Item, version: Entry) -> Markup:
         link = Markup('<a href="{}">{}</a>').format(web.pull_request(written.pull_request), name) if web else name
         return Markup("{} in {}").format(text, link)
     return escape(text)
+
+
+def people(item: Item) -> dict[str, str]:
+    return {role: clip(names, 500) for role, names in people_named(item.entry).items()}
 
 
 def facts(item: Item) -> Iterator[tuple[str, list[str]]]:

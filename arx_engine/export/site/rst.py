@@ -29,10 +29,9 @@ _ROLE = r"(?s):(?P<role>[\w:-]+):`(?P<label>.*?)\s*(?:<(?P<target>[^<>]+)>)?`"
 
 
 def rst_html(text: str) -> str:
-    for name in ("code", "code-block", "sourcecode", "mermaid"):
+    # The last two are only shown: one would read a file, and with the other a page would change from day to day.
+    for name in ("code", "code-block", "sourcecode", "mermaid", "include", "date"):
         directives.register_directive(name, _Code)
-    # With this, a page would change from day to day.
-    directives.register_directive("date", _Code)
     writer = Writer()
     writer.translator_class = _Translator
     settings = _SETTINGS | {"warning_stream": io.StringIO()}
@@ -47,8 +46,14 @@ class _Code(Directive):
     final_argument_whitespace = True
 
     def run(self) -> list[nodes.Node]:
-        language = "mermaid" if self.name == "mermaid" else "".join(self.arguments).partition("\n")[0]
-        code = "\n".join(self.content)
+        # Without a blank line after it, the code is taken for more of the argument.
+        first, *rest = "".join(self.arguments).split("\n")
+        language = "mermaid" if self.name == "mermaid" else first
+        lines = [line for line in rest if not re.match(r":[\w-]+:", line)] + list(self.content)
+        if self.name == "mermaid" and first and lines:
+            lines.insert(0, first)
+        # With no code, it names a file, which is not read.
+        code, language = ("\n".join(lines), language) if lines else (self.block_text.strip(), "")
         return [nodes.literal_block(code, code, classes=["code", f"language-{language}"])]
 
 

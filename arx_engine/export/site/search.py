@@ -11,7 +11,7 @@ from typing import Any
 from arx_engine.cache.postings import Counts, Totals
 from arx_engine.export.site.body import Body
 from arx_engine.export.site.items import Item
-from arx_engine.export.site.pages import facts
+from arx_engine.export.site.pages import facts, people
 from arx_engine.lineage import holding_instead
 from arx_engine.search.scoring import PREFIX_WEIGHT, rarity, strength
 from arx_engine.text import words
@@ -26,7 +26,7 @@ def search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
     """Yield a script. It holds only what the pages show, so that nothing is published by the search alone."""
     places = {item: place for place, item in enumerate(bodies)}
     texts = [
-        (item.title, " ".join([*item.entry.scopes, *_facts(item, "Paths", "Forbids", "Rules")]), body.text)
+        (item.title, " ".join([*item.entry.scopes, *_facts(item, "Paths", "Forbids", "Rules")]), _text(item, body))
         for item, body in bodies.items()
     ]
     language = {
@@ -52,13 +52,17 @@ def _facts(item: Item, *labels: str) -> list[str]:
     return [value for label, values in facts(item) if label in labels for value in values]
 
 
+def _text(item: Item, body: Body) -> str:
+    return " ".join([body.text, *people(item).values()])
+
+
 def _row(item: Item, body: Body, places: Mapping[Item, int]) -> dict[str, Any]:
     entry = item.entry
     return {
         "title": item.title,
         "path": item.path,
         "gist": item.gist,
-        "text": " ".join(body.text.split()),
+        "text": " ".join(_text(item, body).split()),
         "label": item.label,
         "ids": _facts(item, "Id", "Other ids"),
         "standing": item.style,

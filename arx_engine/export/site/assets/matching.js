@@ -47,7 +47,7 @@ window.arxMatcher = (entries, termRows, language) => {
 
   // Finding a word's terms
 
-  // A form that no entry has belongs to the longest stem that it continues with an ending.
+  // A form that no entry has belongs to the longest word or stem that it continues with an ending.
   function termOf(word) {
     const base = irregular.get(word) || word;
     if (byWord.has(base)) return byWord.get(base);
@@ -60,7 +60,7 @@ window.arxMatcher = (entries, termRows, language) => {
       // "hoping" is a form of "hope", and "hopping" of "hop".
       const lostAnE = !isDoubled && /^[aei]/.test(rest);
       const isShort = lostAnE && /^[^aeiou]*[aeiou][^aeiouwxy]$/.test(stem);
-      const term = (lostAnE && byStem.get(`${stem}e`)) || (!isShort && byStem.get(stem));
+      const term = (lostAnE && byWord.get(`${stem}e`)) || (!isShort && byWord.get(stem));
       if (term) return term;
     }
   }
@@ -113,7 +113,7 @@ window.arxMatcher = (entries, termRows, language) => {
       const named = new Set();
       const phrases = [];
       const text = fold(query.slice(0, 500))
-        .replace(/["“]([^"“”]+)["”]/g, (_, phrase) => (phrases.push(phrase), ` ${phrase}. `))
+        .replace(/["“]([^"“”]+)["”]/g, (_, phrase) => (phrase.match(token) && phrases.push(phrase), ` ${phrase}. `))
         .replace(/[\w-]*[a-z][-_ #]*\d+[a-z]?(?![\w-])|[\w-]+/g, (name) => {
           const found = byName.get(plainName(name)) || [];
           for (const entry of found) named.add(entry);
@@ -128,11 +128,12 @@ window.arxMatcher = (entries, termRows, language) => {
       const open = !/[.,;?!)]\s*$/.test(text) && tokens.at(-1);
       const scores = summed([...asked].map((word) => this.scoresOfToken(word, word === open)));
       const ranked = [...scores].sort((one, other) => other[1] - one[1] || one[0] - other[0]);
-      const required = phrases.map((phrase) => pattern([phrase.match(token) || []])).filter(Boolean);
+      const formsOf = (word) => termOf(word)?.words || [word];
+      const required = phrases.map((phrase) => pattern(phrase.match(token).flatMap(pieces).map(formsOf)));
       const hasPhrases = (entry) => required.every((phrase) => fold(`${entry.title}\n\0${entry.text}`).search(phrase) >= 0);
       const found = new Set([...named, ...ranked.map(([place]) => entries[place])]);
       this.found = this.isEmpty ? entries : [...found].filter(hasPhrases);
-      this.patterns = this.forms.map((words) => pattern(words.map((word) => [word])));
+      this.patterns = this.forms.map((words) => pattern([words]));
     }
 
     scoresOfToken(word, isOpen) {
@@ -177,12 +178,10 @@ window.arxMatcher = (entries, termRows, language) => {
     }
   }
 
-  // Matches any of the choices in folded text. Each is words in a row, with any marks and spaces between them.
-  function pattern(choices) {
-    const inARow = (words) => words.flatMap(pieces).join("[^\\p{L}\\p{N}\\0]*").replaceAll("++", "\\+\\+");
-    const source = choices.map(inARow).join("|");
-    const whole = unspaced.test(source) ? source : `(?<![\\p{L}\\p{N}])(?:${source})(?:['’]s)?(?![\\p{L}\\p{N}])`;
-    return source && new RegExp(whole, "gu");
+  // Matches words in a row in folded text, with any marks and spaces between them, given the forms of each.
+  function pattern(row) {
+    const source = row.map((forms) => `(?:${forms.join("|").replaceAll("++", "\\+\\+")})(?:['’]s)?`).join("[^\\p{L}\\p{N}\\0]*");
+    return new RegExp(unspaced.test(source) ? source : `(?<![\\p{L}\\p{N}])${source}(?![\\p{L}\\p{N}])`, "gu");
   }
 
   return (query) => new Search(query);
