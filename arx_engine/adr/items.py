@@ -11,13 +11,14 @@ from markdown_it.token import Token
 
 from arx_engine.adr.leads import BULLET, Line, headline, is_placeholder, parsed_line
 from arx_engine.adr.rows import DIVIDER, rows_of
-from arx_engine.adr.sections import Heading
+from arx_engine.adr.sections import NUMBERED, Heading, holds_examples
 from arx_engine.adr.vocabulary import FIELDS, LINK_KINDS, SECTIONS, STAGES, Vocabulary, key_of
 
 # A block is what stands below a heading that is only "Decision", with its "Rationale" and other parts.
 Form = Literal["row", "bullet", "paragraph", "block"]
 
 _RULE = re.compile(r"(?:- )?([-*_])(?: ?\1){2,}+\s*$")
+_BOLD_STATEMENT = re.compile(r"\*\*[^\s*]++ [^*]+(?:\.\*\*|\*\*\.)")
 
 
 @dataclass
@@ -65,6 +66,10 @@ class ItemReader:
         self._visible = markdown.split("\n")
         for start, end in (token.map for token in tokens if token.type == "fence" and token.map):
             self._visible[start:end] = [""] * (end - start)
+        bullets = [line[bullet.end() :] for line in self._visible if (bullet := BULLET.match(line))]
+        statements = sum(bool(_BOLD_STATEMENT.match(text)) for text in bullets)
+        # Bullets under a topic are most often remarks, unless the log's habit is to open them with a bold sentence.
+        self._lists_by_topic = statements > 2 and statements * 3 > len(bullets)
         self._headings: dict[int, Heading] = {}
         self._items: list[Item] = []
         self._open: Item | None = None  # the item that the next line may continue
@@ -137,8 +142,8 @@ class ItemReader:
             self._open, self._above, self._by_time = None, (*above, heading), {}
 
     def _is_part(self, heading: Heading, item: Item) -> bool:
-        is_group = heading.mark or self._is_a(self._vocabulary.subject(heading.text), *STAGES, "changelog")
-        if is_group or not item.lead or (item.form == "bullet" and not self._by_time):
+        is_stage = self._is_a(self._vocabulary.subject(heading.text), *STAGES, "changelog")
+        if heading.mark > NUMBERED or is_stage or not item.lead or (item.form == "bullet" and not self._by_time):
             return False
         return heading.is_part or heading.level >= item.level
 
@@ -147,7 +152,7 @@ class ItemReader:
         rows, at = [], start + 2
         while at < len(self._lines) and at not in self._headings and not DIVIDER.match(self._line(at + 1)):
             line = self._line(at)
-            if line.lstrip().startswith("|") or ("|" in line and self._line(at - 1).strip()):
+            if line.lstrip("~ \t").startswith("|") or ("|" in line and self._line(at - 1).strip()):
                 rows.append(at)
             elif line.strip():
                 break
@@ -178,6 +183,7 @@ class ItemReader:
             item = self._begin(at, "bullet" if line.bullet else "paragraph")
             item.id, item.is_plain = line.id or line.place, not line.is_marked
             item.stands_apart = not line.bullet and self._previous not in self._headings
+            item.scope = self._topic() if item.is_plain else ""
         self._take_in(item, line, at)
 
     def _take_in(self, item: Item, line: Line, at: int) -> None:
@@ -230,12 +236,20 @@ class ItemReader:
             return False
         if self._introduction.rstrip("* ").endswith(":"):
             return False
-        if not self._above:
+        if not self._above or (line.text.startswith("**") and self._topic()):
             return True
         # Right below the title of a file with other headings, a list is more often the rules for keeping it.
         heading = self._above[-1]
         is_the_place = heading.level > 1 or len(self._headings) == 1
         return heading.is_day or (is_the_place and self._vocabulary.mentions(heading.text, "log"))
+
+    def _topic(self) -> str:
+        """Return the topic that the heading right above this list names, in a log that is kept by topic."""
+        if not (self._lists_by_topic and self._above and self._introduction.startswith("##")):
+            return ""
+        heading = self._above[-1]
+        is_topic = not (heading.is_part or heading.mark or self._vocabulary.mentions(heading.text, "log"))
+        return re.split(r" [-–—(]|:", heading.text)[0] if is_topic else ""
 
     def _is_record(self, item: Item) -> bool:
         if item.has_time and item.form == "paragraph":
@@ -249,4 +263,4 @@ class ItemReader:
     def _holds_no_records(self, heading: Heading) -> bool:
         mentions = partial(self._vocabulary.mentions, heading.text)
         is_other_list = self._is_a(heading.text, "history", "changelog", "guide", "links") and not mentions("record")
-        return heading.level > 1 and (is_other_list or mentions("options") or mentions("aside"))
+        return holds_examples(heading, self._vocabulary) or (heading.level > 1 and (is_other_list or mentions("aside")))

@@ -45,6 +45,9 @@ def parsed_line(line: str, vocabulary: Vocabulary) -> Line:
     text = line.strip()
     bullet = BULLET.match(text)
     text = text[bullet.end() :] if bullet else text
+    # A line that is struck out as a whole keeps its date and its id.
+    strike = "~~" if text.startswith("~~") else ""
+    text = text.removeprefix(strike)
     marks = {_ID: "", vocabulary.date: ""}
     for _ in marks:
         bare = text.lstrip("*_`[( ")
@@ -59,6 +62,7 @@ def parsed_line(line: str, vocabulary: Vocabulary) -> Line:
         if not after[0].strip(" .") and (opens_a_sentence or not bullet):
             break
         marks[found.re], text = found[0], rest
+    text = strike + text
     label, value = labelled(text)
     id, date = marks.values()
     return Line(

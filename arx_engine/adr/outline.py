@@ -406,7 +406,8 @@ class Outline:
     def _break_before_field(self, gap: re.Match[str]) -> str:
         # In "durch ADR 7 ersetzt: ..." the word before the colon ends a phrase, and is no label.
         ends_a_phrase = not gap[0].strip(" ") and key_of(gap[1]) in self._vocabulary.endings
-        return LINE_BREAK if self._is_label(gap[1]) and not ends_a_phrase else gap[0]
+        is_in_code = re.search(r"\{[^{}]*$", gap.string[max(gap.start() - 200, 0) : gap.start()])
+        return LINE_BREAK if self._is_label(gap[1]) and not (ends_a_phrase or is_in_code) else gap[0]
 
     def _read_table(self, rows: list[list[str]]) -> None:
         zone = self._sections[-1].zone

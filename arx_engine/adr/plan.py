@@ -256,7 +256,7 @@ class Plan:
         draft = repeated(entry.record, self._actor, "").having(
             type=entry.type if keeps_type else adr.type,
             title=adr.title if is_renamed else entry.title,
-            scope=entry.scope or adr.scope,
+            scope=adr.scope if is_changed and _has_left_its_scope(adr, history) else entry.scope or adr.scope,
             body=adr.source.text if is_changed else entry.body,
             revises=[] if is_renamed else [one.id for one in earlier],
         )
@@ -369,6 +369,12 @@ def _other_scopes(adr: Adr, history: History, main: str | None) -> list[str]:
     edits = ((old, new) for old, new in pairwise(history.entries) if not is_imported(new))
     dropped = {scope for old, new in edits for scope in old.scopes if scope not in new.scopes}
     return [scope for scope in adr.applies_to if scope != main and scope not in dropped]
+
+
+def _has_left_its_scope(adr: Adr, history: History) -> bool:
+    """Tell whether a row now gives other scopes than its entry's main one, which no person chose."""
+    is_chosen = any(old.scope != new.scope for old, new in pairwise(history.entries) if not is_imported(new))
+    return bool(adr.source.listing.scope and adr.scope) and history.last.scope not in adr.applies_to and not is_chosen
 
 
 def _has_moved(adr: Adr, history: History) -> bool:

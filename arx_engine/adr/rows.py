@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from arx_engine.adr.vocabulary import Vocabulary
+from arx_engine.adr.vocabulary import STAGES, Vocabulary
 from arx_engine.text.sources import EXTENSION
 
 DIVIDER = re.compile(r"(?=.*\|)[ \t|:]*+-[-\s|:]*+$")
@@ -42,6 +42,10 @@ def rows_of(header: str, lines: Sequence[str], vocabulary: Vocabulary) -> list[R
     rows = [dict(enumerate(_cells(line, len(names)))) for line in lines] if columns else []
     if not columns or sum(_is_pointer(row, columns) for row in rows) * 2 > len(rows):
         return []
+    # Where the decision is only "Adopted" or "Rejected", the first column says what was.
+    verdicts = sum(vocabulary.is_a(_cell(row, columns.answer).partition("(")[0], *STAGES) for row in rows)
+    if columns.question is None and verdicts * 2 > len(rows):
+        columns = columns._replace(question=next((at for at in range(columns.answer) if at not in columns[:2]), None))
     return [_row(row, dict(enumerate(names)), columns) for row in rows]
 
 
@@ -82,6 +86,8 @@ def _row(cells: dict[int, str], names: dict[int, str], columns: _Columns) -> Row
 
 def _cells(line: str, width: int) -> list[str]:
     """Cut a row at its bars. One in code is part of its cell, unless the row would then have too few."""
+    if struck := re.fullmatch(r"\s*~~(\|[^~]*)~~\s*", line):
+        return [cell and f"~~{cell}~~" for cell in _cells(struck[1], width)]
     cells = [""]
     for piece in _CELL_OR_BAR.findall(line.strip().removeprefix("|")):
         if piece == "|":

@@ -47,7 +47,8 @@ def sections_in(headings: Sequence[Heading], length: int, vocabulary: Vocabulary
             continue
         above = [one for one in above if one.level < heading.level]
         below = list(takewhile(partial(_belongs, heading), headings[at + 1 : at + 500]))
-        if not _is_record(heading, above, below, vocabulary):
+        is_title = at == 0 and _is_title(heading, headings[1:], vocabulary)
+        if is_title or not _is_record(heading, above, below, vocabulary):
             above.append(heading)
             parts += "decision" in vocabulary.kinds(heading.text)
             continue
@@ -93,7 +94,8 @@ def headings_in(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Hea
         is_dated = undated != text and (token.tag != "h1" or vocabulary.date.match(text.lstrip("[")))
         mark = NAMED if is_named else DATED if is_dated else NUMBERED if is_numbered and token.tag != "h1" else 0
         mark = 0 if is_part else mark
-        is_day = mark == DATED and not key_of(undated)
+        is_date_field = not first and re.search(r":\W*$", undated)  # "Written on: 2024-03-11"
+        is_day = mark == DATED and bool(is_date_field or not key_of(undated))
         yield Heading(text, int(token.tag[1]), token.map[0], mark, number, is_part, is_day, bool(first))
 
 
@@ -106,17 +108,33 @@ def _belongs(top: Heading, heading: Heading) -> bool:
     return heading.level > top.level or (heading.is_part and heading.level == top.level and not top.has_text)
 
 
+def _is_title(first: Heading, rest: Sequence[Heading], vocabulary: Vocabulary) -> bool:
+    """Tell whether a file's first heading names the log, even if it holds something like an id, as "B1 exam" does."""
+    has_parts = any(one.level == 2 and vocabulary.is_a(one.text, "decision", "status") for one in rest)
+    return first.level == 1 and min((one.level for one in rest), default=1) > 1 and not has_parts
+
+
 def _is_record(heading: Heading, above: list[Heading], below: list[Heading], vocabulary: Vocabulary) -> bool:
+    if heading.mark != NAMED and vocabulary.is_a(heading.text.partition(":")[0], "example", "aside"):
+        return False
     # A date alone heads a day, whose own headings are the records.
     if above and above[-1].is_day and not heading.is_part:
         return True
-    if heading.is_day and below and not any(one.is_part and one.level == below[0].level for one in below):
+    has_parts = any(one.is_part and one.level == below[0].level for one in below)
+    if heading.is_day and not has_parts and (below or not heading.has_text):
         return False
-    is_example = any(one.level > 1 and vocabulary.mentions(one.text, "options") for one in above)
+    is_example = any(holds_examples(one, vocabulary) for one in above)
+    is_step = heading.mark == NUMBERED and any(vocabulary.is_a(one.text, "steps") for one in above)
     strongest = max((one.mark for one in below), default=0)
     if heading.mark == NAMED:
         return strongest < NAMED or heading.has_text or below[0].is_part
     is_group = strongest == NAMED or (strongest >= heading.mark and not heading.has_text)
     # "1. Storage" above "Decision: ..." is a chapter.
     is_chapter = heading.mark == NUMBERED and below and all(one.mark and ":" in one.text for one in below)
-    return bool(heading.mark) and not (is_group or is_chapter or is_example)
+    return bool(heading.mark) and not (is_group or is_chapter or is_example or is_step)
+
+
+def holds_examples(heading: Heading, vocabulary: Vocabulary) -> bool:
+    """Tell whether what stands below a heading is a template, an example or an option."""
+    is_blank_date = re.match(r"\W*YYYY", heading.text) and not heading.has_text
+    return heading.level > 1 and bool(is_blank_date or vocabulary.mentions(heading.text, "options"))

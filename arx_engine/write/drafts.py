@@ -369,6 +369,8 @@ class Drafter:
         self._write_beside(_to_challenge(self._snapshot.find_all(relations["challenges"])))
         self._write_beside(self._snapshot.present(draft.supersedes + draft.reverses))
         lists["paths"] = list(map(self._path_in_home, lists["paths"]))
+        if values.get("scope", draft.scope) != draft.scope and not draft.revises:
+            draft = draft.having(other_scopes=())  # They were inherited together with the scope that it gives up.
         draft = self._without_own_ends(draft).having(**values).adding(**lists)
         if relations["challenges"] and draft.type != "proposal":
             raise InvalidInputError(f"only a proposal challenges an entry; a {draft.type} supersedes or amends it")

@@ -104,3 +104,10 @@ def test_an_entry_that_lacks_its_other_scopes_gains_them(applying_to, journal, p
     file.write_text(file.read_text().replace("other_scopes:\n  - vans\n", ""))
     assert [entry.change for entry in applying_to("[shop, vans]").imported] == ["corrected"]
     assert [entry.scopes for entry in journal.list(state="active")] == [("shop", "vans")]
+
+
+@pytest.mark.parametrize(("scope", "scopes"), [("depot", ("depot",)), ("shop", ("shop", "vans"))])
+def test_a_successor_with_a_new_scope_leaves_the_further_ones(applying_to, journal, scope, scopes):
+    applying_to("[shop, vans]")
+    assert journal.supersede("ADR 1", "B", scope=scope).scopes == scopes
+    assert not journal.import_adrs().imported

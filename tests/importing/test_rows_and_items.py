@@ -336,3 +336,96 @@ def test_a_heading_names_the_section_that_it_replaces(run, journal, old, new, li
     assert len(pairs(report)) == linked
     assert states(journal)["Fax"] == ("superseded" if linked else "active")
     assert "Form" in states(journal) or not linked
+
+
+# What only looks like a record
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "## Written on: 2024-01-05\n",
+        "## Example 1: A small choice\n\n**Date:** 2024-01-05\n",
+        "## YYYY-MM-DD\n\n### Decision: [in a line]\n\nWhy it is needed.\n",
+        "## Modelo ADR\n\n### Decisão\n\nO que foi escolhido, e por quê.\n",
+        "## Session log\n\n| Date | Who |\n|---|---|\n| 2024-01-05 | Ann |\n",
+    ],
+)
+def test_a_heading_about_the_log_is_no_record(run, extra):
+    assert titles(run("# Decisions\n", extra, "## 2024-03-11: Buy a van\n\nIt is cheap.")) == ["Buy a van"]
+
+
+@pytest.mark.parametrize("title", ["Decision Log - Oven B2 Rebuild", "BK24 bakery"])
+def test_a_logs_title_is_no_id(run, title):
+    report = run(f"# {title}\n", "## 2024-03-11: Buy a van\n\nIt is cheap.\n", "## 2024-03-12: Paint it\n\nIn red.")
+    assert titles(report) == ["Buy a van", "Paint it"]
+
+
+def test_the_steps_of_a_block_stay_in_it(run, journal):
+    steps = "### 1. Ask the dealer\n\nOn Monday.\n\n### 2. Pay\n\nIn cash."
+    [entry] = run(BANK, block("Buy a second van."), steps, name="decisionLog.md").imported
+    assert entry.title == "Buy a second van" and journal.get(entry.id).body.endswith("In cash.")
+
+
+def test_a_time_in_a_heading_is_no_title(run):
+    assert titles(run("# Decisions\n", "## 2024-03-11 19:07\n\nDecision: Buy a van")) == ["Buy a van"]
+
+
+def test_a_verdict_is_titled_with_what_it_is_about(run):
+    table = "| Tool | Decision | Why |\n|---|---|---|\n| Mixer | Adopted | It is quick |\n| Slicer | Adopted | Safe |"
+    assert titles(run("# Decisions\n", table)) == ["Mixer: Adopted", "Slicer: Adopted"]
+
+
+def test_a_status_in_braces_is_not_the_records(run, journal):
+    run("## D-001: Keep old orders\n", '**Decision:** Keep each `{ id:"7", status:"rejected" }` for a year.')
+    assert states(journal) == {"Keep old orders": "active"}
+
+
+def test_a_chinese_status_names_the_record_that_revoked_it(run):
+    report = run("## ADR-001：传真接单\n\n- 状态：已由 ADR-002 撤销\n", "## ADR-002：网页接单\n\n- 状态：采用")
+    assert pairs(report) == {("adr-001传真接单", "adr-002网页接单")}
+
+
+# Lists by topic
+
+
+def test_bold_statements_take_their_topic_as_scope(run, journal):
+    run(
+        "# Decisions\n\n## Ovens (since the fire)\n",
+        "- **We keep two ovens.** One may fail.\n- **Both burn gas.** It is cheap.\n- Ask Ann about the flue\n",
+        "## Vans\n\n- **Vans are red.** They are seen from afar.\n",
+        "## Why no bicycles\n\nThere are two reasons.\n\n- **The hills are steep.** Very.\n",
+        "## Known limitations\n\n- **The yard is small.** It holds one van.",
+    )
+    scopes = {entry.title: entry.scope for entry in journal.list()}
+    assert scopes == {"We keep two ovens": "Ovens", "Both burn gas": "Ovens", "Vans are red": "Vans"}
+
+
+def test_bold_labels_under_a_topic_are_no_records(run):
+    labels = "- **Fuel used:** gas only\n- **Size of each:** ten trays\n- **Bought from:** the mill"
+    assert not run("# Decisions\n\n## Ovens\n", labels).imported
+
+
+# Editing a log
+
+
+def test_a_row_struck_out_as_a_whole_has_ended(run, journal):
+    run(REGISTER, FLOUR, ORDERS, OVENS)
+    assert not run(REGISTER, FLOUR, f"~~{ORDERS}~~", OVENS).unresolved
+    assert [journal.get(id).state for id in ("D001", "D002", "D003")] == ["active", "reversed", "active"]
+
+
+@pytest.mark.parametrize("line", ["{0}[2024-03-1{1} 09:00:00] - {2}{0}", "- {0}2024-03-1{1}: {2}{0}"])
+def test_a_line_struck_out_with_its_date_has_ended(run, journal, line):
+    van = line.format("", 1, "Buy a van")
+    run("# Decisions\n", van, line.format("", 2, "Sell coffee too"))
+    report = run("# Decisions\n", van, line.format("~~", 2, "Sell coffee too"))
+    assert titles(report) == ["Struck out: Sell coffee too"]
+    assert states(journal) == {"Buy a van": "active", "Sell coffee too": "reversed"}
+
+
+def test_a_row_moves_to_its_new_scope_unless_a_person_chose_one(run, journal):
+    run(REGISTER, FLOUR, OVENS)
+    journal.revise("D003", scope="kitchen")
+    run(REGISTER, FLOUR.replace("supply", "stock"), OVENS.replace("| ovens |", "| heat |"))
+    assert (journal.get("D001").scopes, journal.get("D003").scope) == (("stock",), "kitchen")
