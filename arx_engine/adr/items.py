@@ -118,8 +118,7 @@ class ItemReader:
         return line[indent:] if at == item.line else line[:indent].lstrip(" ") + line[indent:]
 
     def _begin(self, at: int, form: Form) -> Item:
-        # Below a "Decision" heading, the parts stand at that heading's level.
-        level = self._open.level if self._open and self._by_time else max([2, *(one.level for one in self._above)]) + 1
+        level = max([2, *(one.level for one in self._above)]) + 1
         self._open, self._part = Item(at, form, self._above, self._previous, level=level), ""
         self._items.append(self._open)
         return self._open
@@ -212,23 +211,22 @@ class ItemReader:
 
     def _continues(self, item: Item, line: Line, at: int) -> bool:
         """Tell whether a line at the margin is part of the open item."""
-        if not (line.id or line.date):
-            if line.is_decision:
-                return not (item.has_decision or item.is_plain) or item.form == "block" or item.has_time
+        if not line.is_marked:
             is_field = self._is_a(line.label, *SECTIONS, *FIELDS, *LINK_KINDS, "reason")
             is_wrapped = not line.bullet and self._previous == at - 1
-            return item.form != "bullet" or bool(self._part) or not item.lead or is_field or is_wrapped
+            return item.form != "bullet" or bool(self._part) or is_field or is_wrapped
+        if not (line.id or line.date):
+            return not (item.has_decision or item.is_plain) or item.form == "block" or item.has_time
         if not item.lead:
             return item.form == "block" or not (item.id or item.date)
-        if self._part and (self._previous in self._headings or (line.bullet and self._is_a(self._part, "reason"))):
+        if self._part and self._previous in self._headings:
             return True
         if item.form == "block" and not item.date and not line.bullet:
             following = self._next_line(at)
             if not following or _RULE.match(following):
                 return True  # The stamp signs the block.
         # Within a longer record, bullets with a day or an id are its history, or name other records.
-        is_in_a_list = item.form == "bullet" or (item.form == "block" and not self._part)
-        return line.bullet and ":" not in line.date and not is_in_a_list
+        return line.bullet and ":" not in line.date and item.form != "bullet"
 
     def _is_listed_decision(self, line: Line) -> bool:
         """Tell whether a bullet with no date or id stands in a list of decisions."""

@@ -65,9 +65,8 @@ def parsed_line(line: str, vocabulary: Vocabulary) -> Line:
     text = strike + text
     label, value = labelled(text)
     id, date = marks.values()
-    return Line(
-        bool(bullet), (bullet and bullet[1]) or "", id, date, text, label, value, vocabulary.is_a(label, "verdict")
-    )
+    place = (bullet and bullet[1]) or ""
+    return Line(bool(bullet), place, id, date, text, label, value, vocabulary.is_a(label, "verdict"))
 
 
 def headline(lead: str) -> str:
