@@ -63,6 +63,7 @@ class ItemReader:
         self._lines = lines
         self._vocabulary = vocabulary
         self._is_a = vocabulary.is_a
+        self._parsed = partial(parsed_line, vocabulary=vocabulary)
         self._visible = markdown.split("\n")
         for start, end in (token.map for token in tokens if token.type == "fence" and token.map):
             self._visible[start:end] = [""] * (end - start)
@@ -109,9 +110,6 @@ class ItemReader:
     def _next_line(self, at: int) -> str:
         return next((line for line in self._visible[at + 1 : at + 4] if line.strip()), "")
 
-    def _parsed(self, line: str) -> Line:
-        return parsed_line(line, self._vocabulary)
-
     def _without_bullet(self, at: int, item: Item) -> str:
         bullet = BULLET.match(self._lines[item.line]) if item.form == "bullet" else None
         line, indent = self._lines[at], bullet.end() if bullet else 0
@@ -141,10 +139,9 @@ class ItemReader:
             self._open, self._above, self._by_time = None, (*above, heading), {}
 
     def _is_part(self, heading: Heading, item: Item) -> bool:
-        is_stage = self._is_a(self._vocabulary.subject(heading.text), *STAGES, "changelog")
-        if heading.mark > NUMBERED or is_stage or not item.lead or (item.form == "bullet" and not self._by_time):
-            return False
-        return heading.is_part or heading.level >= item.level
+        is_group = heading.mark > NUMBERED or self._is_a(self._vocabulary.subject(heading.text), *STAGES, "changelog")
+        takes_parts = bool(item.lead and (item.form != "bullet" or self._by_time))
+        return takes_parts and not is_group and (heading.is_part or heading.level >= item.level)
 
     def _read_table(self, start: int) -> int:
         """Read a table, and return the line at which to go on. Rows are often added below a blank line."""
@@ -221,18 +218,16 @@ class ItemReader:
             return item.form == "block" or not (item.id or item.date)
         if self._part and self._previous in self._headings:
             return True
-        if item.form == "block" and not item.date and not line.bullet:
-            following = self._next_line(at)
-            if not following or _RULE.match(following):
-                return True  # The stamp signs the block.
+        is_last = not self._next_line(at) or _RULE.match(self._next_line(at))
+        if item.form == "block" and is_last and not (item.date or line.bullet):
+            return True  # The stamp signs the block.
         # Within a longer record, bullets with a day or an id are its history, or name other records.
         return line.bullet and ":" not in line.date and item.form != "bullet"
 
     def _is_listed_decision(self, line: Line) -> bool:
         """Tell whether a bullet with no date or id stands in a list of decisions."""
-        if not line.bullet or self._is_a(line.label, *SECTIONS, *FIELDS) or len(key_of(line.text).split()) < 2:
-            return False
-        if self._introduction.rstrip("* ").endswith(":"):
+        is_remark = self._is_a(line.label, *SECTIONS, *FIELDS) or self._introduction.rstrip("* ").endswith(":")
+        if not line.bullet or is_remark or len(key_of(line.text).split()) < 2:
             return False
         if not self._above or (line.text.startswith("**") and self._topic()):
             return True

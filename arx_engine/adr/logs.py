@@ -73,10 +73,8 @@ def _settle(sections: list[Section], items: list[Item], known: Container[Section
 
 def _not_summaries(items: list[Item], sections: list[Section]) -> list[Item]:
     """Leave out the items that only sum up the sections, as a table of contents does."""
-    if not sections:
-        return items
     numbers = {section.heading.number.value for section in sections if section.heading.number}
-    are_too_many = len(items) > 2 * len(sections) + 3
+    are_too_many = not sections or len(items) > 2 * len(sections) + 3
 
     def is_further(item: Item) -> bool:
         number = heading_number(item.id)

@@ -1,7 +1,7 @@
 """The rows of a table of decisions, each written out with its cells under their columns' names."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from arx_engine.adr.vocabulary import STAGES, Vocabulary
@@ -53,18 +53,15 @@ def _columns(names: list[str], vocabulary: Vocabulary) -> _Columns | None:
     def places(*kinds: str) -> list[int]:
         return [at for kind in kinds for at, name in enumerate(names) if vocabulary.is_a(name, kind)]
 
-    def first(found: Iterable[int]) -> int | None:
-        return next(iter(found), None)
-
     has_reason = bool(places("reason"))
     # "Decision" holds the question where "Choice" holds the answer, and the answer where "Topic" holds the question.
-    answer = first(places("answer", "verdict") or places("title" if has_reason else ""))
-    question = first(at for at in places("title", "verdict", "question") if at != answer)
-    id = first(at for at, name in enumerate(names[:2]) if name in ("#", "№") or vocabulary.is_a(name, "id"))
+    answer = next(iter(places("answer", "verdict") or places("title" if has_reason else "")), None)
+    question = next((at for at in places("title", "verdict", "question") if at != answer), None)
+    id = next((at for at, name in enumerate(names[:2]) if name in ("#", "№") or vocabulary.is_a(name, "id")), None)
     # In "Option | Decision | Reason", each row is one way to settle the same question.
     if answer is None or (question is None and any(at < answer for at in places("options"))):
         return None
-    date, scope = first(places("date")), first(places("area"))
+    date, scope = min(places("date"), default=None), min(places("area"), default=None)
     if not has_reason and id is None and date is None and question is None:
         return None
     return _Columns(id, date, scope, question, answer, has_reason, question in places("title"))

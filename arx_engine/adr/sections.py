@@ -47,7 +47,9 @@ def sections_in(headings: Sequence[Heading], length: int, vocabulary: Vocabulary
             continue
         above = [one for one in above if one.level < heading.level]
         below = list(takewhile(partial(_belongs, heading), headings[at + 1 : at + 500]))
-        is_title = at == 0 and _is_title(heading, headings[1:], vocabulary)
+        # A log's title may hold something like an id, as "B1 exam" does. A record's has "Decision" or "Status" below.
+        is_title = heading.level == 1 and bool(below) and all(one.level > 1 for one in headings if one is not heading)
+        is_title &= not any(one.level == 2 and vocabulary.is_a(one.text, "decision", "status") for one in below)
         if is_title or not _is_record(heading, above, below, vocabulary):
             above.append(heading)
             parts += "decision" in vocabulary.kinds(heading.text)
@@ -75,9 +77,9 @@ def _is_chapter(section: Section, vocabulary: Vocabulary) -> bool:
 
 def headings_in(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Heading]:
     for at, token in enumerate(tokens):
-        # A rule right below a paragraph makes a heading of it, which its writer did not mean.
         if token.type != "heading_open" or token.level or not token.map:
             continue
+        # A rule right below a paragraph makes a heading of it, which its writer did not mean.
         if token.markup == "-" and re.search(r"\n|\*\*|\.$|^\[[^\]]{8,12}\d:\d\d[^\]]*\] - ", tokens[at + 1].content):
             continue
         text = plain(words(as_markdown(tokens[at + 1].content).replace("~~", "")))
@@ -106,12 +108,6 @@ def _belongs(top: Heading, heading: Heading) -> bool:
     if one and other and one.series == other.series and one.value != other.value:
         return False
     return heading.level > top.level or (heading.is_part and heading.level == top.level and not top.has_text)
-
-
-def _is_title(first: Heading, rest: Sequence[Heading], vocabulary: Vocabulary) -> bool:
-    """Tell whether a file's first heading names the log, even if it holds something like an id, as "B1 exam" does."""
-    has_parts = any(one.level == 2 and vocabulary.is_a(one.text, "decision", "status") for one in rest)
-    return first.level == 1 and min((one.level for one in rest), default=1) > 1 and not has_parts
 
 
 def _is_record(heading: Heading, above: list[Heading], below: list[Heading], vocabulary: Vocabulary) -> bool:
