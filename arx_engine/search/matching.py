@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from arx_engine.cache.postings import Postings
 from arx_engine.entry import Entry
@@ -262,6 +262,7 @@ def _corrected(postings: Postings, word: str, *, as_prefix: bool) -> str | None:
     return meant if meant and not _is_english(word) else None
 
 
+@lru_cache(maxsize=1024)
 def _is_english(word: str) -> bool:
     return f'"{word}":'.encode() in _english_words()
 
