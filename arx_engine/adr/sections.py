@@ -96,8 +96,8 @@ def headings_in(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Hea
         is_dated = undated != text and (token.tag != "h1" or vocabulary.date.match(text.lstrip("[")))
         mark = NAMED if is_named else DATED if is_dated else NUMBERED if is_numbered and token.tag != "h1" else 0
         mark = 0 if is_part else mark
-        is_date_field = not first and re.search(r":\W*$", undated)  # "Written on: 2024-03-11"
-        is_day = mark == DATED and bool(is_date_field or not key_of(undated))
+        is_date_field = not first and undated.rstrip().endswith(":")  # "Written on: 2024-03-11"
+        is_day = mark == DATED and (is_date_field or not key_of(undated))
         yield Heading(text, int(token.tag[1]), token.map[0], mark, number, is_part, is_day, bool(first))
 
 
@@ -111,7 +111,7 @@ def _belongs(top: Heading, heading: Heading) -> bool:
 
 
 def _is_record(heading: Heading, above: list[Heading], below: list[Heading], vocabulary: Vocabulary) -> bool:
-    if heading.mark != NAMED and vocabulary.is_a(heading.text.partition(":")[0], "example", "aside"):
+    if heading.mark < DATED and vocabulary.is_a(heading.text.partition(":")[0], "example", "aside"):
         return False
     # A date alone heads a day, whose own headings are the records.
     if above and above[-1].is_day and not heading.is_part:

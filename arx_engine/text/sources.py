@@ -90,7 +90,7 @@ def heading_number(heading: str) -> Number | None:
     """Return the number in the heading of a log's section. It may follow a date or a time, and "D7" is one too."""
     text = re.sub(rf"^(?:<a [^<>]*>(?:</a>)?|{DAY}|\d\d?(?::\d\d){{1,2}}|[\W_])*", "", heading[:300])
     text = re.sub(rf"(?i)^{_DECISION}(?=[-_ #]*\d)", "decision ", text)
-    return _title_number(re.sub(r"^([A-Z])(?=\d)", r"\1-", text))
+    return _title_number(re.sub(r"^(?!V)([A-Z])(?=\d)", r"\1-", text))  # "V2" is a version.
 
 
 def _title_number(title: str) -> Number | None:

@@ -429,3 +429,14 @@ def test_a_row_moves_to_its_new_scope_unless_a_person_chose_one(run, journal):
     journal.revise("D003", scope="kitchen")
     run(REGISTER, FLOUR.replace("supply", "stock"), OVENS.replace("| ovens |", "| heat |"))
     assert (journal.get("D001").scopes, journal.get("D003").scope) == (("stock",), "kitchen")
+
+
+def test_a_version_in_a_heading_is_no_id(run):
+    report = run("# Decisions\n", "## Van decisions\n\n- Buy a van\n", "## V2 launch decisions\n\n- Open on Sundays")
+    assert titles(report) == ["Buy a van", "Open on Sundays"]
+
+
+def test_a_dated_heading_is_a_record_whatever_its_label(run):
+    assert titles(run("# Decisions\n", "## 2024-03-11 - Backlog: sell the old van\n\nIn spring.")) == [
+        "Backlog: sell the old van"
+    ]
