@@ -17,6 +17,7 @@ from arx_engine.adr.vocabulary import FIELDS, LINK_KINDS, SECTIONS, STAGES, Voca
 # A block is what stands below a heading that is only "Decision", with its "Rationale" and other parts.
 Form = Literal["row", "bullet", "paragraph", "block"]
 
+_MOST_LINES_IN_A_CELL = 50
 _RULE = re.compile(r"(?:- )?([-*_])(?: ?\1){2,}+\s*$")
 _BOLD_STATEMENT = re.compile(r"\*\*[^\s*]++ [^*]+(?:\.\*\*|\*\*\.)")
 
@@ -145,15 +146,20 @@ class ItemReader:
 
     def _read_table(self, start: int) -> int:
         """Read a table, and return the line at which to go on. Rows are often added below a blank line."""
-        rows, at = [], start + 2
+        rows: dict[int, str] = {}
+        at, has_end_bars = start + 2, self._line(start).rstrip().endswith("|")
         while at < len(self._lines) and at not in self._headings and not DIVIDER.match(self._line(at + 1)):
-            line = self._line(at)
-            if line.lstrip("~ \t").startswith("|") or ("|" in line and self._line(at - 1).strip()):
-                rows.append(at)
+            line, last = self._line(at), next(reversed(rows), None)
+            # An assistant may write several lines into a cell, and close the row only after them.
+            is_open = last is not None and has_end_bars and not rows[last].rstrip("~ \t").endswith("|")
+            if line.lstrip("~ \t").startswith("|") or ("|" in line and self._line(at - 1).strip() and not is_open):
+                rows[at] = self._lines[at]
+            elif last is not None and is_open and self._closes_a_row(at):
+                rows[last] += f"<br>{self._lines[at]}"
             elif line.strip():
                 break
             at += 1
-        found = rows_of(self._line(start), [self._lines[row] for row in rows], self._vocabulary)
+        found = rows_of(self._line(start), list(rows.values()), self._vocabulary)
         if not found:
             return start + 1
         for place, row in zip(rows, found, strict=True):
@@ -161,8 +167,16 @@ class ItemReader:
         self._open = None
         return at
 
+    def _closes_a_row(self, at: int) -> bool:
+        """Tell whether a bar ends this line or one soon after it, before another row begins."""
+        lines = takewhile(lambda line: not line.startswith(("|", "#")), self._visible[at : at + _MOST_LINES_IN_A_CELL])
+        return any(line.rstrip().endswith("|") for line in lines)
+
     def _read_line(self, at: int) -> None:
         line, item = self._parsed(self._line(at)), self._open
+        if line.bullet and self._above and self._above[-1].is_day:
+            # Under a day, a ticked box is what was settled on it.
+            line = self._parsed(re.sub(r"\[[xX]\] ", "", self._line(at), count=1))
         # A date field begins a record where the decision follows it.
         awaits_a_date = item and item.has_decision and not item.date
         if self._is_a(line.label, "date") and not awaits_a_date and self._parsed(self._next_line(at)).is_decision:

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from arx_engine.adr.files import Listing, Source
 from arx_engine.adr.items import Item, ItemReader
+from arx_engine.adr.leads import BULLET
 from arx_engine.adr.outline import BLOCKS, BOLD_END, plain, with_plain_headings, words
 from arx_engine.adr.sections import DATED, NAMED, NUMBERED, Heading, Section, headings_in, numbered_anchor, sections_in
 from arx_engine.adr.vocabulary import Vocabulary
@@ -45,6 +46,8 @@ def records_in(file: Source, vocabulary: Vocabulary, known: Container[str], *, e
         if not named_log:
             items = [item for item in items if any(vocabulary.mentions(one.text, "log") for one in item.above)]
         sections, items = _settle(sections, items, {one for one in sections if file.name + one.anchor in known})
+    if vocabulary.is_a(file.page, "log") and not items and file.name not in known:
+        sections = _with_plain_sections(sections, headings, lines, vocabulary)
     items = [] if file.name in known else items
     return [*_section_sources(file, sections, vocabulary), *_item_sources(file, items, sections)]
 
@@ -69,6 +72,23 @@ def _settle(sections: list[Section], items: list[Item], known: Container[Section
         # Beside other records, plain bullets are remarks on them. An older log may go before the first heading, though.
         outer = [item for item in outer if not (item.is_plain and (item.above or records))]
     return records, sorted(inner + _not_summaries(outer, records), key=attrgetter("line"))
+
+
+def _with_plain_sections(
+    sections: list[Section], headings: list[Heading], lines: list[str], vocabulary: Vocabulary
+) -> list[Section]:
+    """In a log that marks hardly any heading, take each second-level one that a paragraph follows for a record."""
+
+    def opens_with_prose(heading: Heading) -> bool:
+        following = next(filter(str.strip, lines[heading.line + 1 : heading.line + 4]), "")
+        return bool(re.match(r"\w|\*\*", following)) and not (BULLET.match(following) or following.endswith(":"))
+
+    chapters = [one for one in headings if one.level == 2]
+    plain = {one for one in chapters if not vocabulary.kinds(one.text) and opens_with_prose(one)}
+    if len(plain) < max(3, 2 * len(chapters) / 3, 2 * len(sections)):
+        return sections
+    marked = [one._replace(mark=one.mark or NUMBERED) if one in plain else one for one in headings]
+    return sections_in(marked, len(lines), vocabulary)[0]
 
 
 def _not_summaries(items: list[Item], sections: list[Section]) -> list[Item]:

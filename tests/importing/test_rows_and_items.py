@@ -440,3 +440,29 @@ def test_a_dated_heading_is_a_record_whatever_its_label(run):
     assert titles(run("# Decisions\n", "## 2024-03-11 - Backlog: sell the old van\n\nIn spring.")) == [
         "Backlog: sell the old van"
     ]
+
+
+# Looser logs
+
+
+def test_a_cell_of_several_lines_does_not_end_the_table(run, journal):
+    long_row = FLOUR.replace("It costs less |", "It costs less:\n- by a tenth\n\nAnd it keeps. |")
+    report = run(REGISTER, long_row, ORDERS, OVENS.removesuffix("|"), "", "A remark below the table.")
+    assert [entry.source[-4:] for entry in report.imported] == ["d001", "d002", "d003"]
+    assert "And it keeps." in journal.get("D001").body
+    assert "remark" not in journal.get("D003").body
+
+
+def test_under_a_day_a_ticked_box_is_a_record_and_an_open_one_is_not(run):
+    report = run("# Decisions", "## 2024-03-11", "- [x] Buy a van", "- [x] Open on Sundays", "- [ ] Paint the door")
+    assert titles(report) == ["Buy a van", "Open on Sundays"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [("DECISIONS.md", "It pays.", 3), ("DECISIONS.md", "- a\n- b", 0), ("notes.md", "It pays.", 0)],
+)
+def test_plain_headings_are_records_in_a_file_named_as_a_log_if_prose_follows(run, name, text, count):
+    subjects = ["Buy a van", "Open on Sundays", "Sell rye"]
+    report = run("# Bakery", "## Context", "We bake.", *(f"## {one}\n\n{text}\n" for one in subjects), name=name)
+    assert titles(report) == subjects[:count]
