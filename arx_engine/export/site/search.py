@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -37,15 +37,9 @@ def search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
         "prefixWeight": PREFIX_WEIGHT,
         "levels": _LEVELS,
     }
-    yield f"window.ARX_LANGUAGE = {json_text(language)};\n"
-    yield from _array("ARX_ENTRIES", (_row(item, body, places) for item, body in bodies.items()))
-    yield from _array("ARX_TERMS", _terms(texts))
-
-
-def _array(name: str, values: Iterable[Any]) -> Iterator[str]:
-    yield f"window.{name} = [\n"
-    yield from (json_text(value).replace("<", "\\u003c") + ",\n" for value in values)
-    yield "];\n"
+    rows = [_row(item, body, places) for item, body in bodies.items()]
+    for name, value in (("LANGUAGE", language), ("ENTRIES", rows), ("TERMS", list(_terms(texts)))):
+        yield f"window.ARX_{name} = {json_text(value)};\n".replace("<", "\\u003c")
 
 
 def _facts(item: Item, *labels: str) -> list[str]:
