@@ -370,7 +370,9 @@ class Outline:
             return Zone.STATUS
         if "history" in kinds:
             return Zone.HISTORY
-        if "date" in kinds or "title" in kinds or ("header" in kinds and not self._in_prose):
+        # Among the prose, "Colours (decided 2024-03-11)" is a topic, and no date field in two languages.
+        is_field = self._is_a(heading.partition("(")[0] if self._in_prose else heading, "date", "title")
+        if is_field or ("header" in kinds and not self._in_prose):
             return Zone.HEADER
         if "links" in kinds or self._is_label(heading):
             return Zone.LINKS if self._in_prose or "links" in kinds else Zone.HEADER

@@ -113,6 +113,8 @@ def _belongs(top: Heading, heading: Heading) -> bool:
 def _is_record(heading: Heading, above: list[Heading], below: list[Heading], vocabulary: Vocabulary) -> bool:
     if heading.mark < DATED and vocabulary.is_a(heading.text.partition(":")[0], "example", "aside"):
         return False
+    if heading.mark < DATED and not heading.number and vocabulary.is_a(heading.text, "log"):
+        return False
     # A date alone heads a day, whose own headings are the records.
     if above and above[-1].is_day and not heading.is_part:
         return True

@@ -466,3 +466,13 @@ def test_plain_headings_are_records_in_a_file_named_as_a_log_if_prose_follows(ru
     subjects = ["Buy a van", "Open on Sundays", "Sell rye"]
     report = run("# Bakery", "## Context", "We bake.", *(f"## {one}\n\n{text}\n" for one in subjects), name=name)
     assert titles(report) == subjects[:count]
+
+
+def test_a_reversal_within_a_dated_topic_does_not_end_its_record(run, journal):
+    topic = "### Colour of the van (decided 2024-03-11)\n\n**Reversed 2024-04-01, as red fades.** It is blue now."
+    run("# Decisions", f"## 1. Buy a van\n\nDecision: we buy one.\n\n{topic}", "## 2. Sell rye\n\nDecision: daily.")
+    assert states(journal) == {"Buy a van": "active", "Sell rye": "active"}
+
+
+def test_the_heading_above_an_empty_table_is_no_record(run):
+    assert titles(run("# DECISIONS.md", "## ADR Log", "| Date | Decision | Rationale |", "|---|---|---|")) == []
