@@ -98,7 +98,7 @@ def _not_summaries(items: list[Item], sections: list[Section]) -> list[Item]:
 
     def is_further(item: Item) -> bool:
         number = heading_number(item.id)
-        is_full_row = bool(numbers) and item.has_reason and item.is_named
+        is_full_row = item.has_reason and item.is_named and (bool(numbers) or len(items) > len(sections))
         return item.has_time or ((are_too_many or is_full_row) and not (number and number.value in numbers))
 
     return list(filter(is_further, items))

@@ -476,3 +476,8 @@ def test_a_reversal_within_a_dated_topic_does_not_end_its_record(run, journal):
 
 def test_the_heading_above_an_empty_table_is_no_record(run):
     assert titles(run("# DECISIONS.md", "## ADR Log", "| Date | Decision | Rationale |", "|---|---|---|")) == []
+
+
+def test_a_table_with_more_rows_than_there_are_sections_is_no_summary_of_them(run):
+    section = "## Spring plans\n\nDate: 2024-03-11\n\nWe open on Sundays."
+    assert len(titles(run(REGISTER, FLOUR, ORDERS, OVENS, "", section))) == 4
