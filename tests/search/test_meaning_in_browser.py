@@ -32,3 +32,12 @@ async def test_the_page_scrolls_to_the_passage_that_matched(journal, project):
         await user.press("escape", "/", "=bakery")
         await user.until(lambda: "On day 0" in user.sees)
         assert "kitten" not in user.sees
+
+
+@in_event_loop
+async def test_the_heading_of_a_scrolled_page_words_its_standing_as_the_rest_does(journal, project):
+    blocker = journal.add("blocker", "The bakery is shut", body=long_body("\n\n"))
+    journal.resolve(blocker.id, "Reopened")
+    async with browsing(project) as user:
+        await user.press("/", "=kitten type:blocker")
+        await user.until(lambda: f"{blocker.id} · resolved" in user.sees)

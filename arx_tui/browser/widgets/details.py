@@ -153,7 +153,7 @@ class DetailPanes(Vertical):
         parts = [self.shown.entry.id]
         if self.page.shown and self.page.shown.passage and not self.shown.entry.active:
             # The notice that says so may be scrolled away.
-            parts.append(self.shown.entry.state)
+            parts.append(standing.ended_as(self.shown.entry))
         if self._as_typed:
             parts.append("as typed")
         if self.screen.has_class("-narrow", "-short") and self.screen.focused not in (self.lineage, self.grounds):
