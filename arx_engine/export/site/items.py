@@ -95,7 +95,7 @@ class Item:
         self.short_title = clip(self.title, 100)
         self.label = clip(entry.record.label or "", 30)
         self.scope = clip(entry.scope or "", 60)
-        self.top_scope = (entry.scope or "").strip().strip("/").partition("/")[0]
+        self.top_scope = top_of(entry.scope or "")
         self.type_word = _TYPE_WORDS.get(entry.type) or clip(entry.type, 20).capitalize()
         self.standing = standing(entry)
         self.word = self.standing.word.capitalize()
@@ -190,6 +190,10 @@ class Item:
         else:
             what = self.word if self.standing.group in ("proposed", "reversal") else self.type_word
         return " · ".join([day(entry.date), what] + ([] if entry.active else [f"since {self.standing.word}"]))
+
+
+def top_of(scope: str) -> str:
+    return scope.strip().strip("/").partition("/")[0]
 
 
 # Dates, in English whatever the locale

@@ -10,7 +10,7 @@ from typing import Any
 
 from arx_engine.cache.postings import Counts, Totals
 from arx_engine.export.site.body import Body
-from arx_engine.export.site.items import Item
+from arx_engine.export.site.items import Item, top_of
 from arx_engine.export.site.pages import facts, people
 from arx_engine.lineage import holding_instead
 from arx_engine.search.scoring import PREFIX_WEIGHT, rarity, strength
@@ -25,9 +25,10 @@ _LEVELS_IN_ONE = 30
 def search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
     """Yield a script. It holds only what the pages show, so that nothing is published by the search alone."""
     places = {item: place for place, item in enumerate(bodies)}
+    rows = [_row(item, body, places) for item, body in bodies.items()]
     texts = [
-        (item.title, " ".join([*item.entry.scopes, *_facts(item, "Paths", "Forbids", "Rules")]), _text(item, body))
-        for item, body in bodies.items()
+        (item.title, " ".join([*item.entry.scopes, *_facts(item, "Paths", "Forbids", "Rules")]), row["text"])
+        for item, row in zip(bodies, rows, strict=True)
     ]
     language = {
         "stopWords": sorted(words.STOP_WORDS),
@@ -37,7 +38,6 @@ def search_data(bodies: Mapping[Item, Body]) -> Iterator[str]:
         "prefixWeight": PREFIX_WEIGHT,
         "levels": _LEVELS,
     }
-    rows = [_row(item, body, places) for item, body in bodies.items()]
     for name, value in (("LANGUAGE", language), ("ENTRIES", rows), ("TERMS", list(_terms(texts)))):
         yield f"window.ARX_{name} = {json_text(value)};\n".replace("<", "\\u003c")
 
@@ -46,17 +46,13 @@ def _facts(item: Item, *labels: str) -> list[str]:
     return [value for label, values in facts(item) if label in labels for value in values]
 
 
-def _text(item: Item, body: Body) -> str:
-    return " ".join([body.text, *people(item).values()])
-
-
 def _row(item: Item, body: Body, places: Mapping[Item, int]) -> dict[str, Any]:
     entry = item.entry
     return {
         "title": item.title,
         "path": item.path,
         "gist": item.gist,
-        "text": " ".join(_text(item, body).split()),
+        "text": " ".join(word for text in (body.text, *people(item).values()) for word in text.split()),
         "label": item.label,
         "ids": _facts(item, "Id", "Other ids"),
         "standing": item.style,
@@ -66,7 +62,7 @@ def _row(item: Item, body: Body, places: Mapping[Item, int]) -> dict[str, Any]:
         "current": [places[now] for now in _in_its_place(item) if now in places],
         "state": ["Holds" if item.standing.group == "holds" else item.word],
         "type": [item.type_word],
-        "scope": [clip(scope.strip().strip("/").partition("/")[0], 60) for scope in entry.scopes],
+        "scope": [clip(top_of(scope), 60) for scope in entry.scopes],
         "year": [str(entry.decided.year)],
     }
 
