@@ -131,16 +131,16 @@ def agreement(postings: Postings, best_first: Sequence[int]) -> list[float]:
     openings = [{*sequences[number].split(" ", _OPENING_TERMS)[:-1]} - _stop_terms() for number in best_first]
     holders, most = Counter(chain.from_iterable(openings)), len(openings) + 1
     rarities = [math.log(most / max(1, count), most) for count in range(most)]
+    weights = [max(1, len(opening)) ** -0.5 for opening in openings]
     pooled: Counter[str] = Counter()
-    for leader in openings[:LEADERS]:
-        pooled.update(dict.fromkeys(leader, len(leader or " ") ** -0.5))
+    for leader, weight in zip(openings[:LEADERS], weights, strict=False):
+        pooled.update(dict.fromkeys(leader, weight))
     gains = []
-    for place, opening in enumerate(openings):
+    for place, (opening, weight) in enumerate(zip(openings, weights, strict=True)):
         # A leader does not vouch for itself.
-        own = len(opening or " ") ** -0.5
-        others, less = (LEADERS - 1, own) if place < LEADERS else (LEADERS, 0)
-        shared = math.fsum([(pooled[term] - less) * rarities[holders[term]] for term in pooled.keys() & opening])
-        gains.append(min(_MOST_AGREEMENT, _AGREEMENT_WEIGHT * shared * own / others))
+        others, own = (LEADERS - 1, weight) if place < LEADERS else (LEADERS, 0)
+        shared = math.fsum([(pooled[term] - own) * rarities[holders[term]] for term in pooled.keys() & opening])
+        gains.append(min(_MOST_AGREEMENT, _AGREEMENT_WEIGHT * shared * weight / others))
     return gains
 
 

@@ -72,7 +72,7 @@ def most_alike(
 
         def weight(entry: Entry) -> float:
             # One file holds many subjects, so sharing it only puts first what is alike anyway.
-            return likeness[entry.copy.number] * (_SHARED_FILES_FACTOR if _shares_files(entry, ours) else 1)
+            return likeness[entry.copy.number] * (_SHARED_FILES_FACTOR if ours and _shares_files(entry, ours) else 1)
 
         alike = newest_first(by_number[number] for number, value in likeness.items() if value >= 1)
         return [Listed.of(entry) for entry in sorted(alike, key=weight, reverse=True)[:MOST_NAMED]]
